@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint bench lock stockfish chromium
+
+demo: .venv/installed stockfish
+	$(BIN)/tabiya demo
+
+test: .venv/installed-dev stockfish chromium
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+# FASTCHESS=/path/to/fastchess adds it as a peer.
+bench: .venv/installed stockfish
+	$(BIN)/python -m bench.play $(if $(FASTCHESS),--fastchess "$(FASTCHESS)")
+
+# Records the versions that the other targets install. Needs uv.
+lock:
+	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints.txt
+
+stockfish:
+	@test -n "$$TABIYA_STOCKFISH" || scripts/ensure-program stockfish
+
+# Only the browser test needs it, and that test skips without it.
+chromium:
+	-@scripts/ensure-program chromium
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tabiya needs Python 3.11 or later: try make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/ensure-program python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,1 @@
+"""What every feature needs from the machine: errors, workers, progress and files."""

@@ -1,0 +1,28 @@
+"""The errors that users see. A message names the place, the cause and the cure."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TabiyaError(Exception):
+    """Work could not go on: an engine kept failing, say, or the disk is full."""
+
+    exit_code = 1
+
+
+class InputError(TabiyaError):
+    """Something that the user gave is wrong."""
+
+    exit_code = 2
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest of `choices`, or else all of them.
+
+    >>> suggestion("nodse", ["depth", "nodes"])
+    'Did you mean "nodes"?'
+    """
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if nearest := get_close_matches(word.casefold(), by_folded, n=1):
+        return f'Did you mean "{by_folded[nearest[0]]}"?'
+    return f"Choose from: {', '.join(by_folded.values())}." if by_folded else "There are none."

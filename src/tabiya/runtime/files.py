@@ -1,0 +1,93 @@
+"""Files that are read as people save them, and written whole or not at all."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tabiya.runtime.errors import InputError
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """Read a small file in UTF-8, UTF-16 or Windows-1252, with any line ends made `\\n`."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
+    if len(data) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes:,} bytes for such a file.")
+    text = _decode(data)
+    if "\0" in text:
+        raise InputError(f"{path}: not a text file. Save it as plain text in UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def make_folder(path: Path) -> Path:
+    """Create a folder that the user named, with its parents, unless it exists."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be used as a folder: {error.strerror}. Choose another place."
+        ) from error
+    return path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write `text` in UTF-8, whole or not at all."""
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+@contextmanager
+def sole_writer(folder: Path, patience_s: float = 1.0) -> Iterator[None]:
+    """Hold the right to write to `folder`. The system takes it back if this process dies."""
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=patience_s)
+    except Timeout:
+        raise InputError(
+            f"{folder}: another Tabiya process is writing here. "
+            "Wait for it to finish, or choose another folder."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def has_writer(folder: Path) -> bool:
+    """Tell whether some process is inside `sole_writer` for this folder."""
+    if not (folder / ".lock").exists():
+        return False
+    try:
+        with sole_writer(folder, patience_s=0):
+            return False
+    except InputError:
+        return True
+    except OSError:  # A folder that we may not write to, such as an archived run.
+        return False
