@@ -10,10 +10,25 @@ from tabiya.runtime.errors import InputError as InputError
 from tabiya.runtime.errors import TabiyaError as TabiyaError
 from tabiya.runtime.version import __version__ as __version__
 
-_MODULES: dict[str, list[str]] = {}
+_MODULES = {
+    "checkup": ["doctor"],
+    "study.new": ["new_study"],
+    "study.replay": ["replay_study"],
+    "study.report": ["report_study"],
+    "study.run": ["demo", "run_study"],
+    "study.status": ["study_status"],
+}
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from tabiya.checkup import doctor as doctor
+    from tabiya.study.new import new_study as new_study
+    from tabiya.study.replay import replay_study as replay_study
+    from tabiya.study.report import report_study as report_study
+    from tabiya.study.run import demo as demo
+    from tabiya.study.run import run_study as run_study
+    from tabiya.study.status import study_status as study_status
+else:
     __all__ = ["InputError", "TabiyaError", *_HOMES]
 
     def __getattr__(name: str) -> object:

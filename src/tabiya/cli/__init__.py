@@ -4,14 +4,17 @@ Commands reach the library through `tabiya.NAME`, which loads on first use, so `
 """
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import tabiya
-from tabiya.cli.common import command_group
+from tabiya.cli import study
+from tabiya.cli.common import Json, Out, Workers, command_group, show
 
 app = command_group("Answers about chess, with evidence and honest error bars.")
+app.add_typer(study.app, name="study")
 
 
 def _print_version(wanted: bool) -> None:
@@ -27,6 +30,20 @@ def _options(
     ] = False,
 ) -> None:
     pass
+
+
+@app.command()
+def demo(out: Out = Path("tabiya-demo"), workers: Workers = None, json: Json = False) -> None:
+    """Play 1,000 Stockfish games and say which first move is best."""
+    show(tabiya.demo(out, workers=workers), json)
+
+
+@app.command()
+def doctor(json: Json = False) -> None:
+    """Say what was found here, and how to get what is missing."""
+    checkup = tabiya.doctor()
+    show(checkup, json)
+    raise typer.Exit(0 if checkup.ok else 1)
 
 
 def main() -> None:

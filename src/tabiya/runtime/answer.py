@@ -24,6 +24,9 @@ class Answer(ABC):
     def to_dict(self) -> dict[str, Any]:
         """Give what `--json` prints."""
 
+    def __repr__(self) -> str:
+        return str(self)
+
     def _repr_html_(self) -> str:
         words = "".join(f"<p>{escape(line)}</p>" for line in str(self).splitlines() if line)
         return words + self.to_frame().to_html(index=False, max_rows=60, na_rep="")

@@ -26,3 +26,10 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     if nearest := get_close_matches(word.casefold(), by_folded, n=1):
         return f'Did you mean "{by_folded[nearest[0]]}"?'
     return f"Choose from: {', '.join(by_folded.values())}." if by_folded else "There are none."
+
+
+def check_count(name: str, value: int | None, most: int | None = None) -> None:
+    """Refuse an optional argument that is not a whole number from 1 to `most`."""
+    if value is not None and (not isinstance(value, int) or not 1 <= value <= (most or value)):
+        span = f"from 1 to {most:,}" if most else "of at least 1"
+        raise InputError(f"{name} must be a whole number {span}, not {value!r}.")

@@ -33,6 +33,7 @@ def local_executor(workers: int) -> Iterator[Executor]:
     executor = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),))
     try:
         yield executor
+        executor.shutdown()
     except BrokenExecutor as error:
         raise TabiyaError(
             "A worker process died, perhaps for lack of memory. "

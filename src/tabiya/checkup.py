@@ -1,0 +1,73 @@
+"""Say what Tabiya found on this machine, and how to get what is missing."""
+
+import sqlite3
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import chess
+import pandas as pd
+
+from tabiya.engines.find import locate
+from tabiya.engines.limits import Limit
+from tabiya.engines.process import EngineError
+from tabiya.engines.uci import Engine
+from tabiya.runtime.answer import Answer
+from tabiya.runtime.errors import InputError
+from tabiya.runtime.hardware import hardware
+from tabiya.runtime.version import __version__
+
+_MATE_IN_ONE = "7k/8/6K1/8/8/8/8/R7 w - - 0 1"
+
+
+class Check(NamedTuple):
+    item: str
+    ok: bool
+    detail: str
+
+
+@dataclass(frozen=True, repr=False)
+class Checkup(Answer):
+    """What `doctor` found. Its table has a row for each item."""
+
+    _checks: list[Check]
+
+    @property
+    def ok(self) -> bool:
+        return all(check.ok for check in self._checks)
+
+    def __str__(self) -> str:
+        lines = [f"{'ok' if ok else 'MISSING':8}{item}: {text}" for item, ok, text in self._checks]
+        return "\n".join([*lines, "All is ready. Try `tabiya demo`." if self.ok else ""]).strip()
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self._checks)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"ok": self.ok, "checks": [check._asdict() for check in self._checks]}
+
+
+def doctor() -> Checkup:
+    """Look for what Tabiya needs, and try it."""
+    versions = f"{__version__}, with chess {chess.__version__} and SQLite {sqlite3.sqlite_version}"
+    return Checkup(
+        [Check("Tabiya", True, versions), Check("Machine", True, hardware()), _stockfish()]
+    )
+
+
+def _stockfish() -> Check:
+    limit = Limit(depth=5)
+    try:
+        command = locate("stockfish")
+        with Engine(command) as engine:
+            engine.new_game({})
+            search = engine.search(
+                f"fen {_MATE_IN_ONE}", chess.WHITE, limit.go_command(), limit.patience_s()
+            )
+    except InputError as error:
+        return Check("Stockfish", False, str(error))
+    except EngineError as error:
+        return Check("Stockfish", False, f"{command[0]} {error} Install it again.")
+    found = f"{engine.name} at {command[0]}"
+    if search.best_move != "a1a8":
+        return Check("Stockfish", False, f"{found} missed a mate in one. Install it again.")
+    return Check("Stockfish", True, found)

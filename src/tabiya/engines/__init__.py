@@ -1,0 +1,1 @@
+"""Find, drive and supervise UCI engines."""

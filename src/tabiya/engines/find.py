@@ -1,0 +1,69 @@
+"""Find an engine's program, and fingerprint it so that a run notices when it changes."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tabiya.runtime.errors import InputError
+
+# Debian and Homebrew install engines here, and neither is always on PATH.
+USUAL_FOLDERS = ("/usr/games", "/usr/local/games", "/opt/homebrew/bin", "/usr/local/bin")
+
+HOW_TO_GET_STOCKFISH = (
+    "Install it (`sudo apt-get install stockfish`, `brew install stockfish`, or from "
+    "stockfishchess.org), or set TABIYA_STOCKFISH to its path."
+)
+
+
+def locate(engine: str | Sequence[str], folder: Path = Path()) -> tuple[str, ...]:
+    """Turn a name, a path or a command into a command that works from any directory.
+
+    Relative paths are tried from `folder` first, and then from the current directory.
+    """
+    program, *arguments = [engine] if isinstance(engine, str) else engine
+    return (
+        _program(program, folder),
+        *(str(existing_file(argument, folder) or argument) for argument in arguments),
+    )
+
+
+def existing_file(text: str, folder: Path = Path()) -> Path | None:
+    """Return the absolute path of the file that `text` names, if it names one."""
+    for base in (folder, Path()):
+        path = base / os.path.expanduser(text)  # noqa: PTH111 (pathlib raises for an unknown ~user)
+        if os.path.isfile(path):  # noqa: PTH113 (pathlib raises for text too long to be a path)
+            return path.absolute()
+    return None
+
+
+def fingerprint(command: Sequence[str], networks: Iterable[Path] = ()) -> str:
+    """Give the program's SHA-256, and after a `+` that of its script and of each network."""
+    program, *arguments = command
+    scripts = [path for argument in arguments if (path := existing_file(argument))]
+    return "+".join(_sha256(path) for path in [Path(program), *scripts[:1], *networks])
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _program(name: str, folder: Path) -> str:
+    if name == "stockfish":
+        name = os.environ.get("TABIYA_STOCKFISH") or name
+    search_path = os.pathsep.join([os.environ.get("PATH", ""), *USUAL_FOLDERS])
+    is_bare_name = Path(name).name == name
+    if is_bare_name and (installed := shutil.which(name, path=search_path)):
+        return str(Path(installed).absolute())
+    if path := existing_file(name, folder):
+        if not os.access(path, os.X_OK):
+            raise InputError(f"{path} is not executable. Try `chmod +x` on it.")
+        return str(path)
+    if name == "stockfish":
+        raise InputError(f"Stockfish was not found. {HOW_TO_GET_STOCKFISH}")
+    raise InputError(
+        f'the engine "{name}" was not found. Give a program on PATH, the path of one, '
+        'or a command as a list: ["node", "engine.js"].'
+    )

@@ -1,0 +1,1 @@
+"""Starts, players and the referee: play a batch of games."""

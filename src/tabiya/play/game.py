@@ -1,0 +1,97 @@
+"""A game in progress, and the laws that end it.
+
+>>> game = Game(Opening.parse(moves="f3 e5 g4"), Rules())
+>>> game.push(chess.Move.from_uci("d8h4"))
+>>> game.ending()
+Ending(result='0-1', termination='checkmate')
+"""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+import chess
+
+from tabiya.play.settings import Rules
+from tabiya.play.starts import Opening
+
+Result = Literal["1-0", "0-1", "1/2-1/2", "*"]
+DRAW: Result = "1/2-1/2"
+CENSORED: Result = "*"
+
+
+class Ending(NamedTuple):
+    result: Result
+    termination: str
+
+
+class _DrawRule(NamedTuple):
+    repetitions: int
+    by_repetition: str
+    quiet_plies: int
+    by_quiet_plies: str
+
+
+_DRAW_RULES = {
+    "claimed": _DrawRule(3, "threefold repetition", 100, "fifty moves"),
+    "automatic": _DrawRule(5, "fivefold repetition", 150, "seventy-five moves"),
+}
+
+
+def loss_for(colour: chess.Color, termination: str) -> Ending:
+    return Ending("0-1" if colour == chess.WHITE else "1-0", termination)
+
+
+class Game:
+    """Holds the board and the moves so far, the forced ones included."""
+
+    def __init__(self, opening: Opening, rules: Rules) -> None:
+        self.board = chess.Board(opening.fen)
+        self.moves: list[str] = []
+        self.san: list[str] = []
+        self._rules = rules
+        self._draw_rule = _DRAW_RULES[rules.draws]
+        self._root = "startpos" if opening.fen == chess.STARTING_FEN else f"fen {opening.fen}"
+        self._layouts = Counter([self._layout()])
+        for move in opening.moves:
+            self.push(chess.Move.from_uci(move))
+
+    def push(self, move: chess.Move) -> None:
+        self.moves.append(move.uci())
+        self.san.append(self.board.san_and_push(move))
+        self._layouts[self._layout()] += 1
+
+    def position(self) -> str:
+        """Give the text that follows UCI's `position`."""
+        if self._rules.position == "fen":
+            return f"fen {self.board.fen()}"
+        return f"{self._root} moves {' '.join(self.moves)}" if self.moves else self._root
+
+    def ending(self) -> Ending | None:
+        """Say how the game has ended, if it has.
+
+        A draw counts once it is on the board, not a move before, when it could first be claimed.
+        """
+        board, rule = self.board, self._draw_rule
+        if not any(board.generate_legal_moves()):
+            in_check = board.is_check()
+            return loss_for(board.turn, "checkmate") if in_check else Ending(DRAW, "stalemate")
+        if board.is_insufficient_material():
+            return Ending(DRAW, "insufficient material")
+        if board.halfmove_clock >= rule.quiet_plies:
+            return Ending(DRAW, rule.by_quiet_plies)
+        might_repeat = self._layouts[self._layout()] >= rule.repetitions
+        if might_repeat and board.is_repetition(rule.repetitions):
+            return Ending(DRAW, rule.by_repetition)
+        if len(self.moves) >= self._rules.max_plies:
+            return Ending(DRAW if self._rules.at_cap == "draw" else CENSORED, "ply cap")
+        return None
+
+    def flag_fall(self) -> Ending:
+        """End the game on the mover's time. It is a draw if the other side could never mate."""
+        if self.board.has_insufficient_material(not self.board.turn):
+            return Ending(DRAW, "time")
+        return loss_for(self.board.turn, "time")
+
+    def _layout(self) -> tuple[int, bool]:
+        # Cheap, and equal wherever positions are equal: the slow exact test runs only on a match.
+        return self.board.occupied, self.board.turn

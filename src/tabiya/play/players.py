@@ -1,0 +1,174 @@
+"""Players: a spec checked against its real engine, and the move that it makes in a game."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from random import Random
+from typing import NamedTuple, Protocol
+
+import chess
+
+from tabiya.engines.find import existing_file, fingerprint, locate
+from tabiya.engines.limits import Clocks
+from tabiya.engines.process import EngineError
+from tabiya.engines.skill import CANDIDATES, Skill
+from tabiya.engines.uci import Engine
+from tabiya.play.game import Game
+from tabiya.play.settings import PlayerSpec
+from tabiya.runtime.errors import InputError
+
+NETWORK_OPTIONS = ("EvalFile", "EvalFileSmall", "WeightsFile")
+STRENGTH_OPTIONS = ("UCI_LimitStrength", "UCI_Elo", "Skill Level")
+
+
+@dataclass(frozen=True)
+class Player:
+    """All that a worker needs to seat a player. A bot has no command."""
+
+    name: str
+    spec: PlayerSpec
+    command: tuple[str, ...] = ()
+    engine_name: str = ""
+    fingerprint: str = ""
+    threads: int = 1
+    options: Mapping[str, str] = field(default_factory=dict)  # As sent, the limiter's included.
+    skill: Skill | None = None
+
+    @property
+    def why_not_repeatable(self) -> str | None:
+        """Say why a seed does not fix this player's moves, or give None if it does."""
+        if self.spec.movetime_ms or self.spec.clock:
+            return "searches by time"
+        if self.threads > 1:
+            return "searches with several threads"
+        if self.options.get("UCI_LimitStrength") == "true" or "Skill Level" in self.options:
+            return "uses the engine's own limiter, which cannot be seeded"
+        return None
+
+
+def prepare_player(name: str, spec: PlayerSpec, folder: Path = Path()) -> Player:
+    """Start the engine once, to refuse before any game whatever it would ignore or die of."""
+    if spec.engine is None:
+        return Player(name, spec)
+    with _at(f"players.{name}.engine"):
+        command = locate(spec.engine, folder)
+    try:
+        with Engine(command, spec.timeout_s or 0) as engine:
+            with _at(f"players.{name}.options"):
+                options = _checked_options(engine, spec, folder)
+            with _at(f"players.{name}.elo"):
+                strength, skill = _strength(engine, spec, options)
+            engine.new_game(options | strength)
+    except EngineError as error:
+        raise InputError(
+            f"players.{name}.engine: {command[0]} does not work as a UCI engine: it {error}"
+        ) from error
+    networks = filter(None, (existing_file(options.get(key, "")) for key in NETWORK_OPTIONS))
+    threads = _whole_setting(engine, options, "Threads")
+    digest = fingerprint(command, networks)
+    return Player(name, spec, command, engine.name, digest, threads, options | strength, skill)
+
+
+@contextmanager
+def _at(key: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def _checked_options(engine: Engine, spec: PlayerSpec, folder: Path) -> dict[str, str]:
+    options = {}
+    for name, value in spec.options.items():
+        option = engine.option(name)
+        text = option.text_for(value)
+        if option.name in NETWORK_OPTIONS:
+            text = str(existing_file(text, folder) or text)
+        if option.name in options:
+            raise InputError(f"{option.name} is set twice. Remove one.")
+        if spec.elo is not None and option.name in STRENGTH_OPTIONS:
+            raise InputError(f"elo already sets the strength. Remove {option.name} or elo.")
+        if spec.elo is not None and option.name == "SyzygyPath":
+            raise InputError("tablebases upset a limited engine's choice. Remove SyzygyPath.")
+        options[option.name] = text
+    if options.get("UCI_Chess960") == "true":
+        raise InputError("games are standard chess. Remove UCI_Chess960.")
+    if "UCI_Elo" in options and options.get("UCI_LimitStrength") != "true":
+        raise InputError("UCI_Elo alone would be ignored. Give the player an elo instead.")
+    return options
+
+
+def _strength(
+    engine: Engine, spec: PlayerSpec, options: Mapping[str, str]
+) -> tuple[dict[str, str], Skill | None]:
+    """Give the options that the limiter needs, and the chooser if it is the seeded one."""
+    if spec.elo is None:
+        return {}, None
+    if spec.limiter == "native":
+        switch, dial = engine.option("UCI_LimitStrength"), engine.option("UCI_Elo")
+        return {switch.name: "true", dial.name: dial.text_for(spec.elo)}, None
+    skill = Skill.imitating(engine.name, spec.elo)
+    lines = engine.option("MultiPV")
+    count = max(CANDIDATES, _whole_setting(engine, options, lines.name))
+    return {lines.name: lines.text_for(count)}, skill
+
+
+def _whole_setting(engine: Engine, options: Mapping[str, str], name: str) -> int:
+    option = engine.options.get(name.casefold())
+    text = options.get(option.name, option.default) if option else ""
+    return max(1, int(text)) if text.isdecimal() else 1
+
+
+class Choice(NamedTuple):
+    move: chess.Move
+    seconds: float
+
+
+class Mover(Protocol):
+    """A player seated for one game."""
+
+    def choose(self, game: Game, clocks: Clocks | None) -> Choice: ...
+
+
+class RandomMover:
+    def __init__(self, random: Random) -> None:
+        self._random = random
+
+    def choose(self, game: Game, clocks: Clocks | None) -> Choice:
+        # Neither the library's order of moves nor `Random.choice` is promised to stay the same.
+        moves = sorted(game.board.legal_moves, key=chess.Move.uci)
+        return Choice(moves[int(self._random.random() * len(moves))], 0.0)
+
+
+class EngineMover:
+    def __init__(self, player: Player, engine: Engine, random: Random) -> None:
+        self._player, self._engine, self._random = player, engine, random
+        self._limit = limit = player.spec.limit
+        if skill := player.skill:
+            self._limit = replace(limit, depth=min(skill.depth, limit.depth or skill.depth))
+        self._go = self._limit.go_command()
+        self._timeout_s = player.spec.timeout_s or limit.patience_s()
+        engine.new_game(player.options)
+
+    def choose(self, game: Game, clocks: Clocks | None) -> Choice:
+        board, go, timeout_s = game.board, self._go, self._timeout_s
+        if clocks:
+            go = self._limit.go_command(clocks)
+            timeout_s += clocks.white_s if board.turn == chess.WHITE else clocks.black_s
+        # A process that plays both sides may have just played at the other's strength.
+        self._engine.configure(self._player.options)
+        search = self._engine.search(game.position(), board.turn, go, timeout_s)
+        move = self._legal(search.best_move, board)
+        if skill := self._player.skill:
+            move = self._legal(skill.choose(search, self._random), board)
+        return Choice(move, search.seconds)
+
+    def _legal(self, text: str, board: chess.Board) -> chess.Move:
+        try:
+            if move := board.parse_uci(text):
+                return move
+        except ValueError:
+            pass
+        cause = f"played {text[:20]!r}, which is not a legal move in {board.fen()}"
+        raise self._engine.process.fault("illegal move", cause)

@@ -1,0 +1,78 @@
+"""The rules and the players of a game, as a spec writes them."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from tabiya.engines.limits import Limit
+from tabiya.engines.options import OptionValue
+
+MAX_PLIES = 10_000
+MAX_DEPTH = 245  # Stockfish's own limit.
+
+_CLOCK = re.compile(r"\s*([0-9]*\.?[0-9]+)\s*(?:\+\s*([0-9]*\.?[0-9]+)\s*)?")
+
+
+class Settings(BaseModel):
+    """A table of a spec: unknown keys are mistakes, and no value is coerced."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class Rules(Settings):
+    draws: Literal["claimed", "automatic"] = "claimed"
+    max_plies: int = Field(400, ge=1, le=MAX_PLIES)
+    at_cap: Literal["censor", "draw"] = "censor"
+    position: Literal["history", "fen"] = "history"
+    processes: Literal["separate", "shared"] = "separate"
+    on_fault: Literal["retry", "forfeit"] = "retry"
+
+
+def parse_clock(text: str) -> tuple[float, float]:
+    """Read a time control as its base and its increment in seconds.
+
+    >>> parse_clock("10+0.1")
+    (10.0, 0.1)
+    """
+    if not (found := _CLOCK.fullmatch(text)) or float(found[1]) == 0:
+        raise ValueError(f'"{text}" is not a clock. Write seconds plus increment, like "10+0.1"')
+    return float(found[1]), float(found[2] or 0)
+
+
+def _checked_clock(text: str) -> str:
+    parse_clock(text)
+    return text
+
+
+Word = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
+
+
+class PlayerSpec(Settings):
+    engine: Word | Annotated[list[Word], Field(min_length=1)] | None = None
+    bot: Literal["random"] | None = None
+    elo: int | None = None
+    limiter: Literal["native", "seeded"] = "native"
+    nodes: int | None = Field(None, ge=1, lt=2**63)
+    depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
+    movetime_ms: int | None = Field(None, ge=1, lt=2**31)
+    clock: Annotated[str, AfterValidator(_checked_clock)] | None = None
+    timeout_s: float | None = Field(None, gt=0)
+    options: dict[str, OptionValue] = {}
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.bot:
+            if extra := sorted(self.model_dump(exclude_defaults=True).keys() - {"bot"}):
+                raise ValueError(f"a bot takes no other keys. Remove {', '.join(extra)}")
+        elif self.engine is None:
+            raise ValueError('say who plays: engine = "stockfish", or bot = "random"')
+        elif not (self.nodes or self.depth or self.movetime_ms or self.clock):
+            raise ValueError("an engine needs a limit. Add nodes, depth, movetime_ms or clock")
+        elif self.limiter == "seeded" and self.elo is None:
+            raise ValueError("the limiter needs a strength. Add elo, or remove limiter")
+        return self
+
+    @property
+    def limit(self) -> Limit:
+        return Limit(self.nodes, self.depth, self.movetime_ms)

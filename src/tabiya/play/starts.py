@@ -1,0 +1,90 @@
+"""The position from which a game starts: a FEN, and moves that are forced from it.
+
+>>> Opening.parse(moves="1. e4 c5 2. g1f3").moves
+('e2e4', 'c7c5', 'g1f3')
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import chess
+
+from tabiya.runtime.errors import InputError
+
+_MOVE_NUMBER = re.compile(r"(?<![\w-])\d+\s*(?:\.[\s.]*|…)|…|\.{3}")
+
+
+@dataclass(frozen=True)
+class Opening:
+    fen: str = chess.STARTING_FEN
+    moves: tuple[str, ...] = ()  # UCI
+
+    @classmethod
+    def parse(cls, fen: str | None = None, moves: str = "") -> Self:
+        """Check a FEN, and moves in SAN or UCI with or without numbers. The game must go on."""
+        board = chess.Board() if fen is None else legal_board(fen)
+        root = board.fen()
+        if ending := board.outcome():
+            raise InputError(f"the game is already over in this position: {_named(ending)}.")
+        for word in _MOVE_NUMBER.sub(" ", moves.replace(",", " ")).split():
+            place = f"{board.fullmove_number}{'.' if board.turn else '...'}{word}"
+            board.push(_legal_move(board, word, place))
+            if ending := board.outcome():
+                raise InputError(f"{place} ends the game by {_named(ending)}. Stop before it.")
+        return cls(root, tuple(move.uci() for move in board.move_stack))
+
+    def mirrored(self) -> Self:
+        """Give each army the other colour.
+
+        The move goes with its army, except in the initial array, whole or with pieces missing:
+        White opens that with either army, so a handicap is played with and without the move.
+        """
+        board = chess.Board(self.fen)
+        mirror = board.mirror()
+        at_home = board.piece_map().items() <= chess.Board().piece_map().items()
+        if at_home and board.turn == chess.WHITE and not self.moves:
+            mirror.turn = chess.WHITE
+        flip_ranks = str.maketrans("12345678", "87654321")
+        return type(self)(mirror.fen(), tuple(move.translate(flip_ranks) for move in self.moves))
+
+
+def legal_board(fen: str) -> chess.Board:
+    """Read a FEN strictly: Stockfish checks nothing, and can crash on an impossible position."""
+    try:
+        board = chess.Board(fen)
+    except ValueError as error:
+        raise InputError(f"this is not a FEN: {error}.") from error
+    if len(fen.split()) == 1:
+        raise InputError(
+            'the FEN does not say whose move it is. Add the rest, like "w KQkq - 0 1".'
+        )
+    status = board.status()
+    if status == chess.Status.INVALID_CASTLING_RIGHTS:
+        raise InputError(
+            "the FEN gives a castling right to a king or rook that is not at home. "
+            f'Did you mean "{board.fen()}"?'
+        )
+    if status:
+        faults = ", ".join(str(flag.name).lower().replace("_", " ") for flag in status)
+        raise InputError(f"the FEN is not a possible position: {faults}.")
+    return board
+
+
+def _legal_move(board: chess.Board, word: str, place: str) -> chess.Move:
+    try:
+        # This reads UCI too.
+        move = board.parse_san(word.rstrip("!?"))
+    except chess.AmbiguousMoveError:
+        raise InputError(f"{place} could be made by two pieces. Add its file or rank.") from None
+    except chess.InvalidMoveError:
+        raise InputError(f"{place} is not a move in English SAN (Nf3) or UCI (g1f3).") from None
+    except chess.IllegalMoveError:
+        move = chess.Move.null()
+    if not move:
+        raise InputError(f"{place} is illegal in {board.fen()}. List both sides' moves in order.")
+    return move
+
+
+def _named(ending: chess.Outcome) -> str:
+    return ending.termination.name.lower().replace("_", " ")

@@ -1,0 +1,1 @@
+"""The page frame, tables and figure style that every report shares."""

@@ -1,0 +1,117 @@
+"""The look of every figure, and its files."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.ticker import MaxNLocator
+
+INK, MUTED, FAINT = "#1c2530", "#7b8794", "#e2e6ea"
+ACCENT, CONTRAST = "#1d5fa8", "#d0682a"
+# Paul Tol's "muted" scheme, which colour-blind readers can tell apart, and black.
+SERIES = (
+    *("#332288", "#cc6677", "#117733", "#ddcc77", "#88ccee"),
+    *("#882255", "#44aa99", "#999933", "#aa4499", "#000000"),
+)
+
+# Narrow enough to be read on a phone. A wide page sets several side by side.
+WIDTH_INCHES = 4.6
+PNG_DPI = 150
+MAX_LABEL_LENGTH = 26
+LEGEND_WIDTH_LETTERS = 66
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9.5,
+    "text.color": INK,
+    "text.parse_math": False,  # A name such as $x$ is text.
+    "axes.titlesize": 10.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.labelcolor": INK,
+    "axes.edgecolor": MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": FAINT,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1.1,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "tabiya",
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure that is drawn when the report is written. `name` also describes it in words."""
+
+    name: str
+    title: str
+    height_inches: float
+    draw: Callable[[Axes], None]
+
+    def render(self) -> dict[str, bytes]:
+        """Give the figure's bytes as `svg` and as `png`."""
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            # The page shows the SVG, for which the browser finds a font.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            figure = Figure(figsize=(WIDTH_INCHES, self.height_inches), dpi=PNG_DPI)
+            figure.set_layout_engine(layout := ConstrainedLayoutEngine())
+            axes = figure.subplots()
+            axes.set_title(shortened(self.title, 36))
+            self.draw(axes)
+            # Left to `savefig`, the layout would cost two more drawings of the figure.
+            layout.execute(figure)
+            figure.set_layout_engine(None)
+            png, svg = io.BytesIO(), io.BytesIO()
+            figure.savefig(png, format="png")
+            figure.savefig(svg, format="svg", metadata={"Date": None})
+        return {"svg": svg.getvalue(), "png": png.getvalue()}
+
+
+def shortened(text: str, length: int = MAX_LABEL_LENGTH) -> str:
+    """Cut the middle from a long label: names of openings differ at their ends.
+
+    >>> shortened("Sicilian Defense: Najdorf Variation, English Attack")
+    'Sicilian Def…nglish Attack'
+    """
+    if len(text) <= length:
+        return text
+    head = (length - 1) // 2
+    return f"{text[:head]}…{text[head + 1 - length :]}"
+
+
+def height_for_rows(rows: int) -> float:
+    return 1.25 + 0.25 * max(rows, 2)
+
+
+def label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    """Give a chart one labelled row for each item, the first on top."""
+    axes.set_yticks(range(len(labels)), [shortened(label) for label in labels])
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def show_percent(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda share, _: f"{100 * share:z.4g}%")
+
+
+def legend_below(axes: Axes, marks: dict[str, Any]) -> None:
+    """Name the marks below the chart, in as many columns as fit."""
+    names = [shortened(name) for name in marks]
+    columns = min(len(names), LEGEND_WIDTH_LETTERS // (max(map(len, names)) + 6))
+    axes.figure.legend(marks.values(), names, loc="outside lower center", ncols=columns)

@@ -1,0 +1,118 @@
+"""Tables for people, on a page, and for programs, as CSV."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tabiya.runtime.files import write_text
+from tabiya.runtime.spreadsheet import as_text
+
+MAX_ROWS_SHOWN = 200
+
+Style = Callable[[Any], str]
+
+
+def number(pattern: str, scale: float = 1) -> Style:
+    """Make a style from a format such as `+.1f`, with a real minus sign.
+
+    >>> number("+.1f", 100)(-0.0243), number(".0f")(math.inf)
+    ('−2.4', '∞')
+    """
+    return lambda value: format(value * scale, pattern).replace("-", "−").replace("inf", "∞")
+
+
+WHOLE = number(",.0f")
+DECIMAL = number("z.2f")
+PERCENT = number(".1f", 100)
+POINTS = number("+z.1f", 100)
+SIGNED = number("+z.0f")
+
+
+def p_style(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def yes_or_blank(value: bool) -> str:
+    return "yes" if value else ""
+
+
+@dataclass(frozen=True)
+class Column:
+    """Shows the frame's column `key`. With `interval`, also `{interval}_low` and `_high`."""
+
+    header: str
+    key: str
+    style: Style = str
+    interval: str | None = None
+
+    @property
+    def is_text(self) -> bool:
+        return self.style is str
+
+    def cell(self, row: Mapping[Hashable, Any]) -> tuple[str, str]:
+        """Give the value and its interval. Either is blank where it is not defined."""
+        value = "" if pd.isna(row[self.key]) else self.style(row[self.key])
+        low, high = (row.get(f"{self.interval}_{end}", math.nan) for end in ("low", "high"))
+        if pd.isna(low) or pd.isna(high):
+            return value, ""
+        return value, f"[{self.style(low)}, {self.style(high)}]"
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table on a page. `source` names the CSV file that holds all of it."""
+
+    title: str
+    caption: str
+    frame: pd.DataFrame
+    columns: Sequence[Column]
+    source: str | None = None
+    expanded: bool = False
+
+    @property
+    def shown_columns(self) -> list[Column]:
+        frame = self.frame
+        return [
+            each for each in self.columns if each.key in frame and frame[each.key].notna().any()
+        ]
+
+    @property
+    def rows(self) -> list[list[tuple[str, str]]]:
+        columns, records = self.shown_columns, self.frame.head(MAX_ROWS_SHOWN).to_dict("records")
+        return [[column.cell(record) for column in columns] for record in records]
+
+    @property
+    def rows_left_out(self) -> int:
+        return max(0, len(self.frame) - MAX_ROWS_SHOWN)
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write a table in which users' text stays text when a spreadsheet opens it."""
+    texts = frame.select_dtypes(include=["object", "str"])
+    guarded = texts.map(lambda value: as_text(value) if isinstance(value, str) else value)
+    safe = frame.assign(**{str(name): column for name, column in guarded.items()})
+    write_text(path, safe.to_csv(index=False, lineterminator="\n"))
+
+
+def plain_table(frame: pd.DataFrame, columns: Sequence[Column]) -> str:
+    """Lay a table out for a terminal."""
+    table = Table("", "", frame, columns)
+    shown = table.shown_columns
+    rows = [
+        [each.header for each in shown],
+        *([" ".join(c).strip() for c in r] for r in table.rows),
+    ]
+    widths = [max(map(len, texts)) for texts in zip(*rows, strict=True)]
+    aligns = [str.ljust if column.is_text else str.rjust for column in shown]
+    lines = [
+        "  ".join(
+            align(text, width) for align, text, width in zip(aligns, row, widths, strict=True)
+        )
+        for row in rows
+    ]
+    more = [f"and {table.rows_left_out:,} more rows"] if table.rows_left_out else []
+    return "\n".join(line.rstrip() for line in lines + more)

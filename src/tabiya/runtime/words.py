@@ -1,0 +1,49 @@
+"""Numbers and lists, as a sentence needs them."""
+
+import re
+from collections.abc import Sequence
+
+
+def counted(number: float, noun: str) -> str:
+    """
+    >>> counted(1, "game"), counted(1200, "game")
+    ('1 game', '1,200 games')
+    """
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: Sequence[str], joiner: str = "and", most: int = 8) -> str:
+    """
+    >>> listed(["a", "b", "c"], "or"), listed(["a", "b", "c", "d"], most=3)
+    ('a, b or c', 'a, b and 2 others')
+    """
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def chance(share: float) -> str:
+    """Give a simulated or estimated chance, which is never quite certain.
+
+    >>> chance(0.526), chance(1.0), chance(0.001)
+    ('53%', 'over 99%', 'under 1%')
+    """
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
+
+
+def p_value(p: float) -> str:
+    """
+    >>> p_value(0.3107), p_value(0.0019), p_value(1e-9)
+    ('p = 0.311', 'p = 0.002', 'p < 0.001')
+    """
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def as_number(name: str) -> float | None:
+    """Give the number that a name holds, if it holds just one.
+
+    >>> as_number("1,500"), as_number("Elo 900"), as_number("3+2"), as_number("club")
+    (1500.0, 900.0, None, None)
+    """
+    numbers = re.findall(r"[0-9]+(?:[.,][0-9]+)?", re.sub(r"[, ](?=[0-9]{3}\b)", "", name))
+    return float(numbers[0].replace(",", ".")) if len(numbers) == 1 else None

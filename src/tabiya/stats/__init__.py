@@ -1,0 +1,1 @@
+"""Pure functions from counts and arrays to results. Nothing here knows chess."""

@@ -1,0 +1,100 @@
+"""One start set against itself under another condition, or against the other starts."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import special
+from statsmodels.stats.contingency_tables import StratifiedTable
+from statsmodels.stats.multitest import multipletests
+
+from tabiya.stats.intervals import ALPHA, UNKNOWN, Estimate, Z
+from tabiya.stats.rates import Floats, Rates
+
+POWER = 0.8
+
+
+class Contrast(NamedTuple):
+    """Differences with their variances, read by the normal approximation. Shape: [starts]."""
+
+    value: Floats
+    variance: Floats
+
+    @property
+    def margin(self) -> Floats:
+        return Z * np.sqrt(self.variance)
+
+    @property
+    def p(self) -> Floats:
+        return 2 * special.ndtr(-np.abs(self.value) / np.sqrt(self.variance))
+
+    @property
+    def detectable(self) -> Floats:
+        """The true size at which an uncorrected test finds the difference 80% of the time."""
+        return (Z + float(special.ndtri(POWER))) * np.sqrt(self.variance)
+
+    def against_rest(self) -> "Contrast":
+        """Subtract from each start the plain mean of the others."""
+        others = len(self.value) - 1
+        return Contrast(
+            self.value - (self.value.sum() - self.value) / others,
+            self.variance + (self.variance.sum() - self.variance) / others**2,
+        )
+
+
+def change(first: Rates, last: Rates) -> Contrast:
+    """Each start's change. Its `against_rest()` is the difference in differences."""
+    return Contrast(last.mean - first.mean, first.variance + last.variance)
+
+
+def lead(grid: Rates) -> Contrast:
+    """Each start's lead over the others, averaged over the conditions in which they met.
+
+    The grid is [starts, conditions]. A start that met no other gets NaN.
+    """
+    values, variances, met = np.zeros((3, len(grid)))
+    for column in np.flatnonzero(grid.played.sum(axis=0) > 1):
+        rows = grid.played[:, column]
+        cells = grid[rows, column]
+        leads = Contrast(cells.mean, cells.variance).against_rest()
+        values[rows] += leads.value
+        variances[rows] += leads.variance
+        met[rows] += 1
+    met[met == 0] = np.nan
+    return Contrast(values / met, variances / met**2)
+
+
+class CommonOdds(NamedTuple):
+    odds_ratio: Estimate
+    p: float
+    homogeneity_p: float
+
+
+def mantel_haenszel(grid: Rates, start: int) -> CommonOdds:
+    """Set one row of a [starts, conditions] grid against the rest, within each condition.
+
+    The interval is Robins, Breslow and Greenland's, and the homogeneity test Breslow and Day's.
+    Both are NaN where the ratio is 0 or infinite.
+    """
+    outcomes = np.stack([grid.successes, grid.size - grid.successes])
+    tables = np.stack([outcomes[:, start], np.delete(outcomes, start, axis=1).sum(axis=1)])
+    informative = (tables.sum(axis=0) > 0).all(axis=0) & (tables.sum(axis=1) > 0).all(axis=0)
+    if not informative.any():
+        return CommonOdds(UNKNOWN, math.nan, math.nan)
+    strata = StratifiedTable(tables[:, :, informative])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = Estimate(float(strata.oddsratio_pooled), *strata.oddsratio_pooled_confint(ALPHA))
+        can_differ = informative.sum() > 1 and 0 < ratio.value < math.inf
+        homogeneity_p = strata.test_equal_odds().pvalue if can_differ else math.nan
+        return CommonOdds(ratio, float(strata.test_null_odds().pvalue), float(homogeneity_p))
+
+
+def adjusted(
+    p: Floats | Sequence[float], method: Literal["holm", "fdr_bh", "bonferroni"]
+) -> Floats:
+    """Correct p-values for their number. A NaN is no test, and stays NaN."""
+    result = np.array(p, dtype=float)
+    if (tested := ~np.isnan(result)).any():
+        result[tested] = multipletests(result[tested], method=method)[1]
+    return result

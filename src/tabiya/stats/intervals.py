@@ -1,0 +1,97 @@
+"""95% intervals for one cell.
+
+>>> [round(end) for end in elo_difference(Tally.of_results(wins=180, draws=15, losses=5))]
+[470, 401, 577]
+"""
+
+import math
+from typing import NamedTuple
+
+from scipy import optimize, special
+from statsmodels.stats.proportion import proportion_confint
+
+from tabiya.stats.rates import Tally
+
+ALPHA = 0.05
+Z = float(special.ndtri(1 - ALPHA / 2))
+
+# Imagined decisive units that widen a small cell's φ, as Wilson's interval imagines two of each.
+CAUTIOUS_UNITS = 2
+# With fewer unusual results than this, the normal interval covers too seldom.
+ENOUGH_FOR_NORMAL = 15
+# A Beta(5, 5) mixture makes the sequence narrowest for means near a half and hundreds of games.
+MIXTURE_SHAPE = 5
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
+def wilson(mean: float, size: float) -> Estimate:
+    """Wilson's (1927) interval. `size` may be an effective size, which is not a whole number."""
+    low, high = proportion_confint(mean * size, size, ALPHA, method="wilson")
+    return Estimate(mean, min(float(low), mean), max(float(high), mean))
+
+
+def share_interval(tally: Tally) -> Estimate:
+    """Wilson's interval at the cell's effective size. For unpaired wins it is Wilson's own."""
+    if not tally.games:
+        return UNKNOWN
+    weighted = tally.units * tally.dispersion + CAUTIOUS_UNITS * tally.widest_dispersion
+    return wilson(tally.mean, tally.games * (tally.units + CAUTIOUS_UNITS) / weighted)
+
+
+def score_interval(tally: Tally) -> Estimate:
+    """As `share_interval`, but exact where every unit ended alike and there is no variance.
+
+    The other results may then have any chance up to the Clopper-Pearson bound, and go either way.
+    """
+    if not tally.games or tally.unusual_units:
+        return share_interval(tally)
+    unseen = 1 - (ALPHA / 2) ** (1 / tally.units)
+    return Estimate(tally.mean, tally.mean * (1 - unseen), tally.mean + (1 - tally.mean) * unseen)
+
+
+def elo_difference(tally: Tally) -> Estimate:
+    """Put a score on the logistic Elo scale. An end may be infinite.
+
+    The interval is the normal one that engine testers know, wherever that can be trusted.
+    """
+    if tally.games and tally.unusual_units >= ENOUGH_FOR_NORMAL:
+        margin = Z * math.sqrt(tally.variance)
+        low, high = max(tally.mean - margin, 0), min(tally.mean + margin, 1)
+        return to_elo(Estimate(tally.mean, low, high))
+    return to_elo(score_interval(tally))
+
+
+def to_elo(score: Estimate) -> Estimate:
+    return Estimate(*(400 * float(special.logit(end)) / math.log(10) for end in score))
+
+
+def anytime_interval(tally: Tally) -> Estimate:
+    """An interval that holds at every look at once, and so wherever the run is stopped.
+
+    This is Robbins's (1970) beta-binomial mixture. It stays valid for draws and pairs, since no
+    value between 0 and 1 varies more than a coin flip, but it is not narrowed by them.
+    """
+    if not tally.games:
+        return UNKNOWN
+    won, lost = tally.mean * tally.units, (1 - tally.mean) * tally.units
+    shape = MIXTURE_SHAPE
+    mixture = special.betaln(won + shape, lost + shape) - special.betaln(shape, shape)
+
+    def evidence_against(mean: float) -> float:
+        likelihood = special.xlogy(won, mean) + special.xlogy(lost, 1 - mean)
+        return float(mixture - likelihood + math.log(ALPHA))
+
+    def end(edge: float) -> float:
+        if evidence_against(edge) <= 0:
+            return round(edge)
+        return optimize.brentq(evidence_against, edge, tally.mean)
+
+    return Estimate(tally.mean, end(1e-12), end(1 - 1e-12))

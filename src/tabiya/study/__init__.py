@@ -1,0 +1,1 @@
+"""Specify, schedule, record and analyse an experiment of starts × conditions."""

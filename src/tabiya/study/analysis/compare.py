@@ -1,0 +1,117 @@
+"""Tables that test whether starts, conditions or blocks differ."""
+
+from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
+
+from tabiya.stats import contrasts
+from tabiya.stats.contrasts import Contrast, adjusted
+from tabiya.stats.factorial import likelihood_ratio_tests
+from tabiya.stats.intervals import Estimate, share_interval
+from tabiya.stats.rates import Rates
+from tabiya.stats.spread import block_dispersion, homogeneity, range_test, true_spread
+from tabiya.study.analysis.rows import Row, rivals, with_interval
+from tabiya.study.evidence import POINTS, Family, tally
+
+
+def spread(family: Family, seed: int) -> Iterator[Row]:
+    for group in rivals(family, *family.outcomes):
+        yield {
+            **group.label,
+            "mean": group.rates.pooled,
+            **homogeneity(group.rates)._asdict(),
+            **range_test(group.rates, np.random.default_rng(seed))._asdict(),
+            **true_spread(group.rates)._asdict(),
+        }
+
+
+def tests(family: Family) -> Iterator[Row]:
+    for outcome in family.outcomes:
+        for term, test in likelihood_ratio_tests(family.grid(outcome)).items():
+            yield {"outcome": outcome, "term": term, **test._asdict()}
+
+
+def changes(family: Family) -> Iterator[Row]:
+    """Each start's change from the first condition to the last, and that less the others'."""
+    for outcome in family.outcomes:
+        grid = family.grid(outcome)
+        played = np.flatnonzero(grid.played.any(axis=0))
+        if len(played) < 2:
+            continue
+        first, last = played[[0, -1]]
+        both = grid.played[:, first] & grid.played[:, last]
+        change = contrasts.change(grid[both, first], grid[both, last])
+        columns = _contrast_columns("change", change)
+        if both.sum() > 1:
+            relative = change.against_rest()
+            columns |= _contrast_columns("relative", relative)
+            columns["relative_detectable"] = relative.detectable
+        span = {"first": family.conditions[first], "last": family.conditions[last]}
+        for index, start in enumerate(compress(family.starts, both)):
+            values = {name: column[index] for name, column in columns.items()}
+            yield {"outcome": outcome, "start": start, **span, **values}
+
+
+def _contrast_columns(name: str, contrast: Contrast) -> Row:
+    return {
+        name: contrast.value,
+        f"{name}_low": contrast.value - contrast.margin,
+        f"{name}_high": contrast.value + contrast.margin,
+        f"{name}_p": contrast.p,
+        f"{name}_p_holm": adjusted(contrast.p, "holm"),
+        f"{name}_p_bh": adjusted(contrast.p, "fdr_bh"),
+    }
+
+
+def against_rest(family: Family) -> Iterator[Row]:
+    """Each start against all the others. `p_picked` allows for having chosen it afterwards."""
+    for outcome in family.outcomes:
+        grid = family.grid(outcome)
+        lead = contrasts.lead(grid)
+        compared = np.flatnonzero(~np.isnan(lead.value))
+        # With two starts, either one against the rest is the same test.
+        choices = len(compared) if len(compared) > 2 else 1
+        for index in compared:
+            cells = [family.column(condition)[index] for condition in family.conditions]
+            odds = contrasts.mantel_haenszel(grid, int(index))
+            value, margin = lead.value[index], lead.margin[index]
+            yield {
+                "outcome": outcome,
+                "start": family.starts[index],
+                "games": sum(cell.games for cell in cells),
+                **with_interval("rate", share_interval(tally(cells, outcome))),
+                **with_interval("lead", Estimate(value, value - margin, value + margin)),
+                **with_interval("odds_ratio", odds.odds_ratio),
+                "p": odds.p,
+                "p_picked": np.minimum(odds.p * choices, 1),
+                "homogeneity_p": odds.homogeneity_p,
+            }
+
+
+def draw_tests(family: Family) -> Iterator[Row]:
+    """Do draw rates differ between the starts of a condition, or between conditions?"""
+    if not family.knows_draws:
+        return
+    for group in rivals(family, "draw"):
+        yield {**group.label, "between": "starts", **homogeneity(group.rates)._asdict()}
+    pooled = Rates.of_tallies([tally(family.column(each), "draw") for each in family.conditions])
+    if pooled.played.sum() > 1:
+        test = homogeneity(pooled[pooled.played])
+        yield {"outcome": "draw", "condition": None, "between": "conditions", **test._asdict()}
+
+
+def dispersion(family: Family) -> Iterator[Row]:
+    for outcome in family.outcomes:
+        for column, condition in enumerate(family.conditions):
+            cells, rates = family.column(condition), family.grid(outcome)[:, column]
+            blocks = max((unit.block for cell in cells for unit in cell.units), default=0)
+            points, games = np.zeros((2, len(cells), blocks + 1))
+            for row, cell in enumerate(cells):
+                for unit, count in cell.units.items():
+                    points[row, unit.block] += POINTS[outcome](unit) * count
+                    games[row, unit.block] += unit.games * count
+            played = rates.played
+            if test := block_dispersion(points[played], games[played], rates[played]):
+                label = {"outcome": outcome, "condition": condition}
+                yield {**label, "ratio": test.statistic / test.df, **test._asdict()}

@@ -1,0 +1,104 @@
+"""Tables that say what happened in each cell or condition."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tabiya.stats.intervals import (
+    UNKNOWN,
+    Estimate,
+    anytime_interval,
+    elo_difference,
+    score_interval,
+    share_interval,
+    to_elo,
+)
+from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.evidence import CellResults, Family, Outcome, tally
+
+
+def cell(results: CellResults, size_was_fixed: bool) -> Row:
+    known = results.knows_draws
+
+    def share(outcome: Outcome) -> Estimate:
+        return share_interval(tally([results], outcome)) if known or outcome == "win" else UNKNOWN
+
+    score = tally([results], "score")
+    row = {
+        "family": results.family,
+        "start": results.start,
+        "condition": results.condition,
+        "games": results.games,
+        "wins": results.total("win"),
+        "draws": results.total("draw") if known else None,
+        "losses": results.total("loss") if known else None,
+        "censored": results.censored,
+        **with_interval("score", score_interval(score) if known else UNKNOWN),
+        **with_interval("win_rate", share("win")),
+        **with_interval("draw_rate", share("draw")),
+        **with_interval("loss_rate", share("loss")),
+        "distinct": results.distinct,
+        "repeated": results.repeated,
+        "counts_for": results.counts_for or None,
+    }
+    if not size_was_fixed:
+        _, row["anytime_low"], row["anytime_high"] = anytime_interval(score)
+    return row
+
+
+def matches(family: Family) -> Iterator[Row]:
+    """Each match over all of the family's starts, with its pairs respected."""
+    for condition in family.conditions:
+        cells = family.column(condition)
+        if cells[0].opponent is None or not (score := tally(cells, "score")).games:
+            continue
+        _, anytime_low, anytime_high = to_elo(anytime_interval(score))
+        yield {
+            "condition": condition,
+            "player": cells[0].counts_for,
+            "opponent": cells[0].opponent,
+            "games": sum(each.games for each in cells),
+            "wins": sum(each.total("win") for each in cells),
+            "draws": sum(each.total("draw") for each in cells),
+            "losses": sum(each.total("loss") for each in cells),
+            **with_interval("score", score_interval(score)),
+            **with_interval("elo", elo_difference(score)),
+            "anytime_low": anytime_low,
+            "anytime_high": anytime_high,
+        }
+
+
+def first_move(family: Family) -> Iterator[Row]:
+    """White's share of wins less Black's, which is twice White's score above a half."""
+    for condition in family.conditions:
+        cells = [each for each in family.column(condition) if each.games]
+        if cells and family.knows_draws and all(each.knows_colours for each in cells):
+            score = score_interval(tally(cells, "white_score"))
+            yield {
+                "condition": condition,
+                "games": sum(each.games for each in cells),
+                **with_interval("white_score", score),
+                **with_interval("advantage", Estimate(*(2 * end - 1 for end in score))),
+            }
+
+
+def terminations(family: Family) -> Iterator[Row]:
+    for results in family.cells:
+        for termination, games in results.terminations.most_common():
+            place = {"start": results.start, "condition": results.condition}
+            yield {**place, "termination": termination, "games": games}
+
+
+def lengths(family: Family) -> Iterator[Row]:
+    """Lengths in plies, the forced moves and the censored games included."""
+    for results in family.cells:
+        if plies := list(results.lengths.elements()):
+            yield {
+                "start": results.start,
+                "condition": results.condition,
+                "mean": np.mean(plies),
+                "sd": np.std(plies, ddof=1) if len(plies) > 1 else np.nan,
+                "shortest": min(plies),
+                "median": np.median(plies),
+                "longest": max(plies),
+            }

@@ -1,0 +1,134 @@
+"""Read a CSV file of counts as evidence: `family,start,condition,games,wins`, perhaps `draws`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from tabiya.runtime.errors import InputError
+from tabiya.runtime.progress import note
+from tabiya.runtime.sheets import Row, Sheet, read_sheet
+from tabiya.runtime.words import as_number
+from tabiya.study.evidence import CellResults, Evidence, Unit
+from tabiya.study.limits import MAX_NAME_LENGTH, check_size
+from tabiya.study.spec import DEFAULT_FAMILY
+
+MAX_GAMES = 10**10  # More than any database holds.
+
+_SPELLINGS = {
+    "family": ("family",),
+    "start": ("start", "opening"),
+    "condition": ("condition", "setting"),
+    "games": ("games",),
+    "wins": ("wins", "win", "won"),
+    "draws": ("draws", "draw", "drawn"),
+    "losses": ("losses", "loss", "lost"),
+    "censored": ("censored",),
+}
+_HEADERS = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings}
+_DEFAULT_NAMES = {"family": DEFAULT_FAMILY, "start": "", "condition": "all games"}
+_TOTALS = {"total", "totals", "grand total", "subtotal", "sum"}
+
+
+def counts_evidence(path: Path) -> Evidence:
+    sheet = read_sheet(path, _HEADERS, required=("start", "games", "wins"))
+    found: dict[tuple[str, str, str], tuple[Row, CellResults]] = {}
+    for row, key in _named_rows(sheet):
+        if key in found:
+            raise sheet.error(
+                row,
+                f"it repeats row {found[key][0].number} ({', '.join(key)}). "
+                "Add their counts together, or correct the names.",
+            )
+        found[key] = row, _cell(sheet, row, key)
+    played = [(row, cell) for row, cell in found.values() if cell.games]
+    if not played:
+        raise InputError(f"{path}: there are no games under the header. Add a row for each cell.")
+    with_draws = {cell.family for _, cell in played if cell.knows_draws}
+    for row, cell in played:
+        if cell.family in with_draws and not cell.knows_draws:
+            raise sheet.error(row, "draws is blank here but not in other rows. Write 0 for none.")
+    cells = []
+    for key in _full_grids(path, list(found)):
+        cells.append(cell := found[key][1] if key in found else CellResults(*key))
+        cell.knows_draws = cell.family in with_draws
+    return Evidence(path.stem, cells)
+
+
+def _named_rows(sheet: Sheet) -> Iterator[tuple[Row, tuple[str, str, str]]]:
+    first_spellings: dict[tuple[str, str], str] = {}
+
+    def name(row: Row, column: str) -> str:
+        text = row.values.get(column, "") if column in sheet.columns else _DEFAULT_NAMES[column]
+        if not text:
+            raise sheet.error(row, f"{column} is blank. Fill it in on every row.")
+        if len(text) > MAX_NAME_LENGTH:
+            raise sheet.error(row, f"{column} is over {MAX_NAME_LENGTH} letters. Check its quotes.")
+        # Letter case means nothing, except that Bxc3 and bxc3 are different moves.
+        folded = re.sub(r"B(?=x[ac][1-8])", "♗", text).casefold()
+        return first_spellings.setdefault((column, folded), text)
+
+    for row in sheet.rows:
+        if any(row.values.get(key, "").casefold().rstrip(":") in _TOTALS for key in _DEFAULT_NAMES):
+            note(f"Note: {sheet.path}, row {row.number}: skipped as a total.")
+        else:
+            yield row, (name(row, "family"), name(row, "start"), name(row, "condition"))
+
+
+def _cell(sheet: Sheet, row: Row, key: tuple[str, str, str]) -> CellResults:
+    games, wins, draws, losses, censored = (
+        sheet.count(row, column) for column in ("games", "wins", "draws", "losses", "censored")
+    )
+    if (games is None and any((wins, draws, losses))) or (games and wins is None):
+        raise sheet.error(row, f"{'wins' if games else 'games'} is blank. Fill it in.")
+    games, wins = games or 0, wins or 0
+    if games > MAX_GAMES:
+        raise sheet.error(row, f"games is {games:,}, over the limit of {MAX_GAMES:,}.")
+    given = {"wins": wins, "draws": draws, "losses": losses}
+    accounted = sum(count or 0 for count in given.values())
+    if accounted > games or (None not in given.values() and accounted != games):
+        counts = " + ".join(f"{count} {name}" for name, count in given.items() if count is not None)
+        raise sheet.error(row, f"{counts} cannot come from {games} games. Correct the counts.")
+    if draws is None and losses is not None:
+        draws = games - accounted
+
+    # A family that is named for a colour is taken to count that colour's results.
+    colour = key[0].title() if key[0].casefold() in ("white", "black") else ""
+    units = Counter(
+        {
+            Unit(1, 1, wins=1, draws=0, white_wins=colour == "White"): wins,
+            Unit(1, 1, wins=0, draws=1, white_wins=0): draws or 0,
+            Unit(1, 1, wins=0, draws=0, white_wins=colour == "Black"): games - wins - (draws or 0),
+        }
+    )
+    return CellResults(
+        *key,
+        counts_for=colour,
+        knows_draws=draws is not None,
+        knows_colours=bool(colour),
+        censored=censored or 0,
+        units=+units,
+    )
+
+
+def _full_grids(path: Path, keys: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
+    """List every start under every condition of its family, the ones that the file lacks too."""
+    try:
+        check_size(keys)
+        grids = []
+        for family in dict.fromkeys(key[0] for key in keys):
+            _, starts, conditions = zip(*(key for key in keys if key[0] == family), strict=True)
+            in_order = _in_order(list(dict.fromkeys(conditions)))
+            grids += [(family, start, each) for start in dict.fromkeys(starts) for each in in_order]
+        check_size(grids)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return grids
+
+
+def _in_order(conditions: list[str]) -> list[str]:
+    """Sort numbers, so that a trend does not depend on how the rows were sorted."""
+    numbers = {name: value for name in conditions if (value := as_number(name)) is not None}
+    return (
+        sorted(numbers, key=numbers.__getitem__) if len(numbers) == len(conditions) else conditions
+    )

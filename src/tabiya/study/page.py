@@ -1,0 +1,207 @@
+"""A study's page: the answer, then each family's figures and tables, then how it was made."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from tabiya.report.page import Page, Section
+from tabiya.report.tables import (
+    DECIMAL,
+    PERCENT,
+    POINTS,
+    SIGNED,
+    WHOLE,
+    Column,
+    Table,
+    number,
+    p_style,
+    yes_or_blank,
+)
+from tabiya.runtime.words import counted, listed
+from tabiya.study.analysis import Tables
+from tabiya.study.charts import galleries
+from tabiya.study.evidence import Evidence
+from tabiya.study.family_view import FamilyView
+from tabiya.study.verdict import MAX_FAMILIES, cautions, findings
+
+_START, _CONDITION = Column("Start", "start"), Column("Condition", "condition")
+_OUTCOME, _GAMES = Column("Outcome", "outcome"), Column("Games", "games", WHOLE)
+_SCORE = Column("Score %", "score", PERCENT, "score")
+_RECORD = [Column(key.title(), key, WHOLE) for key in ("games", "wins", "draws", "losses")]
+_CHI_SQUARE = [
+    Column("χ²", "statistic", DECIMAL),
+    Column("df", "df", WHOLE),
+    Column("p", "p", p_style),
+]
+_HOLM = Column("Holm p", "p_holm", p_style)
+_ONE_DECIMAL = number(".1f")
+
+# By the name of its CSV file: each table's title, caption and columns.
+_LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
+    "matches": (
+        "Matches",
+        "Over all starts. The intervals respect the pairs.",
+        [
+            *(_CONDITION, Column("Player", "player"), Column("Opponent", "opponent")),
+            *(*_RECORD, _SCORE, Column("Elo", "elo", SIGNED, "elo")),
+        ],
+    ),
+    "cells": (
+        "Results",
+        "With 95% intervals for a study of fixed size. Games leaves out the censored.",
+        [
+            *(_START, _CONDITION, *_RECORD, _SCORE),
+            Column("Wins %", "win_rate", PERCENT, "win_rate"),
+            Column("Draws %", "draw_rate", PERCENT, "draw_rate"),
+            Column("Losses %", "loss_rate", PERCENT, "loss_rate"),
+            Column("Censored", "censored", WHOLE),
+            Column("Repeated", "repeated", WHOLE),
+            Column("For", "counts_for"),
+        ],
+    ),
+    "ranks": (
+        "Ranks and the chance of being best",
+        "The bootstrap flatters the leader. Trust the shrunk figures more.",
+        [
+            *(_OUTCOME, _CONDITION, _START, Column("%", "rate", PERCENT)),
+            Column("Rank", "rank", WHOLE, "rank"),
+            Column("P(best) %", "p_best", PERCENT),
+            Column("Shrunk %", "shrunk_rate", PERCENT),
+            Column("Rank, shrunk", "shrunk_rank", WHOLE, "shrunk_rank"),
+            Column("P(best) %, shrunk", "p_best_shrunk", PERCENT),
+            Column("Shortlist", "shortlist", yes_or_blank),
+        ],
+    ),
+    "spread": (
+        "Do the starts differ?",
+        "Pearson's test, and the gap from best to worst beside the gaps that equal starts show. "
+        "Reliability is the share of the observed variance that is real. Gaps are in points.",
+        [
+            *(_OUTCOME, _CONDITION, *_CHI_SQUARE, _HOLM, Column("Gap", "range", PERCENT)),
+            Column("By chance: median", "null_median", PERCENT),
+            Column("By chance: 95th percentile", "null_95", PERCENT),
+            Column("p of the gap", "range_p", p_style),
+            Column("True SD", "between_sd", PERCENT),
+            Column("Reliability", "reliability", DECIMAL),
+        ],
+    ),
+    "tests": (
+        "Likelihood-ratio tests",
+        "The interaction asks whether the gaps between starts depend on the condition at all; "
+        "the trend, whether they change steadily along the conditions in their order.",
+        [_OUTCOME, Column("Term", "term"), *_CHI_SQUARE],
+    ),
+    "changes": (
+        "Each start's change",
+        "In points. Relative is the difference in differences: the change less the other "
+        "starts' mean change. BH is Benjamini–Hochberg.",
+        [
+            *(_OUTCOME, _START, Column("From", "first"), Column("To", "last")),
+            *(
+                column
+                for name in ("change", "relative")
+                for column in (
+                    Column(name.title(), name, POINTS, name),
+                    Column("p", f"{name}_p", p_style),
+                    Column("Holm p", f"{name}_p_holm", p_style),
+                    Column("BH p", f"{name}_p_bh", p_style),
+                )
+            ),
+        ],
+    ),
+    "against_rest": (
+        "Each start against the rest",
+        "By Mantel–Haenszel, within conditions. Use the corrected p for a start that you picked "
+        "after seeing the results. Homogeneity tests whether its odds ratio is constant.",
+        [
+            *(_OUTCOME, _START, _GAMES, Column("%", "rate", PERCENT, "rate")),
+            Column("Lead, points", "lead", POINTS, "lead"),
+            Column("Odds ratio", "odds_ratio", DECIMAL, "odds_ratio"),
+            Column("p", "p", p_style),
+            Column("Corrected p", "p_picked", p_style),
+            Column("Homogeneity p", "homogeneity_p", p_style),
+        ],
+    ),
+    "rank_correlations": (
+        "Rank correlations between conditions",
+        "Close starts give low correlations even when their true order is the same.",
+        [
+            *(_OUTCOME, Column("Between", "first"), Column("And", "second")),
+            Column("Spearman", "spearman", DECIMAL),
+        ],
+    ),
+    "first_move": (
+        "First-move advantage",
+        "White's share of wins less Black's, in points.",
+        [
+            *(_CONDITION, _GAMES, Column("White's score %", "white_score", PERCENT, "white_score")),
+            Column("Advantage", "advantage", POINTS, "advantage"),
+        ],
+    ),
+    "draw_tests": (
+        "Do draw rates differ?",
+        "Pearson's test.",
+        [Column("Between", "between"), Column("Under", "condition"), *_CHI_SQUARE, _HOLM],
+    ),
+    "dispersion": (
+        "Dispersion between blocks",
+        "A ratio well above 1 means that games were not independent, or that something drifted.",
+        [_OUTCOME, _CONDITION, Column("Ratio", "ratio", DECIMAL), *_CHI_SQUARE],
+    ),
+    "terminations": (
+        "How the games ended",
+        "Over all starts. The file has each cell.",
+        [_CONDITION, Column("Ending", "termination"), _GAMES, Column("%", "share", PERCENT)],
+    ),
+    "lengths": (
+        "Game lengths",
+        "In plies, forced moves included.",
+        [
+            *(_START, _CONDITION, Column("Mean", "mean", _ONE_DECIMAL)),
+            Column("SD", "sd", _ONE_DECIMAL),
+            *(Column(key.title(), key, WHOLE) for key in ("shortest", "median", "longest")),
+        ],
+    ),
+}
+
+
+def study_page(evidence: Evidence, tables: Tables, appendices: Sequence[Section]) -> Page:
+    families = evidence.families
+    views = [FamilyView(family, tables, len(families) > 1) for family in families[:MAX_FAMILIES]]
+    size = [
+        counted(sum(cell.games + cell.censored for cell in evidence.cells), "game"),
+        counted(sum(len(family.starts) for family in families), "start"),
+        counted(len({cell.condition for cell in evidence.cells}), "condition"),
+    ]
+    return Page(
+        title=evidence.title,
+        subtitle=f"{', '.join(size)}. Ranges in brackets are 95% intervals.",
+        findings=findings(evidence, tables),
+        cautions=cautions(evidence, tables),
+        sections=[*map(_family_section, views), *appendices],
+    )
+
+
+def _family_section(view: FamilyView) -> Section:
+    frames = {name: view.rows(name) for name in _LAYOUTS}
+    if not frames["terminations"].empty:
+        frames["terminations"] = _over_all_starts(frames["terminations"])
+    tables = [
+        Table(title, caption, frames[name], columns, name, expanded=name in ("matches", "cells"))
+        for name, (title, caption, columns) in _LAYOUTS.items()
+    ]
+    return Section(view.family.name, _whose_results(view), galleries=galleries(view), tables=tables)
+
+
+def _over_all_starts(terminations: pd.DataFrame) -> pd.DataFrame:
+    summed = terminations.groupby(["condition", "termination"], sort=False)["games"].sum()
+    shares = summed / summed.groupby("condition").transform("sum")
+    frame = pd.DataFrame({"games": summed, "share": shares}).reset_index()
+    return frame.sort_values(["condition", "games"], ascending=[True, False])
+
+
+def _whose_results(view: FamilyView) -> str:
+    sides = list(dict.fromkeys(cell.counts_for for cell in view.family.cells if cell.counts_for))
+    if not sides:
+        return ""
+    return f"Results count for {listed(sides, 'or')}{', as each cell says' if sides[1:] else ''}."

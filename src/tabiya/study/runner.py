@@ -1,0 +1,134 @@
+"""Play the games of a study that its folder does not hold yet."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from tabiya.play.players import Player, prepare_player
+from tabiya.play.referee import ATTEMPTS, Pairing, Played, play_batch
+from tabiya.runtime.errors import InputError, TabiyaError
+from tabiya.runtime.executor import as_finished, available_cores, local_executor
+from tabiya.runtime.files import write_text
+from tabiya.runtime.hardware import hardware
+from tabiya.runtime.progress import note, progress
+from tabiya.runtime.version import __version__
+from tabiya.study.pgn import PGN_FILE
+from tabiya.study.records import RUN_FILE, EngineRecord, Launch, Records
+from tabiya.study.resume import check_resumable
+from tabiya.study.schedule import Slot, cells_of, schedule, total_games
+from tabiya.study.spec import Spec
+
+# A worker always has its next game waiting, and so never idles while results are committed.
+QUEUED_PER_WORKER = 3
+
+
+def prepare_players(spec: Spec, path: Path) -> dict[str, Player]:
+    """Check every seated player of the spec at `path` against its engine."""
+    try:
+        seated = spec.seated_players.items()
+        return {name: prepare_player(name, player, path.parent) for name, player in seated}
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def engine_record(player: Player) -> EngineRecord:
+    command, options = list(player.command), dict(player.options)
+    return EngineRecord(player.engine_name, player.fingerprint, command, options)
+
+
+def pairing_for(slot: Slot, spec: Spec, players: dict[str, Player]) -> Pairing:
+    white, black = players[slot.white], players[slot.black]
+    return Pairing(slot.number, slot.opening, white, black, spec.rules, slot.seed)
+
+
+def worker_count(players: dict[str, Player], wanted: int | None) -> int:
+    """By default, as many workers as keep the engines' threads within the cores."""
+    cores, threads = available_cores(), max(player.threads for player in players.values())
+    workers = wanted or max(1, cores // threads)
+    if workers * threads > cores:
+        note(
+            f"Note: {workers} workers × {threads} engine threads exceed the {cores} cores here, "
+            "which weakens any player that searches by time."
+        )
+    return workers
+
+
+def play_study(
+    spec: Spec,
+    spec_text: str,
+    players: dict[str, Player],
+    folder: Path,
+    games_per_cell: int,
+    workers: int,
+) -> None:
+    """Start, resume or extend the run in `folder`. The caller is its sole writer."""
+    engines = {name: engine_record(player) for name, player in players.items() if player.command}
+    if not (folder / RUN_FILE).exists():
+        _start_run(folder, spec, spec_text, engines)
+    with Records.open(folder) as records:
+        check_resumable(records, folder, spec, engines, games_per_cell)
+        total, done = total_games(spec, games_per_cell), records.game_count()
+        if done == total:
+            note(f"All {total:,} games were already played.")
+            return
+        if games_per_cell % 2 and any(cell.unit_size == 2 for cell in cells_of(spec)):
+            note("Note: cells that are played in pairs are rounded up to an even number of games.")
+        workers = min(workers, total - done)
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        records.add_launch(Launch(now, games_per_cell, workers, __version__, hardware()))
+        try:
+            _play_missing(records, players, workers)
+        except KeyboardInterrupt:
+            with suppress(KeyboardInterrupt):
+                note(f"Stopped at {records.game_count():,} of {total:,} games.")
+                note("They are kept, and the same command plays the rest.")
+            raise
+
+
+def _start_run(folder: Path, spec: Spec, spec_text: str, engines: dict[str, EngineRecord]) -> None:
+    if (folder / PGN_FILE).exists():
+        raise InputError(
+            f"{folder} holds a {PGN_FILE} that belongs to no run, and it would be overwritten. "
+            "Move it, or give another --out."
+        )
+    Records.create(folder, spec, spec_text, engines)
+    if not (folder / "spec.toml").exists():
+        write_text(folder / "spec.toml", spec_text)
+
+
+def _play_missing(records: Records, players: dict[str, Player], workers: int) -> None:
+    spec, rounds = records.spec, records.games_per_cell()
+    in_play: dict[int, Slot] = {}
+
+    def batches() -> Iterator[list[Pairing]]:
+        # One game a batch, so that each is on disk as soon as it ends.
+        for slot in schedule(spec, rounds):
+            if records.game(slot.number) is None:
+                in_play[slot.number] = slot
+                yield [pairing_for(slot, spec, players)]
+
+    with (
+        progress("Playing", total_games(spec, rounds), "games", records.game_count()) as advance,
+        local_executor(workers) as executor,
+    ):
+        for finished in as_finished(executor, play_batch, batches(), workers * QUEUED_PER_WORKER):
+            results = [played for batch in finished for played in batch]
+            records.add((in_play.pop(played.number), played) for played in results)
+            advance(sum(played.game is not None for played in results))
+            for played in results:
+                _report_faults(played)
+
+
+def _report_faults(played: Played) -> None:
+    if played.game is None:
+        last = played.faults[-1]
+        raise TabiyaError(
+            f"game {played.number} failed {ATTEMPTS} times, so the run stopped. "
+            f'Player "{last.player}" {last.message}\n'
+            "Finished games are kept, and the same command tries again. In a new "
+            'run, on_fault = "forfeit" under [rules] scores faults as losses, and a player\'s '
+            "timeout_s gives a slow engine longer."
+        )
+    for fault in played.faults:
+        note(f'Fault in game {played.number}, by "{fault.player}": {fault.kind}.')

@@ -1,0 +1,108 @@
+"""The order of a study's games, and each game's seed.
+
+A study of N games a cell is N *rounds*. A round holds one game of every cell in a seeded random
+order, so a run is balanced wherever it stops, and a larger N only adds rounds at the end. A pair
+is played together, in every second round. A cell with its own size gets its share of each round.
+"""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+
+from tabiya.play.starts import Opening
+from tabiya.study.spec import Condition, Side, Spec, Start
+
+SEED_BYTES = 6  # At most 15 digits, which is all that a spreadsheet keeps.
+
+_OTHER: dict[Side, Side] = {"white": "black", "black": "white"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    start: Start
+    condition: Condition
+    games_per_round: Fraction
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.start.family, self.start.name, self.condition.name
+
+    @property
+    def unit_size(self) -> int:
+        """The games in one independent unit: 2 where they come in pairs."""
+        return 2 if self.condition.match or self.start.both_colours else 1
+
+    def units_in(self, rounds: int) -> int:
+        return math.ceil(rounds * self.games_per_round / self.unit_size)
+
+    def games_in(self, rounds: int) -> int:
+        return self.units_in(rounds) * self.unit_size
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One game's place in the schedule. Games, blocks and pairs are numbered from 1."""
+
+    number: int
+    cell: Cell
+    block: int
+    pair: int | None
+    seed: int
+    opening: Opening
+    white: str
+    black: str
+    counts_for: Side
+
+
+def cells_of(spec: Spec) -> list[Cell]:
+    """List the cells. A start's own size comes before a condition's, and that before the spec's."""
+
+    def share(start: Start, condition: Condition) -> Fraction:
+        games = start.games_per_cell or condition.games_per_cell or spec.games_per_cell
+        return Fraction(games, spec.games_per_cell)
+
+    return [Cell(s, c, share(s, c)) for s in spec.starts for c in spec.conditions]
+
+
+def total_games(spec: Spec, rounds: int) -> int:
+    return sum(cell.games_in(rounds) for cell in cells_of(spec))
+
+
+def schedule(spec: Spec, rounds: int) -> Iterator[Slot]:
+    """Yield every game in order, holding no more than one round in memory."""
+    cells, numbers, pairs = cells_of(spec), count(1), count(1)
+    for index in range(rounds):
+        block = index // spec.games_per_block + 1
+        units = [
+            (cell, unit)
+            for cell in cells
+            for unit in range(cell.units_in(index), cell.units_in(index + 1))
+        ]
+        units.sort(key=lambda each: _hashed(spec.seed, "order", *each[0].key, each[1]))
+        for cell, unit in units:
+            pair = next(pairs) if cell.unit_size == 2 else None
+            for leg in range(cell.unit_size):
+                seed = _hashed(spec.seed, "game", *cell.key, unit, leg)
+                yield Slot(next(numbers), cell, block, pair, seed, *_seating(cell, unit, leg))
+
+
+def _seating(cell: Cell, unit: int, leg: int) -> tuple[Opening, str, str, Side]:
+    """Give the opening, White, Black and the colour whose result counts."""
+    start, (first, second) = cell.start, cell.condition.players
+    if not cell.condition.match:
+        if leg:
+            return start.opening.mirrored(), first, second, _OTHER[start.side]
+        return start.opening, first, second, start.side
+    # The two legs of a match swap the players, so here whole pairs take turns at the mirror.
+    opening = start.opening.mirrored() if start.both_colours and unit % 2 else start.opening
+    return (opening, second, first, "black") if leg else (opening, first, second, "white")
+
+
+def _hashed(*parts: str | int) -> int:
+    # Names, not positions, go in: a cell's games do not depend on what else the spec holds.
+    digest = hashlib.blake2b(json.dumps(parts).encode(), digest_size=SEED_BYTES).digest()
+    return int.from_bytes(digest)

@@ -1,0 +1,76 @@
+"""How far a run has come, and what may safely be read from it so far."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from tabiya.report.tables import PERCENT, WHOLE, Column, plain_table
+from tabiya.runtime.answer import Answer, json_rows
+from tabiya.runtime.files import has_writer
+from tabiya.runtime.progress import duration
+from tabiya.runtime.words import counted
+from tabiya.study.analysis import cell_table
+from tabiya.study.evidence import Evidence
+from tabiya.study.records import Records
+from tabiya.study.run_evidence import run_evidence
+from tabiya.study.schedule import total_games
+
+_COUNTS = ["family", "start", "condition", "games", "wins", "draws", "losses", "censored"]
+_COLUMNS = [
+    *(Column(key.title(), key) for key in _COUNTS[:3]),
+    Column("Games", "games", WHOLE),
+    Column("Score %", "score", PERCENT, "anytime"),
+]
+
+
+@dataclass(frozen=True, repr=False)
+class StudyStatus(Answer):
+    """A run's progress. Its table has intervals that stay valid however often it is read."""
+
+    title: str
+    state: Literal["running", "stopped", "finished"]
+    games: int
+    planned: int
+    faults: int
+    seconds_left: float | None
+    _cells: pd.DataFrame
+
+    def __str__(self) -> str:
+        parts = [f"{self.state.title()}: {self.games:,} of {self.planned:,} games"]
+        if self.faults:
+            parts.append(counted(self.faults, "engine fault"))
+        if self.seconds_left:
+            parts.append(f"about {duration(self.seconds_left)} of play left")
+        resume = " The same `study run` command goes on." if self.state == "stopped" else ""
+        return (
+            f"{self.title}\n{', '.join(parts)}.{resume}\n\n{plain_table(self._cells, _COLUMNS)}\n\n"
+            "These 95% intervals hold however often you look, and wherever you stop."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        return self._cells.copy()
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {name: value for name, value in vars(self).items() if name != "_cells"}
+        return {**fields, "cells": json_rows(self._cells)}
+
+
+def study_status(run: str | Path) -> StudyStatus:
+    """Read a run that is going, stopped or finished, without changing it."""
+    folder = Path(run)
+    with Records.open(folder) as records, records.snapshot():
+        evidence, launches = run_evidence(records), records.launches()
+        games, planned = records.game_count(), total_games(records.spec, records.games_per_cell())
+        faults, pace_s = len(records.faults()), records.mean_seconds()
+    cells = cell_table(Evidence(evidence.title, evidence.cells, size_was_fixed=False))
+    return StudyStatus(
+        title=evidence.title,
+        state="finished" if games == planned else "running" if has_writer(folder) else "stopped",
+        games=games,
+        planned=planned,
+        faults=faults,
+        seconds_left=pace_s and pace_s * (planned - games) / launches[-1].workers,
+        _cells=cells[[*_COUNTS, "score", "anytime_low", "anytime_high"]],
+    )
