@@ -1,9 +1,9 @@
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from helpers import TABIYA, FakeEngines
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +21,18 @@ def cli():
     """Run the `tabiya` command as a user would, and return the finished process."""
 
     def run(*arguments, **options):
-        command = [sys.executable, "-m", "tabiya", *map(str, arguments)]
+        command = [*TABIYA, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
 
     return run
+
+
+@pytest.fixture
+def fakes(tmp_path):
+    return FakeEngines(tmp_path / "fakes")
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Skip the drawing, which is most of a report's time, where figures are not the subject."""
+    monkeypatch.setattr("tabiya.report.figures.Chart.render", lambda chart: {"svg": b""})

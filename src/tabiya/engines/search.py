@@ -1,28 +1,21 @@
 """What an engine printed during one search. Its `info` lines are read only when asked for."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import chess
 from chess.engine import Cp, Mate, PovScore
 
-_INFO = re.compile(
-    r"\s*info\s(?!\s*string\s)"
-    r"(?=.*?\bscore\s+(?P<unit>cp|mate)\s+(?P<value>[+-]?\d+))"
-    r"(?=(?:.*?\bdepth\s+(?P<depth>\d+))?)"
-    r"(?=(?:.*?\bmultipv\s+(?P<rank>\d+))?)"
-    r"(?=(?:.*?\bpv\s+(?P<move>\S+))?)"
-)
 
-
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """One candidate move. `move` is None where the game is over; a bound is not `exact`."""
 
     move: str | None
     score: PovScore
     depth: int
+    rank: int
     exact: bool
 
 
@@ -42,15 +35,11 @@ class Search:
         """Yield each run of lines that the engine printed together, the newest run first."""
         listing: list[Line] = []
         for text in reversed(self.output.splitlines()):
-            if not (info := _INFO.match(text)):
-                continue
-            value = int(info["value"])
-            score = PovScore(Cp(value) if info["unit"] == "cp" else Mate(value), self.turn)
-            exact = "lowerbound" not in text and "upperbound" not in text
-            listing.insert(0, Line(info["move"], score, int(info["depth"] or 0), exact))
-            if int(info["rank"] or 1) == 1:
-                yield listing
-                listing = []
+            if line := _parse_info(text, self.turn):
+                listing.insert(0, line)
+                if line.rank == 1:
+                    yield listing
+                    listing = []
 
     def lines(self) -> list[Line]:
         """Give the lines of the deepest finished iteration, best first.
@@ -65,3 +54,17 @@ class Search:
             and len({line.move for line in listing}) == len(listing)
         ]
         return max(finished, key=len, default=[])
+
+
+def _parse_info(text: str, turn: chess.Color) -> Line | None:
+    words = text.partition(" string ")[0].split()
+    if "score" not in words or words[0] != "info":
+        return None
+    after = dict(pairwise(words))
+    try:
+        score = Mate(int(after["mate"])) if after["score"] == "mate" else Cp(int(after["cp"]))
+        depth, rank = int(after.get("depth", 0)), int(after.get("multipv", 1))
+    except (KeyError, ValueError):
+        return None
+    exact = "lowerbound" not in words and "upperbound" not in words
+    return Line(after.get("pv"), PovScore(score, turn), depth, rank, exact)

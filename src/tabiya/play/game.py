@@ -18,10 +18,17 @@ Result = Literal["1-0", "0-1", "1/2-1/2", "*"]
 DRAW: Result = "1/2-1/2"
 CENSORED: Result = "*"
 
+PLIES_PER_ROOT = 12  # Writing a FEN costs about as much as an engine spends on reading 12 moves.
+
 
 class Ending(NamedTuple):
     result: Result
     termination: str
+
+
+class _Root(NamedTuple):
+    position: str
+    ply: int
 
 
 class _DrawRule(NamedTuple):
@@ -50,21 +57,30 @@ class Game:
         self.san: list[str] = []
         self._rules = rules
         self._draw_rule = _DRAW_RULES[rules.draws]
-        self._root = "startpos" if opening.fen == chess.STARTING_FEN else f"fen {opening.fen}"
+        root = "startpos" if opening.fen == chess.STARTING_FEN else f"fen {opening.fen}"
+        self._root = self._recent_root = _Root(root, ply=0)
         self._layouts = Counter([self._layout()])
         for move in opening.moves:
             self.push(chess.Move.from_uci(move))
 
     def push(self, move: chess.Move) -> None:
+        ply = len(self.moves)
+        if ply - self._recent_root.ply >= PLIES_PER_ROOT and self.board.is_zeroing(move):
+            self._recent_root = _Root(f"fen {self.board.fen()}", ply)
         self.moves.append(move.uci())
         self.san.append(self.board.san_and_push(move))
         self._layouts[self._layout()] += 1
 
-    def position(self) -> str:
-        """Give the text that follows UCI's `position`."""
+    def position(self, whole_history: bool = True) -> str:
+        """Give the text that follows UCI's `position`.
+
+        Without `whole_history`, it may leave out moves before a capture or a pawn move, since no
+        position from before one can recur.
+        """
         if self._rules.position == "fen":
             return f"fen {self.board.fen()}"
-        return f"{self._root} moves {' '.join(self.moves)}" if self.moves else self._root
+        root, ply = self._root if whole_history else self._recent_root
+        return f"{root} moves {' '.join(self.moves[ply:])}" if self.moves else root
 
     def ending(self) -> Ending | None:
         """Say how the game has ended, if it has.

@@ -149,6 +149,9 @@ class EngineMover:
             self._limit = replace(limit, depth=min(skill.depth, limit.depth or skill.depth))
         self._go = self._limit.go_command()
         self._timeout_s = player.spec.timeout_s or limit.patience_s()
+        # Stockfish looks back only for repetitions, and at depth 1 would spend a third of its time
+        # reading old moves. Other engines, such as Lc0, may see more in them.
+        self._whole_history = not player.engine_name.startswith("Stockfish")
         engine.new_game(player.options)
 
     def choose(self, game: Game, clocks: Clocks | None) -> Choice:
@@ -158,7 +161,7 @@ class EngineMover:
             timeout_s += clocks.white_s if board.turn == chess.WHITE else clocks.black_s
         # A process that plays both sides may have just played at the other's strength.
         self._engine.configure(self._player.options)
-        search = self._engine.search(game.position(), board.turn, go, timeout_s)
+        search = self._engine.search(game.position(self._whole_history), board.turn, go, timeout_s)
         move = self._legal(search.best_move, board)
         if skill := self._player.skill:
             move = self._legal(skill.choose(search, self._random), board)

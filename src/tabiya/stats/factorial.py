@@ -4,6 +4,7 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
+from scipy import linalg
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.tools.sm_exceptions import PerfectSeparationWarning, SingularMatrixWarning
@@ -60,13 +61,14 @@ def is_sparse(grid: Rates) -> bool:
 
 def _fit(cells: Rates, *terms: Floats) -> _Fit:
     design = np.hstack(terms)
-    parameters = int(np.linalg.matrix_rank(design))
+    # Keep independent columns only: which they are depends on the cells that are empty.
+    triangle, order = linalg.qr(design, mode="r", pivoting=True)
+    parameters = int(np.count_nonzero(np.abs(triangle.diagonal()) > 1e-9))
     if parameters == len(cells) or np.ptp(cells.mean) == 0:
         return _Fit(0.0, parameters)
+    model = GLM(cells.mean, design[:, order[:parameters]], Binomial(), var_weights=cells.size)
     with warnings.catch_warnings():
-        # A sweep sends a coefficient to infinity and redundant columns leave some undefined, but
-        # the deviance, which is all that we use, converges all the same.
+        # A sweep sends a coefficient to infinity, but the deviance converges all the same.
         warnings.simplefilter("ignore", PerfectSeparationWarning)
         warnings.simplefilter("ignore", SingularMatrixWarning)
-        model = GLM(cells.mean, design, family=Binomial(), var_weights=cells.size)
         return _Fit(float(model.fit().deviance), parameters)

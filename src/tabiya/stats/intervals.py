@@ -1,7 +1,7 @@
 """95% intervals for one cell.
 
->>> [round(end) for end in elo_difference(Tally.of_results(wins=180, draws=15, losses=5))]
-[470, 401, 577]
+>>> [round(end, 1) for end in elo_difference(Tally.of_results(wins=180, draws=15, losses=5))]
+[470.4, 401.6, 577.0]
 """
 
 import math

@@ -97,7 +97,9 @@ class Records:
         self._database = database
 
     @staticmethod
-    def create(folder: Path, spec: Spec, spec_text: str, engines: dict[str, EngineRecord]) -> None:
+    def create(
+        folder: Path, spec: Spec, spec_text: str, engines: dict[str, EngineRecord], launch: Launch
+    ) -> None:
         study = (spec.model_dump_json(), spec_text, json.dumps(engines, default=vars))
         with (
             _explained(folder),
@@ -107,6 +109,7 @@ class Records:
         ):
             database.executescript(_SCHEMA)
             database.execute("INSERT INTO study VALUES (?, ?, ?)", study)
+            Records(database).add_launch(launch)
 
     @classmethod
     @contextmanager
@@ -152,8 +155,7 @@ class Records:
 
     def games_per_cell(self) -> int:
         """The size at which the run was last launched."""
-        latest = self._one("SELECT max(games_per_cell) FROM launches")
-        return int(latest or self.spec.games_per_cell)
+        return self.launches()[-1].games_per_cell
 
     def faults(self) -> list[FaultRecord]:
         rows = self._database.execute("SELECT * FROM faults ORDER BY game, rowid")

@@ -1,7 +1,6 @@
 """Play the games of a study that its folder does not hold yet."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -64,35 +63,37 @@ def play_study(
 ) -> None:
     """Start, resume or extend the run in `folder`. The caller is its sole writer."""
     engines = {name: engine_record(player) for name, player in players.items() if player.command}
-    if not (folder / RUN_FILE).exists():
-        _start_run(folder, spec, spec_text, engines)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    launch = Launch(now, games_per_cell, workers, __version__, hardware())
+    if is_new := not (folder / RUN_FILE).exists():
+        _start_run(folder, spec, spec_text, engines, launch)
     with Records.open(folder) as records:
         check_resumable(records, folder, spec, engines, games_per_cell)
         total, done = total_games(spec, games_per_cell), records.game_count()
         if done == total:
             note(f"All {total:,} games were already played.")
             return
+        if not is_new:
+            records.add_launch(launch)
         if games_per_cell % 2 and any(cell.unit_size == 2 for cell in cells_of(spec)):
             note("Note: cells that are played in pairs are rounded up to an even number of games.")
-        workers = min(workers, total - done)
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        records.add_launch(Launch(now, games_per_cell, workers, __version__, hardware()))
         try:
-            _play_missing(records, players, workers)
+            _play_missing(records, players, min(workers, total - done))
         except KeyboardInterrupt:
-            with suppress(KeyboardInterrupt):
-                note(f"Stopped at {records.game_count():,} of {total:,} games.")
-                note("They are kept, and the same command plays the rest.")
+            note(f"Stopped at {records.game_count():,} of {total:,} games.")
+            note("They are kept, and the same command plays the rest.")
             raise
 
 
-def _start_run(folder: Path, spec: Spec, spec_text: str, engines: dict[str, EngineRecord]) -> None:
+def _start_run(
+    folder: Path, spec: Spec, spec_text: str, engines: dict[str, EngineRecord], launch: Launch
+) -> None:
     if (folder / PGN_FILE).exists():
         raise InputError(
             f"{folder} holds a {PGN_FILE} that belongs to no run, and it would be overwritten. "
             "Move it, or give another --out."
         )
-    Records.create(folder, spec, spec_text, engines)
+    Records.create(folder, spec, spec_text, engines, launch)
     if not (folder / "spec.toml").exists():
         write_text(folder / "spec.toml", spec_text)
 

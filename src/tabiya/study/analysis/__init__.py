@@ -53,4 +53,4 @@ def cell_table(evidence: Evidence) -> pd.DataFrame:
 
 
 def _holm(p: "pd.Series[float]") -> "pd.Series[float]":
-    return pd.Series(adjusted(p.to_numpy(), "holm"), p.index)
+    return pd.Series(adjusted(list(p), "holm"), p.index)

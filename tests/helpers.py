@@ -1,0 +1,66 @@
+"""Small things that several test files need."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+DATA = Path(__file__).parent / "data"
+TABIYA = [sys.executable, "-m", "tabiya"]
+
+RANDOM = '{ bot = "random" }'
+SEEDED = '{ engine = "stockfish", elo = 1500, limiter = "seeded", nodes = 500 }'
+SELF_PLAY = '[{ name = "c", white = "a", black = "a" }]'
+TWO_STARTS = '[{ name = "1.e4", moves = "e4" }, { name = "1.g4", moves = "g4" }]'
+
+
+def spec_text(a=RANDOM, b=RANDOM, conditions=SELF_PLAY, starts=TWO_STARTS, rules="", top=""):
+    return (
+        f"{top}\nrules = {{ {rules} }}\nconditions = {conditions}\nstarts = {starts}\n"
+        f"[players]\na = {a}\nb = {b}\n"
+    )
+
+
+def write_spec(folder, **parts):
+    path = folder / "study.toml"
+    path.write_text(spec_text(**parts), encoding="utf-8")
+    return path
+
+
+class FakeEngines:
+    """Makes commands for the scripted engine, and reads what its processes left behind."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir()
+
+    def command(self, behaviour="well", times=1000):
+        script = Path(__file__).with_name("fake_engine.py")
+        return [sys.executable, str(script), str(self.folder), behaviour, str(times)]
+
+    def player(self, behaviour="well", times=1000, more="nodes = 100"):
+        return f"{{ engine = {json.dumps(self.command(behaviour, times))}, {more} }}"
+
+    def logs(self):
+        """The input of each process that searched."""
+        texts = [path.read_text() for path in self.folder.glob("*.log")]
+        return [text.splitlines() for text in texts if "\ngo" in text]
+
+    def alive(self):
+        return [int(path.stem) for path in self.folder.glob("*.log") if is_alive(int(path.stem))]
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def wait_until(condition, patience_s=30):
+    deadline = time.monotonic() + patience_s
+    while not condition():
+        assert time.monotonic() < deadline, "what was awaited did not happen"
+        time.sleep(0.02)

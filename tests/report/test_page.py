@@ -1,0 +1,15 @@
+import pandas as pd
+
+from tabiya.report.page import Finding, Page, write_report
+
+
+def test_a_new_report_clears_the_last_ones_files_and_no_others(tmp_path):
+    page, table = (
+        Page("Title", "", [Finding("Yes.")], [], []),
+        pd.DataFrame({"x": [-1], "y": ["-1"]}),
+    )
+    write_report(page, {"old": table}, tmp_path)
+    (tmp_path / "tables/mine.csv").write_text("mine")
+    write_report(page, {"new": table}, tmp_path)
+    assert {path.name for path in (tmp_path / "tables").iterdir()} == {"mine.csv", "new.csv"}
+    assert (tmp_path / "tables/new.csv").read_text() == "x,y\n-1,'-1\n"

@@ -1,0 +1,70 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tabiya.study.analysis import analyse
+from tabiya.study.counts import counts_evidence
+from tabiya.study.page import study_page
+
+
+@pytest.fixture
+def answer(tmp_path):
+    def words(*rows, **changes):
+        (tmp_path / "c.csv").write_text("\n".join(["start,condition,games,wins,draws", *rows]))
+        evidence = replace(counts_evidence(tmp_path / "c.csv"), **changes)
+        return study_page(evidence, analyse(evidence), []).in_words()
+
+    return words
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        (["a,x,200,130,0", "b,x,200,90,0"], "a is the best start."),
+        (["a,x,50,50,0", "b,x,50,0,0"], "a is the best start."),
+        (["a,x,200,105,0", "b,x,200,100,0"], "Either could be the best."),
+        (["a,x,2,2,0", "b,x,2,0,0"], "too few games to call it the best"),
+        (["a,x,2,2,0", "b,x,900,600,0", "c,x,900,300,0"], "No start is shown to be the best."),
+        (["a,x,90,90,0", "b,x,90,90,0", "c,x,90,9,0"], "a and b share the lead"),
+        (["a,x,90,0,90", "b,x,90,0,90"], "No start is shown to be the best."),
+        (["a,x,40,10,20"], "a has a score of 50.0% (3"),
+        (["a,x,400,100,0", "a,y,400,200,0"], "The conditions differ (p < 0.001)"),
+        (
+            ["a,x,300,200,0", "b,x,300,100,0", "a,y,300,100,0", "b,y,300,200,0"],
+            "a under x and b under y.",
+        ),
+        (
+            ["a,x,300,200,0", "b,x,300,100,0", "a,y,300,150,0", "b,y,300,150,0"],
+            "gaps between the starts change",
+        ),
+    ],
+)
+def test_the_answer_follows_from_the_numbers(answer, rows, said):
+    assert said in answer(*rows)
+
+
+def test_draws_make_the_same_lead_surer(answer):
+    assert "No start" in answer("a,x,200,112,0", "b,x,200,98,0")
+    assert "a is the best" in answer("a,x,200,32,160", "b,x,200,18,160")
+
+
+def test_a_run_that_may_have_been_stopped_on_a_look_needs_a_wider_lead(answer):
+    rows = "a,x,200,120,0", "b,x,200,90,0"
+    assert "a is the best" in answer(*rows)
+    assert "No start is shown" in answer(*rows, size_was_fixed=False)
+    assert "a is the best" in answer("a,x,200,160,0", "b,x,200,90,0", size_was_fixed=False)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_ragged_table_gets_an_answer_without_nan(answer, monkeypatch, seed):
+    for module in ("spread", "ranks"):
+        monkeypatch.setattr(f"tabiya.stats.{module}.SIMULATIONS", 200)
+    rng, rows = np.random.default_rng(seed), ["z,0,1,1,0"]
+    for start, condition in np.ndindex(*rng.integers(1, 4, 2)):
+        games = rng.choice([0, 1, 2, 40, 10**6])
+        wins, draws, _ = rng.multinomial(games, rng.dirichlet([0.2] * 3))
+        rows.append(f"s{start},{condition},{games},{wins},{draws}")
+    words = answer(*rows)
+    assert "%" in words
+    assert "nan" not in words
