@@ -4,8 +4,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, wait
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import TypeVar
@@ -59,6 +60,25 @@ def as_finished(
         for future in done:
             future.result()
         running |= {executor.submit(work, batch) for batch in islice(waiting, len(done))}
+
+
+def in_order(
+    executor: Executor, work: Callable[[Batch], Outcome], batches: Iterable[Batch], in_flight: int
+) -> Generator[Outcome]:
+    """Yield results in the order of their batches, with at most `in_flight` drawn ahead."""
+    running: deque[Future[Outcome]] = deque()
+    failure = None
+    try:
+        for batch in batches:
+            running.append(executor.submit(work, batch))
+            while running and (len(running) >= in_flight or running[0].done()):
+                yield running.popleft().result()
+    except TabiyaError as error:
+        failure = error  # The batches drawn before it are sound, so they are handed over first.
+    while running:
+        yield running.popleft().result()
+    if failure:
+        raise failure
 
 
 def _serve(coordinator_pid: int) -> None:

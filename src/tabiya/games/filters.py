@@ -1,0 +1,75 @@
+"""Which games an import keeps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, get_args
+
+from tabiya.runtime.errors import InputError, suggestion
+
+SPEEDS = ["ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence"]
+TERMINATIONS = [  # Those of the PGN standard.
+    "normal",
+    "time forfeit",
+    "abandoned",
+    "rules infraction",
+    "adjudication",
+    "unterminated",
+    "emergency",
+    "death",
+]
+Bots = Literal["include", "exclude", "only"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameFilter:
+    """The conditions that a game must meet. One that lacks the tag to show it does not.
+
+    >>> GameFilter(min_rating=2000, speeds=["Rapid"], limit=100_000).speeds
+    ('rapid',)
+    """
+
+    min_rating: int | None = None  # For both players. All bounds are inclusive.
+    max_rating: int | None = None
+    speeds: Sequence[str] = ()
+    since: date | None = None
+    until: date | None = None
+    terminations: Sequence[str] = ()
+    min_plies: int | None = None
+    max_plies: int | None = None
+    has_evals: bool = False
+    has_clocks: bool = False
+    bots: Bots = "include"  # Games in which either player has the title BOT.
+    players: Sequence[str] = ()  # Any of them, with either colour, in any letter case.
+    sample: float = 1.0  # The chance of keeping each game.
+    seed: int = 0
+    limit: int | None = None  # Stop after this many have passed, whether new or repeated.
+
+    def __post_init__(self) -> None:
+        for field in ("speeds", "terminations", "players"):
+            given = getattr(self, field)
+            words = [given] if isinstance(given, str) else given
+            object.__setattr__(self, field, tuple(word.strip().casefold() for word in words))
+        _check_choices("speed", self.speeds, SPEEDS)
+        _check_choices("termination", self.terminations, TERMINATIONS)
+        _check_choices("choice for bots", [self.bots], get_args(Bots))
+        for lower, upper in [
+            ("min_rating", "max_rating"),
+            ("min_plies", "max_plies"),
+            ("since", "until"),
+        ]:
+            least, most = getattr(self, lower), getattr(self, upper)
+            if least is not None and most is not None and least > most:
+                raise InputError(
+                    f"No game can pass: {lower} is {least} and {upper} is {most}. Swap them."
+                )
+        if not 0 < self.sample <= 1:
+            raise InputError(f"sample is {self.sample}. Give a share above 0 and up to 1, as 0.01.")
+        if self.limit is not None and self.limit < 1:
+            raise InputError(f"limit is {self.limit}. Give 1 or more, or leave it out.")
+
+
+def _check_choices(kind: str, words: Sequence[str], choices: Sequence[str]) -> None:
+    for word in words:
+        if word not in choices:
+            raise InputError(f'"{word}" is not a {kind}. {suggestion(word, choices)}')

@@ -1,0 +1,111 @@
+"""The account of an import, in which every game read appears once."""
+
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from tabiya.runtime.answer import Answer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+EXAMPLES_SHOWN = 10
+COUNTS = ("read", "added", "replaced", "repeated", "filtered", "set_aside")
+
+
+@dataclass
+class Remark:
+    """Something to know about one or more games, with the place of the first."""
+
+    text: str
+    source: str
+    line: int
+    count: int = 1
+
+    def __str__(self) -> str:
+        others = f" (and {self.count - 1:,} more)" if self.count > 1 else ""
+        return f"{self.source}, line {self.line}{others}: {self.text}."
+
+
+@dataclass
+class ImportSummary(Answer):
+    """What an import did: `read` is the sum of the five counts after it."""
+
+    library: str | None = None  # None if the games were read for one command only.
+    read: int = 0
+    added: int = 0
+    replaced: int = 0  # Better copies of games that the library had.
+    repeated: int = 0
+    filtered: int = 0
+    set_aside: int = 0
+    results_corrected: int = 0  # Games whose stated result the board overruled.
+    library_games: int = 0
+    stopped_at_limit: bool = False
+    first_set_aside: list[Remark] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+
+    @property
+    def passed(self) -> int:
+        """Count the games that a limit counts."""
+        return self.added + self.replaced + self.repeated
+
+    def add_note(self, remark: Remark) -> None:
+        if same := next((known for known in self.notes if known.text == remark.text), None):
+            same.count += remark.count
+        else:
+            self.notes.append(remark)
+
+    def include(self, other: "ImportSummary") -> None:
+        """Add the account of a later stretch of the same import."""
+        for name in (*COUNTS, "results_corrected"):
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+        self.first_set_aside = (self.first_set_aside + other.first_set_aside)[:EXAMPLES_SHOWN]
+        for remark in other.notes:
+            self.add_note(Remark(**asdict(remark)))
+
+    def __str__(self) -> str:
+        replaced = f"{self.replaced:,} replaced a shorter copy, " if self.replaced else ""
+        lines = [
+            f"Read {games(self.read)}: {self.added:,} added, {replaced}{self.repeated:,} repeated, "
+            f"{self.filtered:,} filtered out, {self.set_aside:,} set aside."
+        ]
+        if self.stopped_at_limit:
+            lines.append("Stopped at the limit.")
+        if self.library:
+            lines.append(f"{self.library} holds {games(self.library_games)}.")
+        if self.set_aside:
+            lines += ["", "Set aside:", *(f"  {remark}" for remark in self.first_set_aside)]
+            if self.set_aside > len(self.first_set_aside):
+                lines.append(f"  And {self.set_aside - len(self.first_set_aside):,} more.")
+            if self.library:
+                lines.append(
+                    "  `tabiya games export LIBRARY --set-aside --out FILE.pgn` gives all."
+                )
+        if self.notes:
+            lines += ["", "Notes:", *(f"  {remark}" for remark in self.notes)]
+        return "\n".join(lines)
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame([{name: getattr(self, name) for name in COUNTS}])
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @staticmethod
+    def from_dict(content: dict[str, Any]) -> "ImportSummary":
+        """Undo `to_dict`."""
+        remarks = {
+            name: [Remark(**remark) for remark in content[name]]
+            for name in ("first_set_aside", "notes")
+        }
+        return ImportSummary(**(content | remarks))
+
+
+def games(count: int) -> str:
+    """Say a number of games.
+
+    >>> games(1), games(1200)
+    ('1 game', '1,200 games')
+    """
+    return f"{count:,} game{'' if count == 1 else 's'}"

@@ -1,0 +1,111 @@
+"""The rules for a batch of positions at once, to be called from Python.
+
+>>> from tabiya.rules.position import STANDARD_START
+>>> moves, counts = legal_moves_of(STANDARD_START)
+>>> sorted(uci_name(move) for move in moves[0, : counts[0]])[:3]
+['a2a3', 'a2a4', 'b1a3']
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabiya.rules.bitboards import KING_ATTACKS, KNIGHT_ATTACKS, RAYS, SQUARES
+from tabiya.rules.endings import CLAIMED_DRAWS, game_ending
+from tabiya.rules.moves import (
+    MAX_MOVES,
+    NO_PROMOTION,
+    Moves,
+    decode_move,
+    encode_move,
+    legal_moves,
+    make_move,
+)
+from tabiya.rules.position import (
+    BACK_RANKS,
+    KNIGHT,
+    PAWN_RANKS,
+    QUEEN,
+    Positions,
+    position_key,
+)
+from tabiya.runtime.compiled import compiled
+
+SQUARE_NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
+_PROMOTION_LETTERS = ["", "n", "b", "r", "q"]
+
+
+def uci_name(move: int) -> str:
+    """Spell a move's origin, target and promotion."""
+    origin, target, promotion = decode_move(int(move))
+    return SQUARE_NAMES[origin] + SQUARE_NAMES[target] + _PROMOTION_LETTERS[promotion]
+
+
+def all_moves() -> list[int]:
+    """List the 1,968 moves that some piece can make in some position."""
+    reach = np.bitwise_or.reduce(RAYS) | KNIGHT_ATTACKS
+    # A pawn promotes by a king's step, from a rank on which pawns start to a back rank.
+    on_pawn_rank = PAWN_RANKS.sum() >> np.arange(SQUARES) & 1
+    promoting = np.where(on_pawn_rank, KING_ATTACKS & BACK_RANKS.sum(), 0)
+    kinds = {NO_PROMOTION: reach} | dict.fromkeys(range(KNIGHT, QUEEN + 1), promoting)
+    return [
+        encode_move(origin, target, promotion)
+        for promotion, targets in kinds.items()
+        for origin, target in np.argwhere(targets[:, None] >> np.arange(SQUARES) & 1).tolist()
+    ]
+
+
+def legal_moves_of(positions: Positions) -> tuple[Moves, NDArray[np.int64]]:
+    """Return the moves, of shape (positions, MAX_MOVES), and how many of each row are set."""
+    moves = np.zeros((len(positions), MAX_MOVES), np.int16)
+    counts = np.empty(len(positions), np.int64)
+    _fill_legal_moves(positions, moves, counts)
+    return moves, counts
+
+
+def after_moves(positions: Positions, moves: Moves) -> Positions:
+    """Return each position after its own legal move. Both have shape (positions,)."""
+    if moves.shape != positions.shape:
+        raise ValueError("each position needs one move")
+    after = positions.copy()
+    _make_moves(after, moves)
+    return after
+
+
+def keys_of(positions: Positions) -> NDArray[np.int64]:
+    """Return a key for each position, equal for those that count as a repetition."""
+    keys = np.empty(len(positions), np.int64)
+    _fill_keys(positions, keys)
+    return keys
+
+
+def endings_along(game: Positions, draws: tuple[int, int] = CLAIMED_DRAWS) -> NDArray[np.int64]:
+    """Return the ending, or `IN_PLAY`, at each of one game's positions. Shape: (plies + 1,)."""
+    endings = np.empty(len(game), np.int64)
+    _fill_endings(game, keys_of(game), draws, endings)
+    return endings
+
+
+@compiled
+def _fill_legal_moves(positions: Positions, moves: Moves, counts: NDArray[np.int64]) -> None:
+    for index in range(len(positions)):
+        counts[index] = legal_moves(positions[index], moves[index])
+
+
+@compiled
+def _make_moves(positions: Positions, moves: Moves) -> None:
+    for index in range(len(positions)):
+        make_move(positions[index], moves[index])
+
+
+@compiled
+def _fill_keys(positions: Positions, keys: NDArray[np.int64]) -> None:
+    for index in range(len(positions)):
+        keys[index] = position_key(positions[index])
+
+
+@compiled
+def _fill_endings(
+    game: Positions, keys: NDArray[np.int64], draws: tuple[int, int], endings: NDArray[np.int64]
+) -> None:
+    for ply in range(len(game)):
+        endings[ply] = game_ending(game[ply], keys[: ply + 1], draws)

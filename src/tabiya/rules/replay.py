@@ -1,0 +1,157 @@
+"""Play through a batch of whole games, checking every move."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabiya.rules.bitboards import count_squares
+from tabiya.rules.endings import board_ending
+from tabiya.rules.moves import Moves, make_move
+from tabiya.rules.notation import (
+    MAX_SAN_BYTES,
+    NOT_A_MOVE,
+    as_uci,
+    read_pattern,
+    resolve,
+    write_san_and_move,
+)
+from tabiya.rules.position import (
+    BLACK,
+    PAWN,
+    PAWN_RANKS,
+    WHITE,
+    Position,
+    Positions,
+    occupied_squares,
+    position_key,
+)
+from tabiya.rules.text import Text
+from tabiya.runtime.compiled import compiled, subroutine
+
+Offsets = NDArray[np.int32]  # Item i runs from offsets[i] to offsets[i + 1], as in Arrow.
+
+NEVER = -1
+
+
+class WrittenGames(NamedTuple):
+    """Games whose moves have been read, but not yet checked."""
+
+    starts: Positions  # (games,)
+    offsets: Offsets  # (games + 1,)
+    patterns: NDArray[np.int32]  # (plies of all games,)
+
+
+class Replayed(NamedTuple):
+    """What `replay` found. A game stops at its first move that is not legal."""
+
+    moves: Moves  # As UCI spells them; `ILLEGAL` or `AMBIGUOUS` at a stop. Shaped as the patterns.
+    legal_plies: NDArray[np.int32]  # (games,)
+    last_positions: Positions  # (games,)
+    endings: NDArray[np.int8]  # The `board_ending` of each last position. (games,)
+
+
+def read_patterns(text: Text, offsets: Offsets) -> NDArray[np.int32]:
+    """Read each of a list of words as a move. Shape: (words,)."""
+    patterns = np.empty(len(offsets) - 1, np.int32)
+    _read_patterns(text, offsets, patterns)
+    return patterns
+
+
+def replay(games: WrittenGames, chess960: NDArray[np.bool_], wanted: NDArray[np.bool_]) -> Replayed:
+    """Find the moves of the `wanted` games. Both flags have shape (games,)."""
+    count = len(games.starts)
+    replayed = Replayed(
+        np.zeros(len(games.patterns), np.int16),
+        np.zeros(count, np.int32),
+        games.starts.copy(),
+        np.zeros(count, np.int8),
+    )
+    _replay(games, chess960, wanted, replayed)
+    return replayed
+
+
+def first_visits(games: WrittenGames, sought: Positions) -> NDArray[np.int32]:
+    """Count the plies after which each game first stands in a position, or give `NEVER`.
+
+    `sought` has shape (1,), and the result (games,).
+    """
+    plies = np.full(len(games.starts), NEVER, np.int32)
+    _first_visits(games._replace(starts=games.starts.copy()), sought, plies)
+    return plies
+
+
+def san_of(games: WrittenGames) -> tuple[Text, Offsets]:
+    """Write every move in SAN, and return the text with each move's offsets."""
+    text = np.empty(MAX_SAN_BYTES * len(games.patterns), np.uint8)
+    offsets = np.zeros(len(games.patterns) + 1, np.int32)
+    if not _write_san(games._replace(starts=games.starts.copy()), text, offsets):
+        raise ValueError("a move is not legal")
+    return text, offsets
+
+
+@compiled
+def _read_patterns(text: Text, offsets: Offsets, patterns: NDArray[np.int32]) -> None:
+    for index in range(len(patterns)):
+        word = text[offsets[index] : offsets[index + 1]]
+        pattern, end = read_pattern(word, 0)
+        patterns[index] = pattern if end == len(word) else NOT_A_MOVE
+
+
+@compiled
+def _replay(
+    games: WrittenGames, chess960: NDArray[np.bool_], wanted: NDArray[np.bool_], out: Replayed
+) -> None:
+    for game in range(len(wanted)):
+        if not wanted[game]:
+            continue
+        position = out.last_positions[game]
+        for index in range(games.offsets[game], games.offsets[game + 1]):
+            move = resolve(position, games.patterns[index])
+            if move < 0:
+                out.moves[index] = move
+                break
+            out.moves[index] = as_uci(position, move, chess960[game])
+            make_move(position, move)
+            out.legal_plies[game] += 1
+        out.endings[game] = board_ending(position)
+
+
+@subroutine
+def _can_lead_to(position: Position, sought: Position) -> bool:
+    """Rule out what has lost a piece or moved a pawn that the sought position still has."""
+    for colour in (WHITE, BLACK):
+        unmoved = sought.pieces[PAWN] & sought.colours[colour] & PAWN_RANKS[colour]
+        if unmoved & ~position.pieces[PAWN]:
+            return False
+    return count_squares(occupied_squares(position)) >= count_squares(occupied_squares(sought))
+
+
+@compiled
+def _first_visits(games: WrittenGames, sought: Positions, plies: NDArray[np.int32]) -> None:
+    sought_key = position_key(sought[0])
+    for game in range(len(plies)):
+        position = games.starts[game]
+        first, last = games.offsets[game], games.offsets[game + 1]
+        for index in range(first, last + 1):
+            if position_key(position) == sought_key:
+                plies[game] = index - first
+                break
+            if index == last or not _can_lead_to(position, sought[0]):
+                break
+            move = resolve(position, games.patterns[index])
+            if move < 0:
+                break
+            make_move(position, move)
+
+
+@compiled
+def _write_san(games: WrittenGames, text: Text, offsets: Offsets) -> bool:
+    for game in range(len(games.starts)):
+        position = games.starts[game]
+        for index in range(games.offsets[game], games.offsets[game + 1]):
+            move = resolve(position, games.patterns[index])
+            if move < 0:
+                return False
+            offsets[index + 1] = write_san_and_move(position, move, text, offsets[index])
+    return True

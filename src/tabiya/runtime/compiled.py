@@ -1,0 +1,108 @@
+"""Compile functions with Numba, once for each version of the source.
+
+Compiled code never allocates: its caller passes the arrays to fill. That lets it run without
+reference counts, which would otherwise cost more than the work of a small function.
+"""
+
+import hashlib
+import pickle
+import re
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import config, event
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+from tabiya.runtime.home import home_folder
+from tabiya.runtime.progress import note
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# A file that has compiled functions, or whose docstring says that it has constants for them.
+_COMPILED_SOURCE = re.compile(rb"runtime\.compiled import|Compiled code reads")
+_SETTINGS: Any = config  # Numba fills this module in when it is imported.
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and its code is cached."""
+    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    if folder := _cache_folder():
+        dispatcher._cache = _Cache(function, folder)
+    return cast(Function, dispatcher)
+
+
+def subroutine(function: Function) -> Function:
+    """Mark a function that only compiled code calls."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Mark a subroutine so small or so hot that the call would cost more than its work."""
+    decorate = register_jitable(forceinline=True, **_OPTIONS)
+    return cast(Function, decorate(function))
+
+
+class _Cache(FunctionCache):
+    """What `cache=True` gives, but in a folder of our choice and quicker to load."""
+
+    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+        usual, _SETTINGS.CACHE_DIR = _SETTINGS.CACHE_DIR, str(folder)
+        try:
+            super().__init__(function)
+        finally:
+            _SETTINGS.CACHE_DIR = usual
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first load its whole compiler, which doubles the time a command takes to
+        # start. Code that never allocates needs none of it.
+        try:
+            return self._load_overload(sig, target_context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.flush()  # A damaged cache costs only the time to compile again.
+            return None
+
+
+@cache
+def _cache_folder() -> Path | None:
+    # Numba would miss a change to a callee in another file, so all compiled source is the key.
+    digest = hashlib.sha256(f"{numba.__version__} {_SETTINGS.BOUNDSCHECK}".encode())
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        if _COMPILED_SOURCE.search(source := path.read_bytes()):
+            digest.update(source)
+    folder = home_folder() / "compiled" / digest.hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+class _Announcer(event.Listener):
+    """Explains the wait, the first time that this process compiles a function of ours."""
+
+    announced = False
+
+    def on_start(self, event: Any) -> None:
+        if self.announced or not event.data["dispatcher"].__module__.startswith("tabiya."):
+            return
+        self.announced = True
+        if _cache_folder():
+            note("Compiling for this machine. This happens once, and takes under a minute.")
+        else:
+            note(
+                f"Compiling for this machine. {home_folder()} cannot be written to, so this "
+                "will happen on every run: set TABIYA_HOME to a folder that can."
+            )
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
