@@ -12,6 +12,12 @@ from tabiya.runtime.version import __version__ as __version__
 
 _MODULES = {
     "checkup": ["doctor"],
+    "games.downloading": ["download_games"],
+    "games.exporting": ["export_games"],
+    "games.filters": ["GameFilter"],
+    "games.importing": ["import_games"],
+    "games.info": ["describe_games"],
+    "games.queries": ["query_games"],
     "study.new": ["new_study"],
     "study.replay": ["replay_study"],
     "study.report": ["report_study"],
@@ -22,6 +28,12 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 if TYPE_CHECKING:
     from tabiya.checkup import doctor as doctor
+    from tabiya.games.downloading import download_games as download_games
+    from tabiya.games.exporting import export_games as export_games
+    from tabiya.games.filters import GameFilter as GameFilter
+    from tabiya.games.importing import import_games as import_games
+    from tabiya.games.info import describe_games as describe_games
+    from tabiya.games.queries import query_games as query_games
     from tabiya.study.new import new_study as new_study
     from tabiya.study.replay import replay_study as replay_study
     from tabiya.study.report import report_study as report_study

@@ -10,11 +10,12 @@ from typing import Annotated
 import typer
 
 import tabiya
-from tabiya.cli import study
+from tabiya.cli import games, study
 from tabiya.cli.common import Json, Out, Workers, command_group, show
 
 app = command_group("Answers about chess, with evidence and honest error bars.")
 app.add_typer(study.app, name="study")
+app.add_typer(games.app, name="games")
 
 
 def _print_version(wanted: bool) -> None:

@@ -134,6 +134,15 @@ def _is_first_move(text: Text, at: int) -> bool:
     return bool(alone and _MOVE_START[byte_at(text, skip(text, at + 2, SPACE))])
 
 
+@inlined
+def is_among(name: int, names: NDArray[np.int64], count: int) -> bool:
+    """Tell whether the hash of a name is one of the first `count`."""
+    matches = 0
+    for index in range(count):
+        matches += names[index] == name
+    return matches > 0
+
+
 @subroutine
 def _pass_tags(text: Text, whole: bool, names: NDArray[np.int64]) -> tuple[int, int, bool]:
     """Return where the tags end, how many they are, and whether another game begins there."""
@@ -151,9 +160,8 @@ def _pass_tags(text: Text, whole: bool, names: NDArray[np.int64]) -> tuple[int, 
             if _line_breaks_before(text, at) > 1:
                 gap_at, count_before_gap = at, count
             name, after = _pass_tag(text, at)
-            for earlier in range(count_before_gap):
-                if names[earlier] == name:
-                    return gap_at, count, True
+            if is_among(name, names, count_before_gap):
+                return gap_at, count, True
             if count > 1 and names[0] == name:
                 return at, count, True
             if count < MAX_TAGS:

@@ -1,4 +1,4 @@
-"""Which games an import keeps."""
+"""Which games to fetch and to keep. The command line loads this, so it imports nothing heavy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ TERMINATIONS = [  # Those of the PGN standard.
     "emergency",
     "death",
 ]
+Site = Literal["lichess-month", "lichess-user", "lichess-tournament", "chesscom-user"]
 Bots = Literal["include", "exclude", "only"]
 
 

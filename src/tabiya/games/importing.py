@@ -22,12 +22,11 @@ from tabiya.games.library_writer import LibraryWriter, writing
 from tabiya.games.reading import FILTERED, KEPT, NOT_A_GAME, SET_ASIDE, ReadBatch, read_batch
 from tabiya.games.sources import Source, find_files, open_sources, read_blocks
 from tabiya.games.splitting import Bookmark, split_games
-from tabiya.games.summary import EXAMPLES_SHOWN, ImportSummary, Remark, games
+from tabiya.games.summary import EXAMPLES_SHOWN, ImportSummary, Remark, counted
 from tabiya.runtime.errors import InputError, TabiyaError
 from tabiya.runtime.executor import available_cores, in_order
+from tabiya.runtime.files import PathName
 from tabiya.runtime.progress import note, progress
-
-PathName = str | PathLike[str]
 
 COMMIT_EVERY_ROWS = 250_000
 COMMIT_EVERY_S = 30.0
@@ -97,12 +96,10 @@ def import_sources(
                 run.read(source)
                 if run.summary.stopped_at_limit:
                     break
-        except TabiyaError as error:
+        except TabiyaError:
             run.commit()
             if run.summary.passed:
-                raise type(error)(
-                    f"{error} Read before that: {games(run.summary.read)}."
-                ) from error
+                note(f"Before the error below: {run.summary}")
             raise
         run.finish()
     return run.summary
@@ -154,11 +151,11 @@ class _Import:
     def commit(self) -> None:
         self.writer.commit(self._saved | self._reached)
         self._committed_at = time.monotonic()
+        self.summary.library_games = self.writer.games
 
     def finish(self) -> None:
         self._reached.clear()
         self.commit()
-        self.summary.library_games = self.writer.games
 
     def _checkpoint_name(self, source: Source) -> str:
         # Under a limit, where a file stops also depends on how many games came before it.
@@ -169,7 +166,7 @@ class _Import:
     def _resumed(self, source: Source, name: str) -> _Reading:
         saved = self._reached[name] = self._saved.pop(name)
         reading = _Reading(Bookmark(*saved["bookmark"]), ImportSummary.from_dict(saved["summary"]))
-        note(f"{source.name}: going on after the {games(reading.summary.read)} already read.")
+        note(f"{source.name}: going on after the {counted(reading.summary.read)} already read.")
         self.summary.include(reading.summary)
         return reading
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from tabiya.games.arrays import Mask, to_arrow, to_numpy
 from tabiya.games.identity import UNSEEN, KeyIndex, Keys
@@ -205,7 +206,7 @@ class LibraryWriter:
                     path.unlink()
 
 
-def _keys_and_scores(rows: pa.Table) -> tuple[Keys, np.typing.NDArray[np.int32]]:
+def _keys_and_scores(rows: pa.Table) -> tuple[Keys, NDArray[np.int32]]:
     keys = to_numpy(rows["key"])
     scored = "completeness" in rows.column_names
     return keys, to_numpy(rows["completeness"]) if scored else np.zeros(len(keys), np.int32)

@@ -58,7 +58,7 @@ def read_batch(batch: PgnBatch, keep: GameFilter) -> ReadBatch:
     patterns = np.ascontiguousarray(scanned.plies["pattern"])
     written = WrittenGames(positions_of(candidates.starts), scanned.ply_offsets, patterns)
     replayed = replay(written, candidates.chess960, wanted & ~refused)
-    for index in np.flatnonzero(wanted & ~refused & (replayed.legal_plies < candidates.plies)):
+    for index in _indices(wanted & ~refused & (replayed.legal_plies < candidates.plies)):
         game = tidied.get(index) or tidy(batch.entry(index))
         refusals[index] = _illegal_move(game, replayed, written, index)
         refused[index] = True
@@ -73,7 +73,7 @@ def read_batch(batch: PgnBatch, keep: GameFilter) -> ReadBatch:
         batch.lines,
         fates.astype(np.int8),
         games if kept.all() else games.filter(to_arrow(kept)),
-        _set_aside_rows(batch, {int(i): refusals[i] for i in np.flatnonzero(wanted & refused)}),
+        _set_aside_rows(batch, {i: refusals[i] for i in _indices(wanted & refused)}),
         {text: about & (kept | ~is_game) for text, about in notes.items()},
         batch.end,
         batch.cut_short,
@@ -86,11 +86,16 @@ def _mask(count: int, indices: list[int]) -> Mask:
     return mask
 
 
+def _indices(mask: Mask) -> list[int]:
+    indices: list[int] = np.flatnonzero(mask).tolist()
+    return indices
+
+
 def _scan_or_tidy(batch: PgnBatch) -> tuple[Scanned, dict[int, TidyGame]]:
     """Scan a batch. If entries are declined, put tidied ones in their place and scan it again."""
     scanned = scan(batch.text, batch.bounds)
-    declined = np.flatnonzero(~scanned.entries["regular"] | _has_tags_not_in_utf8(scanned))
-    tidied = {int(index): tidy(batch.entry(index)) for index in declined}
+    declined = _indices(~scanned.entries["regular"] | _has_tags_not_in_utf8(scanned))
+    tidied = {index: tidy(batch.entry(index)) for index in declined}
     if not tidied:
         return scanned, tidied
     entries = [
@@ -122,8 +127,8 @@ def _refusals(
 ) -> dict[int, str]:
     """Give the reasons known before replaying. A later one explains an earlier, and replaces it."""
     refusals = {index: game.refusal for index, game in tidied.items() if game.refusal}
-    for index in np.flatnonzero(candidates.starts.where(lambda start: start.refusal)):
-        refusals[int(index)] = str(candidates.starts[index].refusal)
+    for index in _indices(candidates.starts.where(lambda start: start.refusal)):
+        refusals[index] = str(candidates.starts[index].refusal)
     last = len(batch) - 1
     if batch.cut_short and last in tidied and tidied[last].result is None:
         refusals[last] = CUT_SHORT
@@ -133,11 +138,10 @@ def _refusals(
 def _illegal_move(game: TidyGame, replayed: Replayed, written: WrittenGames, index: int) -> str:
     ply = int(replayed.legal_plies[index])
     side = "Black" if replayed.last_positions["turn"][index] else "White"
+    move = f"ply {ply + 1}: {side}'s {game.words[ply]}"
     if replayed.moves[written.offsets[index] + ply] == AMBIGUOUS:
-        return (
-            f"ply {ply + 1}: {side}'s {game.words[ply]} is ambiguous. Add the piece's file or rank"
-        )
-    return f"ply {ply + 1}: {side}'s {game.words[ply]} is illegal. Check it and the moves before it"
+        return f"{move} is ambiguous. Add the piece's file or rank"
+    return f"{move} is illegal. Check it and the moves before it"
 
 
 def _notes(candidates: Candidates, tidied: dict[int, TidyGame]) -> dict[str, Mask]:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tabiya.games.boundaries import BACKSLASH, CLOSE_TAG, NAME, OPEN_TAG, QUOTE, SPACE
+from tabiya.games.boundaries import BACKSLASH, CLOSE_TAG, NAME, OPEN_TAG, QUOTE, SPACE, is_among
 from tabiya.games.limits import MAX_GAME_BYTES, MAX_TAGS
 from tabiya.games.movetext import DECLINED, ENTRY, PLY, Entry, scan_movetext
 from tabiya.rules.position import mix
 from tabiya.rules.replay import Offsets
-from tabiya.rules.text import Text, as_text, byte_at, put, skip
+from tabiya.rules.text import END, Text, as_text, byte_at, put, skip
 from tabiya.runtime.compiled import compiled, subroutine
 
 _BLANK = ord(" ")  # Also the first byte that is not a control character.
@@ -86,7 +86,7 @@ def _scan_value(text: Text, at: int, values: Strings, tag: int) -> int:
     while byte_at(text, at) != QUOTE:
         escaped = byte_at(text, at) == BACKSLASH
         byte = byte_at(text, at + escaped)
-        if byte < _BLANK or (escaped and byte != QUOTE and byte != BACKSLASH):
+        if not _BLANK <= byte < END or (escaped and byte != QUOTE and byte != BACKSLASH):
             return DECLINED
         written = put(values.text, written, byte)
         at += 1 + escaped
@@ -103,11 +103,8 @@ def _scan_tags(text: Text, seen: NDArray[np.int64], out: Scanned, first: int) ->
         if count == MAX_TAGS or not NAME[byte_at(text, at + 1)]:
             return count, DECLINED
         seen[count], at = _scan_name(text, at + 1, out.names, first + count)
-        for earlier in range(count):
-            if seen[earlier] == seen[count]:
-                return count, DECLINED
         at = _scan_value(text, at, out.values, first + count)
-        if at == DECLINED:
+        if at == DECLINED or is_among(seen[count], seen, count):
             return count, DECLINED
         count, at = count + 1, skip(text, at, SPACE)
     return count, at

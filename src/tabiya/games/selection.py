@@ -3,6 +3,7 @@
 from datetime import date
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tabiya.games.arrays import Mask, to_numpy
 from tabiya.games.filters import GameFilter
@@ -59,9 +60,9 @@ def _either_side(games: Candidates, tag_suffix: str, values: set[str]) -> Mask:
     return white | black
 
 
-def _draws(games: Candidates, seed: int, first_entry: int) -> np.typing.NDArray[np.float64]:
+def _draws(games: Candidates, seed: int, first_entry: int) -> NDArray[np.float64]:
     """Give each game a number from 0 to 1, which follows from its id or else from its place."""
     places = first_entry + np.arange(games.tags.count)
     names = np.where(to_numpy(games.site_ids.is_valid()), hash_strings(games.site_ids), places)
     keys = hash_rows(names, np.full(len(names), seed % 2**63))
-    return keys % 2**_FRACTION_BITS / 2**_FRACTION_BITS
+    return np.ldexp(keys % (1 << _FRACTION_BITS), -_FRACTION_BITS)

@@ -55,6 +55,7 @@ _OTHER_FORMATS = {  # By the offset and bytes of their signatures.
     (0, b"{\\rtf"): "rich text. Save it as plain text",
     (0, b"PAR1"): "a Parquet file. Give the library's folder to the other commands instead",
 }
+_UNMARKED_BY_ZEROS: dict[tuple[int, ...], str] = {(1, 3): "utf-16-le", (0, 2): "utf-16-be"}
 _HEAD_BYTES = 512
 _DAMAGE = (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 
@@ -122,9 +123,7 @@ def _choose(place: str, names: list[str], also: str = ".pgn") -> list[str]:
     suffixes = (also, ".pgn", *(f".pgn{suffix}" for suffix in PACKERS))
     chosen = [name for name in visible if paths[name].name.endswith(suffixes)]
     if not chosen:
-        raise InputError(
-            f"{place}: holds no .pgn file. If its games are named otherwise, name them."
-        )
+        raise InputError(f"{place}: holds no .pgn file. Name the files with games instead.")
     if others := sorted(set(visible) - set(chosen)):
         note(f"{place}: passing over {len(others):,} not named .pgn, such as {others[0]}.")
     return chosen
@@ -209,8 +208,8 @@ def _wide_encoding(head: bytes) -> str | None:
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
     # Without a mark, the ASCII with which PGN begins still leaves every other byte zero.
-    zeros = tuple(byte == 0 for byte in head[:4])
-    return {(False, True) * 2: "utf-16-le", (True, False) * 2: "utf-16-be"}.get(zeros)
+    zeros = tuple(index for index, byte in enumerate(head[:4]) if byte == 0)
+    return _UNMARKED_BY_ZEROS.get(zeros)
 
 
 def _as_utf8(blocks: Iterator[bytes]) -> Iterator[bytes]:

@@ -65,21 +65,19 @@ class ImportSummary(Answer):
     def __str__(self) -> str:
         replaced = f"{self.replaced:,} replaced a shorter copy, " if self.replaced else ""
         lines = [
-            f"Read {games(self.read)}: {self.added:,} added, {replaced}{self.repeated:,} repeated, "
-            f"{self.filtered:,} filtered out, {self.set_aside:,} set aside."
+            f"Read {counted(self.read)}: {self.added:,} added, {replaced}"
+            f"{self.repeated:,} repeated, {self.filtered:,} filtered out, {self.set_aside:,} set aside."
         ]
         if self.stopped_at_limit:
             lines.append("Stopped at the limit.")
         if self.library:
-            lines.append(f"{self.library} holds {games(self.library_games)}.")
+            lines.append(f"{self.library} holds {counted(self.library_games)}.")
         if self.set_aside:
             lines += ["", "Set aside:", *(f"  {remark}" for remark in self.first_set_aside)]
             if self.set_aside > len(self.first_set_aside):
                 lines.append(f"  And {self.set_aside - len(self.first_set_aside):,} more.")
             if self.library:
-                lines.append(
-                    "  `tabiya games export LIBRARY --set-aside --out FILE.pgn` gives all."
-                )
+                lines.append("  To mend them: tabiya games export LIBRARY --set-aside --out X.pgn")
         if self.notes:
             lines += ["", "Notes:", *(f"  {remark}" for remark in self.notes)]
         return "\n".join(lines)
@@ -95,17 +93,17 @@ class ImportSummary(Answer):
     @staticmethod
     def from_dict(content: dict[str, Any]) -> "ImportSummary":
         """Undo `to_dict`."""
-        remarks = {
+        remarks: dict[str, Any] = {
             name: [Remark(**remark) for remark in content[name]]
             for name in ("first_set_aside", "notes")
         }
         return ImportSummary(**(content | remarks))
 
 
-def games(count: int) -> str:
-    """Say a number of games.
+def counted(count: int, noun: str = "game") -> str:
+    """Say a number of games, or of other things.
 
-    >>> games(1), games(1200)
+    >>> counted(1), counted(1200)
     ('1 game', '1,200 games')
     """
-    return f"{count:,} game{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

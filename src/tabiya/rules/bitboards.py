@@ -5,14 +5,18 @@ signed and an unsigned one into a float. So never shift a bitboard to the right.
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
 from tabiya.runtime.compiled import inlined
 
 Step = tuple[int, int]  # Files to the right, ranks up.
+
+_leading_zeros: Any = numbers.leading_zeros
+_trailing_zeros: Any = numbers.trailing_zeros
 
 SIDE = 8
 SQUARES = SIDE * SIDE
@@ -73,7 +77,7 @@ def rank_of(square: int) -> int:
 @inlined
 def lowest_square(squares: int) -> int:
     """Return the lowest square of a set that is not empty."""
-    return int(trailing_zeros(squares))
+    return int(_trailing_zeros(squares))
 
 
 @inlined
@@ -101,7 +105,7 @@ def _line_attacks(square: int, occupied: int, rising: int, falling: int) -> int:
     up, down = RAYS[rising, square], RAYS[falling, square]
     # No ray goes on from the far corner, so the corner can stand in where nothing blocks.
     first_above = lowest_square(up & occupied | bit(H8))
-    first_below = H8 - leading_zeros(down & occupied | bit(A1))
+    first_below = H8 - _leading_zeros(down & occupied | bit(A1))
     return int((up ^ RAYS[rising, first_above]) | (down ^ RAYS[falling, first_below]))
 
 

@@ -7,7 +7,7 @@ from tabiya.runtime.compiled import inlined
 
 Text = NDArray[np.uint8]
 
-END = -1  # What `byte_at` gives past the end.
+END = 256  # What `byte_at` gives past the end: one more than any byte.
 ZERO, NINE = b"09"
 MAX_DIGITS = 7  # Keeps a number far from overflow, even when scaled by 100.
 
@@ -17,15 +17,15 @@ def as_text(data: bytes) -> Text:
 
 
 def byte_set(members: bytes) -> NDArray[np.bool_]:
-    """Make a table that tells whether a byte is a member. `END` indexes its spare last entry."""
-    table = np.zeros(257, np.bool_)
+    """Make a table that tells whether a byte is a member. `END` never is."""
+    table = np.zeros(END + 1, np.bool_)
     table[list(members)] = True
     return table
 
 
 def byte_values(members: bytes, first: int = 0) -> NDArray[np.int8]:
     """Make a table that numbers the members from `first`, and has -1 for all else."""
-    table = np.full(257, -1, np.int8)
+    table = np.full(END + 1, -1, np.int8)
     table[list(members)] = range(first, first + len(members))
     return table
 

@@ -39,13 +39,12 @@ def compiled(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Mark a function that only compiled code calls."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return register_jitable(**_OPTIONS)(function)
 
 
 def inlined(function: Function) -> Function:
     """Mark a subroutine so small or so hot that the call would cost more than its work."""
-    decorate = register_jitable(forceinline=True, **_OPTIONS)
-    return cast(Function, decorate(function))
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 class _Cache(FunctionCache):
@@ -54,7 +53,7 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any], folder: Path) -> None:
         usual, _SETTINGS.CACHE_DIR = _SETTINGS.CACHE_DIR, str(folder)
         try:
-            super().__init__(function)
+            super().__init__(function)  # type: ignore[no-untyped-call]
         finally:
             _SETTINGS.CACHE_DIR = usual
 
@@ -62,9 +61,10 @@ class _Cache(FunctionCache):
         # Numba would first load its whole compiler, which doubles the time a command takes to
         # start. Code that never allocates needs none of it.
         try:
-            return self._load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         except (OSError, EOFError, pickle.UnpicklingError):
-            self.flush()  # A damaged cache costs only the time to compile again.
+            # A damaged cache costs only the time to compile again.
+            self.flush()  # type: ignore[no-untyped-call]
             return None
 
 

@@ -10,6 +10,8 @@ from filelock import FileLock, Timeout
 
 from tabiya.runtime.errors import InputError
 
+PathName = str | os.PathLike[str]
+
 
 def read_text(path: Path, max_bytes: int) -> str:
     """Read a small file in UTF-8, UTF-16 or Windows-1252, with any line ends made `\\n`."""

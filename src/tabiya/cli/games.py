@@ -1,0 +1,162 @@
+"""`tabiya games`: import, download, query and export games."""
+
+import sys
+from dataclasses import fields
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import tabiya
+from tabiya.cli.common import Json, command_group, show
+from tabiya.games.filters import SPEEDS, Bots, GameFilter, Site
+
+app = command_group("Import, download, query and export people's games.")
+
+
+def _option(name: str, metavar: str, description: str, **settings: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=description, **settings)
+
+
+_DAY = {"formats": ["%Y-%m-%d", "%Y.%m.%d"]}
+Games = Annotated[Path, typer.Argument(metavar="GAMES", help="A library or a PGN file.")]
+Threads = Annotated[int | None, _option("--workers", "N", "Default: all cores, up to 8.", min=1)]
+MinRating = Annotated[int | None, _option("--min-rating", "ELO", "For both players.", min=0)]
+MaxRating = Annotated[int | None, _option("--max-rating", "ELO", "For both players.", min=0)]
+Speeds = Annotated[
+    list[str] | None, _option("--speed", "NAME", f"{', '.join(SPEEDS)}. Repeat it for several.")
+]
+Since = Annotated[datetime | None, _option("--since", "YYYY-MM-DD", "The first day.", **_DAY)]
+Until = Annotated[datetime | None, _option("--until", "YYYY-MM-DD", "The last day.", **_DAY)]
+Terminations = Annotated[
+    list[str] | None, _option("--termination", "NAME", "normal, 'time forfeit', and so on.")
+]
+MinPlies = Annotated[int | None, _option("--min-plies", "N", "The shortest game.", min=0)]
+MaxPlies = Annotated[int | None, _option("--max-plies", "N", "The longest game.", min=0)]
+HasEvals = Annotated[bool, typer.Option("--has-evals", help="Only games with evals.")]
+HasClocks = Annotated[bool, typer.Option("--has-clocks", help="Only games with clocks.")]
+BotGames = Annotated[Bots, typer.Option(help="Games in which a player is a bot.")]
+Players = Annotated[
+    list[str] | None, _option("--player", "NAME", "With either colour. Repeat it for several.")
+]
+Sample = Annotated[float, _option("--sample", "SHARE", "Keep each game with this chance.")]
+Seed = Annotated[int, _option("--seed", "N", "Decides the sample.")]
+Limit = Annotated[int | None, _option("--limit", "N", "Stop once this many have passed.", min=1)]
+
+
+def _filter_from(options: dict[str, Any]) -> GameFilter:
+    """Gather a command's options that are named as the fields of `GameFilter`."""
+    given = {field.name: options[field.name] for field in fields(GameFilter)}
+    for name in ("since", "until"):
+        given[name] = given[name] and given[name].date()
+    for name in ("speeds", "terminations"):
+        given[name] = [word for words in given[name] or [] for word in words.split(",")]
+    given["players"] = given["players"] or []
+    return GameFilter(**given)
+
+
+@app.command("import")
+def import_(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="PGN files, archives or folders; - for stdin."),
+    ],
+    into: Annotated[Path, _option("--into", "LIBRARY", "A library, or a new folder for one.")],
+    min_rating: MinRating = None,
+    max_rating: MaxRating = None,
+    speeds: Speeds = None,
+    since: Since = None,
+    until: Until = None,
+    terminations: Terminations = None,
+    min_plies: MinPlies = None,
+    max_plies: MaxPlies = None,
+    has_evals: HasEvals = False,
+    has_clocks: HasClocks = False,
+    bots: BotGames = "include",
+    players: Players = None,
+    sample: Sample = 1.0,
+    seed: Seed = 0,
+    limit: Limit = None,
+    workers: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """Add PGN games to a library, checking every move.
+
+    It keeps all tags, the main line, evals and clocks, and drops variations, glyphs and comments
+    in words. Running it again adds nothing twice, and goes on after a kill.
+    """
+    keep = _filter_from(locals())
+    show(tabiya.import_games(files, into, keep=keep, workers=workers), as_json)
+
+
+@app.command()
+def download(
+    site: Annotated[Site, typer.Argument(help="What to download.")],
+    name: Annotated[str, typer.Argument(help="A month as 2024-03, a user, or a tournament's id.")],
+    into: Annotated[Path | None, _option("--into", "LIBRARY", "Import while it streams.")] = None,
+    out: Annotated[Path | None, _option("--out", "FILE", "Save it whole instead.")] = None,
+    min_rating: MinRating = None,
+    max_rating: MaxRating = None,
+    speeds: Speeds = None,
+    since: Since = None,
+    until: Until = None,
+    terminations: Terminations = None,
+    min_plies: MinPlies = None,
+    max_plies: MaxPlies = None,
+    has_evals: HasEvals = False,
+    has_clocks: HasClocks = False,
+    bots: BotGames = "include",
+    players: Players = None,
+    sample: Sample = 1.0,
+    seed: Seed = 0,
+    limit: Limit = None,
+    contact: Annotated[str | None, _option("--contact", "EMAIL", "chess.com asks for it.")] = None,
+    server: Annotated[str | None, _option("--server", "URL", "A mirror of the site.")] = None,
+    workers: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """Download games from Lichess or chess.com."""
+    keep = _filter_from(locals())
+    answer = tabiya.download_games(
+        site, name, into=into, out=out, keep=keep, contact=contact, server=server, workers=workers
+    )
+    show(answer, as_json)
+
+
+@app.command()
+def info(games: Games, as_json: Json = False) -> None:
+    """Count the games, players, ratings, results and speeds."""
+    show(tabiya.describe_games(games), as_json)
+
+
+@app.command()
+def sql(
+    games: Games,
+    query: Annotated[str, typer.Argument(help='DuckDB SQL. "DESCRIBE games" lists the columns.')],
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Query the views `games` and `set_aside`."""
+    if as_csv and as_json:
+        raise tabiya.InputError("--csv and --json ask for different output. Give one of them.")
+    result = tabiya.query_games(games, query)
+    if as_csv:
+        result.write_csv(sys.stdout)
+    else:
+        show(result, as_json)
+
+
+@app.command()
+def export(
+    games: Games,
+    out: Annotated[Path, _option("--out", "FILE", "A name that ends in .pgn, .csv or .parquet.")],
+    by: Annotated[Literal["game", "move"], typer.Option(help="What a row is.")] = "game",
+    where: Annotated[str | None, _option("--where", "SQL", "Such as 'plies > 40'.")] = None,
+    set_aside: Annotated[
+        bool, typer.Option("--set-aside", help="Write the games that were set aside instead.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Write games as PGN, CSV or Parquet."""
+    show(tabiya.export_games(games, out, by=by, where=where, set_aside=set_aside), as_json)

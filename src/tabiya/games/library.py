@@ -1,0 +1,163 @@
+"""Read a library: as SQL views, or as a stream of Arrow batches."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tabiya.games.manifest import MANIFEST_NAME, Manifest, damaged
+from tabiya.games.summary import ImportSummary
+from tabiya.runtime.errors import InputError
+
+BATCH_ROWS = 4_096
+
+# The columns of each view, in order. The files also hold the keys by which copies are found.
+VIEWS = {
+    "games": {
+        "game": "BIGINT",
+        "white": "VARCHAR",
+        "black": "VARCHAR",
+        "result": "VARCHAR",
+        "white_elo": "INTEGER",
+        "black_elo": "INTEGER",
+        "plies": "INTEGER",
+        "date": "DATE",
+        "year": "INTEGER",
+        "event": "VARCHAR",
+        "eco": "VARCHAR",
+        "opening": "VARCHAR",
+        "speed": "VARCHAR",
+        "base_s": "DOUBLE",
+        "increment_s": "DOUBLE",
+        "termination": "VARCHAR",
+        "ending": "VARCHAR",
+        "result_corrected": "BOOLEAN",
+        "start_fen": "VARCHAR",
+        "chess960": "BOOLEAN",
+        "moves": "VARCHAR[]",
+        "evals_cp": "INTEGER[]",
+        "mates": "INTEGER[]",
+        "clocks_s": "DOUBLE[]",
+        "tags": "MAP(VARCHAR, VARCHAR)",
+        "site_id": "VARCHAR",
+        "source": "VARCHAR",
+        "line": "BIGINT",
+        "place": "BIGINT",
+    },
+    "set_aside": {"source": "VARCHAR", "line": "BIGINT", "reason": "VARCHAR", "text": "VARCHAR"},
+}
+
+_MISTAKES_IN_SQL = (
+    duckdb.ParserException,
+    duckdb.BinderException,
+    duckdb.CatalogException,
+    duckdb.ConversionException,
+)
+
+
+@dataclass(frozen=True)
+class Library:
+    """A library as it stood when it was opened."""
+
+    folder: Path
+    manifest: Manifest
+    summary: ImportSummary | None = None  # Set if it was made just now, from PGN.
+
+    @staticmethod
+    def open(folder: Path, summary: ImportSummary | None = None) -> "Library":
+        return Library(folder, Manifest.load(folder), summary)
+
+    def __len__(self) -> int:
+        return sum(part.rows for part in self.manifest.parts["games"])
+
+    def files(self, table: str) -> list[Path]:
+        return [self.folder / table / part.name for part in self.manifest.parts[table]]
+
+    @contextmanager
+    def connect(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """Open DuckDB with the views `games`, in the order of import, and `set_aside`.
+
+        An error of DuckDB's inside the block becomes an `InputError`.
+        """
+        with TemporaryDirectory(prefix="tabiya-") as spill:
+            # A query must not download an extension, nor leave files in the working folder.
+            settings = {"autoinstall_known_extensions": "false", "temp_directory": spill}
+            with duckdb.connect(config={**settings}) as connection:
+                try:
+                    connection.execute("SET enable_progress_bar = false")
+                    for table in VIEWS:
+                        connection.execute(f"CREATE VIEW {table} AS {self._view(table)}")
+                    yield connection
+                except (duckdb.Error, pa.ArrowException) as error:
+                    raise self._explained(error) from error
+
+    def batches(
+        self, query: str = "FROM games", rows: int = BATCH_ROWS
+    ) -> Iterator[pa.RecordBatch]:
+        """Stream the result of a query, in memory that does not grow with the library."""
+        with self.connect() as connection:
+            reader = connection.sql(one_select(query)).to_arrow_reader(rows)
+            try:
+                yield from reader
+            except OSError as error:  # How Arrow passes on an error of DuckDB's.
+                raise self._explained(error) from error
+
+    def _view(self, table: str) -> str:
+        columns = VIEWS[table]
+        if not (files := self.files(table)):
+            nulls = ", ".join(f'NULL::{kind} AS "{name}"' for name, kind in columns.items())
+            return f"SELECT {nulls} WHERE false"
+        names = ", ".join(f'"{name}"' for name in columns)
+        paths = ", ".join(_quoted(glob.escape(str(path.absolute()))) for path in files)
+        return f"SELECT {names} FROM read_parquet([{paths}], hive_partitioning = false)"
+
+    def _explained(self, error: Exception) -> InputError:
+        if not isinstance(error, _MISTAKES_IN_SQL):
+            if Manifest.load(self.folder) != self.manifest:
+                return InputError(f"{self.folder}: an import changed it meanwhile. Try again.")
+            for path in (path for table in VIEWS for path in self.files(table)):
+                if not _is_sound(path):
+                    return damaged(self.folder, f"{path.parent.name}/{path.name} cannot be read")
+        return InputError(f"The query failed. {error}\n`DESCRIBE games` lists the columns.")
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return bool(sum(map(len, file.iter_batches(BATCH_ROWS))) == file.metadata.num_rows)
+    except (OSError, pa.ArrowException):
+        return False
+
+
+def one_select(query: str) -> str:
+    """Let through only a single statement that reads."""
+    kinds = [statement.type for statement in duckdb.extract_statements(query)]
+    if kinds not in ([duckdb.StatementType.SELECT], [duckdb.StatementType.EXPLAIN]):
+        raise InputError(
+            "The query must be one statement that reads, such as: SELECT count(*) FROM games"
+        )
+    return query
+
+
+@contextmanager
+def open_games(games: Path, workers: int | None = None) -> Iterator[Library]:
+    """Open a `GAMES` argument. PGN is imported into a library that lasts as long as the block."""
+    if (games / MANIFEST_NAME).exists() or any(games.glob("games/*.parquet")):
+        yield Library.open(games)
+        return
+    from tabiya.games.importing import import_games  # Here, as it loads the compiler.
+
+    with TemporaryDirectory(prefix="tabiya-") as scratch:
+        summary = import_games(games, scratch, workers=workers)
+        summary.library = None
+        yield Library.open(Path(scratch), summary)
