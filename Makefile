@@ -19,6 +19,8 @@ lint: .venv/installed-dev
 # FASTCHESS=/path/to/fastchess adds it as a peer.
 bench: .venv/installed stockfish
 	$(BIN)/python -m bench.play $(if $(FASTCHESS),--fastchess "$(FASTCHESS)")
+	-@scripts/ensure-program pgn-extract
+	$(BIN)/python -m bench.import_games
 
 # Records the versions that the other targets install. Needs uv.
 lock:

@@ -66,7 +66,8 @@ class ImportSummary(Answer):
         replaced = f"{self.replaced:,} replaced a shorter copy, " if self.replaced else ""
         lines = [
             f"Read {counted(self.read)}: {self.added:,} added, {replaced}"
-            f"{self.repeated:,} repeated, {self.filtered:,} filtered out, {self.set_aside:,} set aside."
+            f"{self.repeated:,} repeated, {self.filtered:,} filtered out, "
+            f"{self.set_aside:,} set aside."
         ]
         if self.stopped_at_limit:
             lines.append("Stopped at the limit.")
