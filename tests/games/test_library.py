@@ -6,7 +6,7 @@ from pgn_samples import random_pgn, site_game
 import tabiya
 from tabiya.games.library import VIEWS, open_games
 
-KEYS = []
+KEYS = [6309315600098596248, -4654325085111349170]  # As format 1 stores them.
 
 
 def snapshot(folder):

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tabiya.runtime.spreadsheet import FORMULA_STARTS
+from tabiya.runtime.formulas import FORMULA_STARTS
 
 _FORMULA = f"^[{re.escape(''.join(FORMULA_STARTS))}]"
 _NEEDS_QUOTES = '[,"\r\n]'

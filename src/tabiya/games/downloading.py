@@ -34,7 +34,7 @@ _STREAMS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class SavedDownload(Answer):
     """A download that was kept as a file."""
 

@@ -17,11 +17,11 @@ from tabiya.games.pgn_writer import format_game
 from tabiya.games.positions import san_moves
 from tabiya.games.queries import mention_omissions
 from tabiya.games.sources import PACKERS
-from tabiya.games.summary import counted
 from tabiya.runtime.answer import Answer
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import PathName, make_folder, replacing
 from tabiya.runtime.progress import progress
+from tabiya.runtime.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ FORMATS = (".pgn", ".csv", ".parquet")
 _PGN_COLUMNS = ["tags", "result", "start_fen", "evals_cp", "mates", "clocks_s"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ExportSummary(Answer):
     """What an export wrote."""
 
@@ -38,7 +38,7 @@ class ExportSummary(Answer):
     games: int
 
     def __str__(self) -> str:
-        return f"Wrote {counted(self.games)} to {self.out}."
+        return f"Wrote {counted(self.games, 'game')} to {self.out}."
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

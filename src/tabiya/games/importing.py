@@ -22,11 +22,12 @@ from tabiya.games.library_writer import LibraryWriter, writing
 from tabiya.games.reading import FILTERED, KEPT, NOT_A_GAME, SET_ASIDE, ReadBatch, read_batch
 from tabiya.games.sources import Source, find_files, open_sources, read_blocks
 from tabiya.games.splitting import Bookmark, split_games
-from tabiya.games.summary import EXAMPLES_SHOWN, ImportSummary, Remark, counted
+from tabiya.games.summary import EXAMPLES_SHOWN, ImportSummary, Remark
 from tabiya.runtime.errors import InputError, TabiyaError
 from tabiya.runtime.executor import available_cores, in_order
 from tabiya.runtime.files import PathName
 from tabiya.runtime.progress import note, progress
+from tabiya.runtime.words import counted
 
 COMMIT_EVERY_ROWS = 250_000
 COMMIT_EVERY_S = 30.0
@@ -166,7 +167,8 @@ class _Import:
     def _resumed(self, source: Source, name: str) -> _Reading:
         saved = self._reached[name] = self._saved.pop(name)
         reading = _Reading(Bookmark(*saved["bookmark"]), ImportSummary.from_dict(saved["summary"]))
-        note(f"{source.name}: going on after the {counted(reading.summary.read)} already read.")
+        games = counted(reading.summary.read, "game")
+        note(f"{source.name}: going on after the {games} already read.")
         self.summary.include(reading.summary)
         return reading
 

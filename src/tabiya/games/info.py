@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from tabiya.games.library import VIEWS, open_games
 from tabiya.games.queries import mention_omissions
-from tabiya.games.summary import counted
 from tabiya.runtime.answer import Answer
 from tabiya.runtime.files import PathName
+from tabiya.runtime.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +43,7 @@ _TOTALS = """
 _TALLY = "SELECT coalesce({}, 'unknown'), count(*) FROM games GROUP BY 1 ORDER BY 2 DESC, 1"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class GamesInfo(Answer):
     """The size and make-up of a set of games."""
 
@@ -82,7 +82,7 @@ class GamesInfo(Answer):
         shown = {label: text for label, text in lines.items() if text}
         width = max(map(len, shown))
         headline = (
-            f"{counted(self.games)} and {self.plies:,} plies, "
+            f"{counted(self.games, 'game')} and {self.plies:,} plies, "
             f"by {counted(self.players, 'player')}, from {counted(self.sources, 'source')}."
         )
         return "\n".join([headline, *(f"{label:{width}}  {text}" for label, text in shown.items())])

@@ -27,7 +27,7 @@ CELL_WIDTH = 48
 _NEVER_WRAPS = 100_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class QueryResult(Answer):
     """The rows that a query gave, all in memory."""
 

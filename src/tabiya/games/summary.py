@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from tabiya.runtime.answer import Answer
+from tabiya.runtime.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +27,7 @@ class Remark:
         return f"{self.source}, line {self.line}{others}: {self.text}."
 
 
-@dataclass
+@dataclass(repr=False)
 class ImportSummary(Answer):
     """What an import did: `read` is the sum of the five counts after it."""
 
@@ -65,14 +66,14 @@ class ImportSummary(Answer):
     def __str__(self) -> str:
         replaced = f"{self.replaced:,} replaced a shorter copy, " if self.replaced else ""
         lines = [
-            f"Read {counted(self.read)}: {self.added:,} added, {replaced}"
+            f"Read {counted(self.read, 'game')}: {self.added:,} added, {replaced}"
             f"{self.repeated:,} repeated, {self.filtered:,} filtered out, "
             f"{self.set_aside:,} set aside."
         ]
         if self.stopped_at_limit:
             lines.append("Stopped at the limit.")
         if self.library:
-            lines.append(f"{self.library} holds {counted(self.library_games)}.")
+            lines.append(f"{self.library} holds {counted(self.library_games, 'game')}.")
         if self.set_aside:
             lines += ["", "Set aside:", *(f"  {remark}" for remark in self.first_set_aside)]
             if self.set_aside > len(self.first_set_aside):
@@ -99,12 +100,3 @@ class ImportSummary(Answer):
             for name in ("first_set_aside", "notes")
         }
         return ImportSummary(**(content | remarks))
-
-
-def counted(count: int, noun: str = "game") -> str:
-    """Say a number of games, or of other things.
-
-    >>> counted(1), counted(1200)
-    ('1 game', '1,200 games')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
