@@ -45,3 +45,10 @@ def test_the_doctor_finds_stockfish_or_says_what_is_wrong(cli):
     missing = cli("doctor", env={**os.environ, "TABIYA_STOCKFISH": "/nowhere/stockfish"})
     assert missing.returncode == 1
     assert "MISSING Stockfish" in missing.stdout
+
+
+def test_a_terminal_that_lacks_a_letter_still_gets_the_answer(cli, tmp_path):
+    done = cli(
+        "study", "new", "é.toml", cwd=tmp_path, env={**os.environ, "PYTHONIOENCODING": "ascii"}
+    )
+    assert (done.returncode, done.stdout[:15]) == (0, "Wrote \\xe9.toml")

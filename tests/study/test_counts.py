@@ -42,6 +42,10 @@ SAVED = {
     "a total and a remark": CLEAN + "Total,,,1250,535,300\nSource: our club\n",
     "a header again": CLEAN.replace("f,=e4", HEADER + "f,=e4"),
     "case and spaces in names": CLEAN.replace("f,Réti,1500", "F , réti\xa0,1500"),
+    "accents apart and a full stop": CLEAN.replace("f,Réti,1500,20", "f,Re\u0301ti.,1500,20."),
+    "full-width letters": CLEAN.replace("f,Réti,1500,20", "\uff46,Réti,1500,\uff12\uff10"),
+    "a number spelled otherwise": CLEAN.replace("=e4,900", "=e4,900.0") + 'f,=e4,"1,500",0,0,0\n',
+    "a number with an exponent": CLEAN.replace("=e4,900", "=e4,9.00E+02"),
     "sorted otherwise": HEADER + "".join(CLEAN.splitlines(True)[line] for line in (2, 1, 3)),
     "losses for draws": CLEAN.replace("draws", "losses")
     .replace(",300", ",400")
@@ -81,6 +85,8 @@ def test_unknown_draws_are_not_taken_for_none(read):
         ("f,d4,900,10,,0", "wins is blank"),
         ("f,d4,900,10,4", "draws is blank here"),
         (",d4,900,10,4,0", "family is blank"),
+        ("f,d4,#DIV/0!,10,4,0", 'condition is "#DIV/0!"'),
+        ("f,NaN,900,10,4,0", 'start is "NaN"'),
         ("f,d4,900,1,200,4,0", "more cells than the header"),
         ("F,RÉTI,900,10,4,0", "it repeats row 2"),
     ],

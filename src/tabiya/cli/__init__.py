@@ -3,6 +3,7 @@
 Commands reach the library through `tabiya.NAME`, which loads on first use, so `--help` is quick.
 """
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -49,6 +50,9 @@ def doctor(json: Json = False) -> None:
 
 def main() -> None:
     """Run the command, and turn the errors that users can mend into messages."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Its encoding may lack a letter of some name.
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tabiya")
     except tabiya.TabiyaError as error:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from tabiya.runtime.files import write_text
-from tabiya.runtime.spreadsheet import as_text
+from tabiya.runtime.formulas import as_text
 
 MAX_ROWS_SHOWN = 200
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,16 +11,18 @@ from typing import NamedTuple
 
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import read_text
+from tabiya.runtime.formulas import from_text
 from tabiya.runtime.progress import note
-from tabiya.runtime.spreadsheet import from_text
+from tabiya.runtime.words import folded
 
 MAX_SHEET_BYTES = 10_000_000
 MAX_TITLE_LINES = 100
 DELIMITERS = ",;\t|"
 
-_PLAIN = re.compile(r"\+?([0-9]{1,15})(?:[.,]0+)?")
+_PLAIN = re.compile(r"\+?([0-9]{1,15})(?:[.,]0*)?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,.'’ ])[0-9]{3}(?:\1[0-9]{3}){0,3}(?:(?!\1)[.,]0+)?")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+?0?[0-9]")
+_NO_VALUE = re.compile(r"#[A-Z/0]+[!?]|#N/A|NA|(?i:n/a|nan|null)")  # As programs export it.
 
 
 class Row(NamedTuple):
@@ -39,9 +42,17 @@ class Sheet:
     def error(self, row: Row, message: str) -> InputError:
         return InputError(f"{self.path}, row {row.number}: {message}")
 
+    def name(self, row: Row, column: str) -> str:
+        """Read a text that must be there."""
+        text = row.values.get(column, "")
+        if not text or _NO_VALUE.fullmatch(text):
+            shown = f'"{text}"' if text else "blank"
+            raise self.error(row, f"{column} is {shown}. Fill it in on every row.")
+        return text
+
     def count(self, row: Row, column: str) -> int | None:
         """Read a whole number of at least 0, however it is spelled. A blank gives None."""
-        text = row.values.get(column, "")
+        text = unicodedata.normalize("NFKC", row.values.get(column, ""))
         if not text:
             return None
         plain, grouped = _PLAIN.fullmatch(text), _GROUPED.fullmatch(text)
@@ -103,7 +114,7 @@ def _find_header(
 
 
 def _names(cells: list[str], headers: Mapping[str, str]) -> list[str | None]:
-    names = [headers.get(cell.casefold().replace("_", " ")) for cell in cells]
+    names = [headers.get(folded(cell).replace("_", " ")) for cell in cells]
     width = max((place for place, cell in enumerate(cells, 1) if cell), default=0)
     return names[:width]
 

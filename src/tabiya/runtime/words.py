@@ -1,6 +1,7 @@
 """Numbers and lists, as a sentence needs them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -39,11 +40,21 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
+def folded(text: str) -> str:
+    """Drop the differences that a reader would not take to make another name.
+
+    >>> folded("Re\\u0301ti.") == folded("RÉTI"), folded("1…c5")
+    (True, '1...c5')
+    """
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".:")
+
+
 def as_number(name: str) -> float | None:
     """Give the number that a name holds, if it holds just one.
 
     >>> as_number("1,500"), as_number("Elo 900"), as_number("3+2"), as_number("club")
     (1500.0, 900.0, None, None)
     """
-    numbers = re.findall(r"[0-9]+(?:[.,][0-9]+)?", re.sub(r"[, ](?=[0-9]{3}\b)", "", name))
+    ungrouped = re.sub(r"(?<=[0-9])(?<!\b0)[,'’ ](?=[0-9]{3}\b)", "", folded(name))
+    numbers = re.findall(r"[0-9]+(?:[.,][0-9]+)?(?:e\+[0-9]{1,2})?", ungrouped)
     return float(numbers[0].replace(",", ".")) if len(numbers) == 1 else None

@@ -8,7 +8,7 @@ from pathlib import Path
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.progress import note
 from tabiya.runtime.sheets import Row, Sheet, read_sheet
-from tabiya.runtime.words import as_number
+from tabiya.runtime.words import as_number, counted, folded
 from tabiya.study.evidence import CellResults, Evidence, Unit
 from tabiya.study.limits import MAX_NAME_LENGTH, check_size
 from tabiya.study.spec import DEFAULT_FAMILY
@@ -27,6 +27,7 @@ _SPELLINGS = {
 }
 _HEADERS = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings}
 _DEFAULT_NAMES = {"family": DEFAULT_FAMILY, "start": "", "condition": "all games"}
+_NUMBER = re.compile(r"[0-9][0-9,'’ ]*(?:\.0+|\.[0-9]+e\+[0-9]+)?")
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum"}
 
 
@@ -48,31 +49,40 @@ def counts_evidence(path: Path) -> Evidence:
     for row, cell in played:
         if cell.family in with_draws and not cell.knows_draws:
             raise sheet.error(row, "draws is blank here but not in other rows. Write 0 for none.")
-    cells = []
-    for key in _full_grids(path, list(found)):
+    cells, keys = [], _full_grids(path, list(found))
+    if missing := [key for key in keys if key not in found]:
+        note(
+            f"Note: {path} has no row for {counted(len(missing), 'cell')}, such as "
+            f"{', '.join(missing[0])}. If it should, look for a name that is spelled in two ways."
+        )
+    for key in keys:
         cells.append(cell := found[key][1] if key in found else CellResults(*key))
         cell.knows_draws = cell.family in with_draws
     return Evidence(path.stem, cells)
 
 
 def _named_rows(sheet: Sheet) -> Iterator[tuple[Row, tuple[str, str, str]]]:
-    first_spellings: dict[tuple[str, str], str] = {}
+    first_spellings: dict[tuple[str, str | float], str] = {}
 
     def name(row: Row, column: str) -> str:
-        text = row.values.get(column, "") if column in sheet.columns else _DEFAULT_NAMES[column]
-        if not text:
-            raise sheet.error(row, f"{column} is blank. Fill it in on every row.")
+        text = sheet.name(row, column) if column in sheet.columns else _DEFAULT_NAMES[column]
         if len(text) > MAX_NAME_LENGTH:
             raise sheet.error(row, f"{column} is over {MAX_NAME_LENGTH} letters. Check its quotes.")
-        # Letter case means nothing, except that Bxc3 and bxc3 are different moves.
-        folded = re.sub(r"B(?=x[ac][1-8])", "♗", text).casefold()
-        return first_spellings.setdefault((column, folded), text)
+        return first_spellings.setdefault((column, _meaning(text)), text)
 
     for row in sheet.rows:
-        if any(row.values.get(key, "").casefold().rstrip(":") in _TOTALS for key in _DEFAULT_NAMES):
+        if any(folded(row.values.get(key, "")) in _TOTALS for key in _DEFAULT_NAMES):
             note(f"Note: {sheet.path}, row {row.number}: skipped as a total.")
         else:
             yield row, (name(row, "family"), name(row, "start"), name(row, "condition"))
+
+
+def _meaning(name: str) -> str | float:
+    """Give what is left of a name without its spelling: `1,500` is `1500`, and `É` is `é`."""
+    if _NUMBER.fullmatch(folded(name)) and (number := as_number(name)) is not None:
+        return number
+    # Letter case means nothing, except that Bxc3 and bxc3 are different moves.
+    return folded(re.sub(r"B(?=x[ac][1-8])", "♗", name))
 
 
 def _cell(sheet: Sheet, row: Row, key: tuple[str, str, str]) -> CellResults:
