@@ -26,10 +26,10 @@ import psutil
 from tabiya.engines.find import locate
 from tabiya.runtime.executor import available_cores
 from tabiya.runtime.hardware import hardware
-from tabiya.study.pgn import write_pgn
-from tabiya.study.records import Records
-from tabiya.study.runner import play_study, prepare_players
-from tabiya.study.spec_file import parse_spec
+from tabiya.study.design.spec_file import parse_spec
+from tabiya.study.runs.pgn import write_pgn
+from tabiya.study.runs.records import Records
+from tabiya.study.runs.runner import play_study, prepare_players
 
 MAX_PLIES = 400
 TABIYA = [sys.executable, "-m", "tabiya"]

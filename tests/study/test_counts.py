@@ -3,7 +3,7 @@ import pytest
 from tabiya import InputError
 from tabiya.report.tables import write_csv
 from tabiya.study.analysis import cell_table
-from tabiya.study.counts import counts_evidence
+from tabiya.study.sources.counts import counts_evidence
 
 HEADER = "family,start,condition,games,wins,draws\n"
 CLEAN = HEADER + "f,Réti,900,1200,500,300\nf,Réti,1500,20,5,0\nf,=e4,900,30,30,0\n"

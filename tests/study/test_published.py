@@ -4,8 +4,8 @@ import pytest
 from helpers import DATA
 
 from tabiya.study.analysis import analyse
-from tabiya.study.counts import counts_evidence
-from tabiya.study.verdict import findings
+from tabiya.study.pages.verdict import findings
+from tabiya.study.sources.counts import counts_evidence
 
 
 @pytest.fixture(scope="module")

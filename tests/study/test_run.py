@@ -11,7 +11,7 @@ from helpers import SEEDED, write_spec
 
 import tabiya
 from tabiya import InputError, TabiyaError
-from tabiya.study.records import Records
+from tabiya.study.runs.records import Records
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

@@ -11,7 +11,7 @@ import pytest
 from helpers import TABIYA, is_alive, wait_until, write_spec
 
 import tabiya
-from tabiya.study.records import Records
+from tabiya.study.runs.records import Records
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

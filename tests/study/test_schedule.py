@@ -2,8 +2,8 @@ from collections import Counter
 
 from helpers import spec_text
 
-from tabiya.study.schedule import schedule, total_games
-from tabiya.study.spec_file import parse_spec
+from tabiya.study.design.schedule import schedule, total_games
+from tabiya.study.design.spec_file import parse_spec
 
 MATCH = '[{ name = "c", match = ["a", "b"] }]'
 A_AGAINST_B = '[{ name = "c", white = "a", black = "b" }]'

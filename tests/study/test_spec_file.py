@@ -3,7 +3,7 @@ from helpers import spec_text
 
 from tabiya import InputError, new_study
 from tabiya.play.settings import Rules
-from tabiya.study.spec_file import load_spec, parse_spec
+from tabiya.study.design.spec_file import load_spec, parse_spec
 
 ENGINE = '{ engine = "stockfish", nodes = 9, %s }'
 SHUFFLE = "Nc3 Nc6 Nb1 Nb8 " * 2

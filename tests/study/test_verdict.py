@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tabiya.study.analysis import analyse
-from tabiya.study.counts import counts_evidence
-from tabiya.study.page import study_page
+from tabiya.study.pages.page import study_page
+from tabiya.study.sources.counts import counts_evidence
 
 
 @pytest.fixture

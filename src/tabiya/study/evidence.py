@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Self
 
 from tabiya.play.game import CENSORED, DRAW
 from tabiya.stats.rates import Kind, Rates, Tally
-from tabiya.study.spec import Side
+from tabiya.study.design.spec import Side
 
 Outcome = Literal["score", "win", "draw", "loss", "white_score"]
 

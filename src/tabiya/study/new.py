@@ -10,8 +10,8 @@ import pandas as pd
 from tabiya.runtime.answer import Answer, json_rows
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import make_folder, write_text
-from tabiya.study.schedule import cells_of
-from tabiya.study.spec_file import parse_spec
+from tabiya.study.design.schedule import cells_of
+from tabiya.study.design.spec_file import parse_spec
 
 
 @dataclass(frozen=True, repr=False)

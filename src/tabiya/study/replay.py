@@ -15,10 +15,10 @@ from tabiya.runtime.errors import InputError, check_count
 from tabiya.runtime.executor import as_finished, local_executor
 from tabiya.runtime.progress import note, progress
 from tabiya.runtime.words import counted
-from tabiya.study.records import GameRecord, Records
-from tabiya.study.resume import engine_change
-from tabiya.study.runner import QUEUED_PER_WORKER, engine_record, pairing_for, worker_count
-from tabiya.study.schedule import cells_of, schedule
+from tabiya.study.design.schedule import cells_of, schedule
+from tabiya.study.runs.records import GameRecord, Records
+from tabiya.study.runs.resume import engine_change
+from tabiya.study.runs.runner import QUEUED_PER_WORKER, engine_record, pairing_for, worker_count
 
 MAX_LISTED = 10
 

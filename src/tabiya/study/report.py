@@ -12,12 +12,12 @@ from tabiya.runtime.answer import Answer, json_rows
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import make_folder
 from tabiya.study.analysis import Tables, analyse
-from tabiya.study.counts import counts_evidence
 from tabiya.study.evidence import Evidence
-from tabiya.study.page import study_page
-from tabiya.study.pgn import write_pgn
-from tabiya.study.records import RUN_FILE, Records
-from tabiya.study.run_evidence import fault_table, run_configuration, run_evidence
+from tabiya.study.pages.page import study_page
+from tabiya.study.runs.pgn import write_pgn
+from tabiya.study.runs.records import RUN_FILE, Records
+from tabiya.study.sources.counts import counts_evidence
+from tabiya.study.sources.run import fault_table, run_configuration, run_evidence
 
 JSON_TABLES = ("cells", "ranks", "tests", "matches")
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from tabiya.runtime.errors import check_count
 from tabiya.runtime.files import make_folder, sole_writer
-from tabiya.study.limits import MAX_GAMES_PER_CELL
-from tabiya.study.runner import play_study, prepare_players, worker_count
-from tabiya.study.spec_file import load_spec
+from tabiya.study.design.limits import MAX_GAMES_PER_CELL
+from tabiya.study.design.spec_file import load_spec
+from tabiya.study.runs.runner import play_study, prepare_players, worker_count
 
 if TYPE_CHECKING:
     from tabiya.study.report import StudyReport

@@ -12,10 +12,10 @@ from tabiya.runtime.files import has_writer
 from tabiya.runtime.progress import duration
 from tabiya.runtime.words import counted
 from tabiya.study.analysis import cell_table
+from tabiya.study.design.schedule import total_games
 from tabiya.study.evidence import Evidence
-from tabiya.study.records import Records
-from tabiya.study.run_evidence import run_evidence
-from tabiya.study.schedule import total_games
+from tabiya.study.runs.records import Records
+from tabiya.study.sources.run import run_evidence
 
 _COUNTS = ["family", "start", "condition", "games", "wins", "draws", "losses", "censored"]
 _COLUMNS = [

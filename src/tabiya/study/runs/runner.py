@@ -12,11 +12,11 @@ from tabiya.runtime.files import write_text
 from tabiya.runtime.hardware import hardware
 from tabiya.runtime.progress import note, progress
 from tabiya.runtime.version import __version__
-from tabiya.study.pgn import PGN_FILE
-from tabiya.study.records import RUN_FILE, EngineRecord, Launch, Records
-from tabiya.study.resume import check_resumable
-from tabiya.study.schedule import Slot, cells_of, schedule, total_games
-from tabiya.study.spec import Spec
+from tabiya.study.design.schedule import Slot, cells_of, schedule, total_games
+from tabiya.study.design.spec import Spec
+from tabiya.study.runs.pgn import PGN_FILE
+from tabiya.study.runs.records import RUN_FILE, EngineRecord, Launch, Records
+from tabiya.study.runs.resume import check_resumable
 
 # A worker always has its next game waiting, and so never idles while results are committed.
 QUEUED_PER_WORKER = 3

@@ -13,7 +13,7 @@ from tabiya.stats.factorial import is_sparse
 from tabiya.stats.intervals import ALPHA
 from tabiya.study.analysis import Tables
 from tabiya.study.evidence import Evidence, Family
-from tabiya.study.family_view import FamilyView
+from tabiya.study.pages.family_view import FamilyView
 
 MAX_FAMILIES = 12  # More would no longer be an answer. The tables hold them all.
 

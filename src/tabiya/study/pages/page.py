@@ -19,10 +19,10 @@ from tabiya.report.tables import (
 )
 from tabiya.runtime.words import counted, listed
 from tabiya.study.analysis import Tables
-from tabiya.study.charts import galleries
 from tabiya.study.evidence import Evidence
-from tabiya.study.family_view import FamilyView
-from tabiya.study.verdict import MAX_FAMILIES, cautions, findings
+from tabiya.study.pages.charts import galleries
+from tabiya.study.pages.family_view import FamilyView
+from tabiya.study.pages.verdict import MAX_FAMILIES, cautions, findings
 
 _START, _CONDITION = Column("Start", "start"), Column("Condition", "condition")
 _OUTCOME, _GAMES = Column("Outcome", "outcome"), Column("Games", "games", WHOLE)

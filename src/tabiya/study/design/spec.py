@@ -12,7 +12,7 @@ from tabiya.play.game import Game
 from tabiya.play.settings import PlayerSpec, Rules, Settings
 from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError, suggestion
-from tabiya.study.limits import MAX_GAMES_PER_CELL, MAX_NAME_LENGTH, check_size
+from tabiya.study.design.limits import MAX_GAMES_PER_CELL, MAX_NAME_LENGTH, check_size
 
 SPEC_FORMAT = 1
 DEFAULT_FAMILY = "starts"

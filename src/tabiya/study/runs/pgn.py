@@ -7,8 +7,8 @@ import chess
 from tabiya.games.pgn_writer import format_game
 from tabiya.play.settings import parse_clock
 from tabiya.runtime.files import replacing
-from tabiya.study.records import GameRecord, Records
-from tabiya.study.spec import Spec
+from tabiya.study.design.spec import Spec
+from tabiya.study.runs.records import GameRecord, Records
 
 PGN_FILE = "games.pgn"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from tabiya.runtime.errors import InputError
-from tabiya.study.records import EngineRecord, Records
-from tabiya.study.spec import Spec
+from tabiya.study.design.spec import Spec
+from tabiya.study.runs.records import EngineRecord, Records
 
 MAX_DIFFERENCES = 8
 

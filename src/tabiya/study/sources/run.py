@@ -8,9 +8,9 @@ import pandas as pd
 from tabiya.report.page import Listing, Section
 from tabiya.report.tables import WHOLE, Column, Table
 from tabiya.runtime.words import counted, listed
+from tabiya.study.design.schedule import Cell, cells_of, total_games
 from tabiya.study.evidence import CellResults, Evidence, Observation
-from tabiya.study.records import FaultRecord, Records
-from tabiya.study.schedule import Cell, cells_of, total_games
+from tabiya.study.runs.records import FaultRecord, Records
 
 
 def run_evidence(records: Records) -> Evidence:

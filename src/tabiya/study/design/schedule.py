@@ -14,7 +14,7 @@ from fractions import Fraction
 from itertools import count
 
 from tabiya.play.starts import Opening
-from tabiya.study.spec import Condition, Side, Spec, Start
+from tabiya.study.design.spec import Condition, Side, Spec, Start
 
 SEED_BYTES = 6  # At most 15 digits, which is all that a spreadsheet keeps.
 

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from tabiya.play.settings import PlayerSpec, Rules, Settings
 from tabiya.runtime.errors import InputError, suggestion
 from tabiya.runtime.files import read_text
-from tabiya.study.spec import SPEC_FORMAT, Condition, Spec, Start
+from tabiya.study.design.spec import SPEC_FORMAT, Condition, Spec, Start
 
 MAX_SPEC_BYTES = 1_000_000
 MAX_COMPLAINTS = 8

@@ -9,9 +9,9 @@ from tabiya.runtime.errors import InputError
 from tabiya.runtime.progress import note
 from tabiya.runtime.sheets import Row, Sheet, read_sheet
 from tabiya.runtime.words import as_number, counted, folded
+from tabiya.study.design.limits import MAX_NAME_LENGTH, check_size
+from tabiya.study.design.spec import DEFAULT_FAMILY
 from tabiya.study.evidence import CellResults, Evidence, Unit
-from tabiya.study.limits import MAX_NAME_LENGTH, check_size
-from tabiya.study.spec import DEFAULT_FAMILY
 
 MAX_GAMES = 10**10  # More than any database holds.
 

@@ -13,8 +13,8 @@ from tabiya.play.game import Result
 from tabiya.play.referee import Played
 from tabiya.runtime.errors import InputError, TabiyaError
 from tabiya.runtime.files import replacing
-from tabiya.study.schedule import Slot
-from tabiya.study.spec import Side, Spec
+from tabiya.study.design.schedule import Slot
+from tabiya.study.design.spec import Side, Spec
 
 RUN_FILE = "run.sqlite"
 RUN_FORMAT = 1

@@ -24,7 +24,7 @@ from tabiya.report.figures import (
     show_percent,
 )
 from tabiya.report.page import Gallery
-from tabiya.study.family_view import FamilyView
+from tabiya.study.pages.family_view import FamilyView
 
 MAX_ROWS = 40
 MAX_PANELS = 12

@@ -1,0 +1,1 @@
+"""What a study is: its spec, its positions and the order of its games."""

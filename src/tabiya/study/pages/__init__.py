@@ -1,0 +1,1 @@
+"""The answer, the figures and the page that every study gets."""

@@ -1,0 +1,1 @@
+"""Play a study, and keep its records."""

@@ -1,0 +1,1 @@
+"""Turn a run, a file of counts or a set of games into evidence."""
