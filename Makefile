@@ -8,7 +8,7 @@ demo: .venv/installed stockfish
 	$(BIN)/tabiya demo
 
 test: .venv/installed-dev stockfish chromium
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -21,6 +21,7 @@ bench: .venv/installed stockfish
 	$(BIN)/python -m bench.play $(if $(FASTCHESS),--fastchess "$(FASTCHESS)")
 	-@scripts/ensure-program pgn-extract
 	$(BIN)/python -m bench.import_games
+	$(BIN)/python -m bench.adaptive
 
 # Records the versions that the other targets install. Needs uv.
 lock:

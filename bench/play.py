@@ -26,7 +26,7 @@ import psutil
 from tabiya.engines.find import locate
 from tabiya.runtime.executor import available_cores
 from tabiya.runtime.hardware import hardware
-from tabiya.study.design.spec_file import parse_spec
+from tabiya.study.design.spec_file import SpecFile, parse_spec
 from tabiya.study.runs.pgn import write_pgn
 from tabiya.study.runs.records import Records
 from tabiya.study.runs.runner import play_study, prepare_players
@@ -62,9 +62,8 @@ def _self_play_spec(player: str, max_plies: int) -> str:
 
 
 def with_tabiya(work: Work, folder: Path) -> int:
-    spec = parse_spec(work.spec)
-    players = prepare_players(spec, folder / "spec.toml")
-    play_study(spec, work.spec, players, folder, work.games, available_cores())
+    file = SpecFile(parse_spec(work.spec), work.spec, folder / "spec.toml")
+    play_study(file, prepare_players(file), folder, work.games, available_cores())
     with Records.open(folder) as records:
         write_pgn(records, folder)
     return _plies_in(folder / "games.pgn")

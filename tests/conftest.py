@@ -36,3 +36,10 @@ def fakes(tmp_path):
 def no_figures(monkeypatch):
     """Skip the drawing, which is most of a report's time, where figures are not the subject."""
     monkeypatch.setattr("tabiya.report.figures.Chart.render", lambda chart: {"svg": b""})
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home folder."""
+    monkeypatch.setenv("TABIYA_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"

@@ -1,17 +1,25 @@
 """Small things that several test files need."""
 
 import json
+import sqlite3
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
+import chess.pgn
 import psutil
+
+from tabiya.study.runs.records import Records
 
 DATA = Path(__file__).parent / "data"
 TABIYA = [sys.executable, "-m", "tabiya"]
 
 RANDOM = '{ bot = "random" }'
 SEEDED = '{ engine = "stockfish", elo = 1500, limiter = "seeded", nodes = 500 }'
+FULL_STRENGTH = '{ engine = "stockfish", nodes = 200 }'
+SHORT = 'max_plies = 12, at_cap = "draw"'
+MATCH = '[{ name = "c", match = ["a", "b"] }]'
 SELF_PLAY = '[{ name = "c", white = "a", black = "a" }]'
 TWO_STARTS = '[{ name = "1.e4", moves = "e4" }, { name = "1.g4", moves = "g4" }]'
 
@@ -27,6 +35,35 @@ def write_spec(folder, **parts):
     path = folder / "study.toml"
     path.write_text(spec_text(**parts), encoding="utf-8")
     return path
+
+
+def records(folder):
+    """A run's games, without their timing."""
+    with Records.open(folder) as stored:
+        return [game._replace(finished_at="", seconds=0) for game in stored.games()]
+
+
+def pgn_games(folder):
+    with (folder / "games.pgn").open(encoding="utf-8") as file:
+        return list(iter(lambda: chess.pgn.read_game(file), None))
+
+
+def edit(folder, *statements):
+    with closing(sqlite3.connect(folder / "run.sqlite")) as database, database:
+        for statement in statements:
+            database.execute(statement)
+
+
+def connect_four(top="", starts=range(1, 5), conditions=SELF_PLAY, bot="greedy"):
+    """The parts of a spec whose games take no time."""
+    listed = ", ".join(f'{{ name = "{column}", moves = "{column}" }}' for column in starts)
+    return {
+        "top": top,
+        "a": f'{{ bot = "{bot}" }}',
+        "rules": 'game = "connect4"',
+        "conditions": conditions,
+        "starts": f"[{listed}]",
+    }
 
 
 class FakeEngines:

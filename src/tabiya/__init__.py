@@ -18,7 +18,13 @@ _MODULES = {
     "games.importing": ["import_games"],
     "games.info": ["describe_games"],
     "games.queries": ["query_games"],
-    "study.new": ["new_study"],
+    "study.book": ["find_openings", "get_openings"],
+    "study.complexity": ["measure_complexity"],
+    "study.match": ["play_match"],
+    "study.new": ["new_study", "study_presets"],
+    "study.openings": ["compare_openings"],
+    "study.plan": ["plan_study"],
+    "study.register": ["register_study"],
     "study.replay": ["replay_study"],
     "study.report": ["report_study"],
     "study.run": ["demo", "run_study"],
@@ -34,7 +40,15 @@ if TYPE_CHECKING:
     from tabiya.games.importing import import_games as import_games
     from tabiya.games.info import describe_games as describe_games
     from tabiya.games.queries import query_games as query_games
+    from tabiya.study.book import find_openings as find_openings
+    from tabiya.study.book import get_openings as get_openings
+    from tabiya.study.complexity import measure_complexity as measure_complexity
+    from tabiya.study.match import play_match as play_match
     from tabiya.study.new import new_study as new_study
+    from tabiya.study.new import study_presets as study_presets
+    from tabiya.study.openings import compare_openings as compare_openings
+    from tabiya.study.plan import plan_study as plan_study
+    from tabiya.study.register import register_study as register_study
     from tabiya.study.replay import replay_study as replay_study
     from tabiya.study.report import report_study as report_study
     from tabiya.study.run import demo as demo

@@ -29,7 +29,7 @@ def test_each_limiter_sets_its_options():
         ({"elo": 1500, "options": {"SyzygyPath": "tables"}}, "Remove SyzygyPath"),
         ({"elo": 1500, "options": {"Skill Level": 3}}, "already sets the strength"),
         ({"options": {"UCI_Elo": 1500}}, "would be ignored"),
-        ({"options": {"UCI_Chess960": True}}, "standard chess"),
+        ({"options": {"UCI_Chess960": True}}, 'set game = "chess960"'),
         ({"engine": [sys.executable, "-c", "print('hello')"]}, r"(?s)not work as a UCI.*hello"),
     ],
 )

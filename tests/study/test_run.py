@@ -1,13 +1,10 @@
 """Whole runs, through the public functions."""
 
-import sqlite3
 from collections import Counter
-from contextlib import closing
 
-import chess.pgn
 import pandas as pd
 import pytest
-from helpers import SEEDED, write_spec
+from helpers import FULL_STRENGTH, MATCH, SEEDED, SHORT, edit, pgn_games, records
 
 import tabiya
 from tabiya import InputError, TabiyaError
@@ -15,34 +12,7 @@ from tabiya.study.runs.records import Records
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
-MATCH = '[{ name = "c", match = ["a", "b"] }]'
 MATE_IN_ONE = '[{ name = "x", fen = "7k/8/6K1/8/8/8/8/R7 w - - 0 1", both_colours = true }]'
-FULL_STRENGTH = '{ engine = "stockfish", nodes = 200 }'
-SHORT = 'max_plies = 12, at_cap = "draw"'
-
-
-@pytest.fixture
-def run(tmp_path):
-    def run_spec(games=2, out="run", workers=1, **parts):
-        spec = write_spec(tmp_path, **parts)
-        return tabiya.run_study(spec, tmp_path / out, games_per_cell=games, workers=workers)
-
-    return run_spec
-
-
-def records(folder):
-    with Records.open(folder) as stored:
-        return [game._replace(finished_at="", seconds=0) for game in stored.games()]
-
-
-def pgn_games(folder):
-    with (folder / "games.pgn").open(encoding="utf-8") as file:
-        return list(iter(lambda: chess.pgn.read_game(file), None))
-
-
-def edit(folder, statement):
-    with closing(sqlite3.connect(folder / "run.sqlite")) as database, database:
-        database.execute(statement)
 
 
 def test_records_pgn_and_tables_agree(run, tmp_path):

@@ -97,7 +97,7 @@ def test_a_full_disk_stops_the_run_and_it_resumes(launch, tmp_path):
     )
     _, errors = run.communicate(timeout=60)
     assert run.returncode == 1
-    assert "Every recorded game is safe" in errors
+    assert "All that was recorded is safe" in errors
     assert "Traceback" not in errors
     assert 0 < len(before := games_in(folder)) < 40
     tabiya.run_study(spec, folder, games_per_cell=20)

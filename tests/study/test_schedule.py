@@ -1,11 +1,10 @@
 from collections import Counter
 
-from helpers import spec_text
+from helpers import MATCH, spec_text
 
 from tabiya.study.design.schedule import schedule, total_games
 from tabiya.study.design.spec_file import parse_spec
 
-MATCH = '[{ name = "c", match = ["a", "b"] }]'
 A_AGAINST_B = '[{ name = "c", white = "a", black = "b" }]'
 MIRRORED = '[{ name = "x", moves = "e4", side = "black", both_colours = true }]'
 FIVE_STARTS = (

@@ -11,9 +11,9 @@ SHUFFLE = "Nc3 Nc6 Nb1 Nb8 " * 2
 
 def test_the_new_spec_loads_and_shows_the_true_defaults(tmp_path):
     path = new_study(tmp_path / "new.toml").path
-    spec, _ = load_spec(path)
+    spec = load_spec(path).spec
     assert spec.rules == Rules()
-    assert spec.rules.model_fields_set == Rules.model_fields.keys()
+    assert spec.rules.model_fields_set == Rules().model_dump(exclude_none=True).keys()
     with pytest.raises(InputError, match="already exists"):
         new_study(path)
 

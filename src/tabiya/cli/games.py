@@ -9,40 +9,36 @@ from typing import Annotated, Any, Literal
 import typer
 
 import tabiya
-from tabiya.cli.common import Json, command_group, show
+from tabiya.cli.common import Json, OptionalOut, comma_parted, command_group, option, show
 from tabiya.games.filters import SPEEDS, Bots, GameFilter, Site
 
 app = command_group("Import, download, query and export people's games.")
 
 
-def _option(name: str, metavar: str, description: str, **settings: Any) -> Any:
-    return typer.Option(name, metavar=metavar, help=description, **settings)
-
-
 _DAY = {"formats": ["%Y-%m-%d", "%Y.%m.%d"]}
 Games = Annotated[Path, typer.Argument(metavar="GAMES", help="A library or a PGN file.")]
-Threads = Annotated[int | None, _option("--workers", "N", "Default: all cores, up to 8.", min=1)]
-MinRating = Annotated[int | None, _option("--min-rating", "ELO", "For both players.", min=0)]
-MaxRating = Annotated[int | None, _option("--max-rating", "ELO", "For both players.", min=0)]
+Threads = Annotated[int | None, option("--workers", "N", "Default: all cores, up to 8.", min=1)]
+MinRating = Annotated[int | None, option("--min-rating", "ELO", "For both players.", min=0)]
+MaxRating = Annotated[int | None, option("--max-rating", "ELO", "For both players.", min=0)]
 Speeds = Annotated[
-    list[str] | None, _option("--speed", "NAME", f"{', '.join(SPEEDS)}. Repeat it for several.")
+    list[str] | None, option("--speed", "NAME", f"{', '.join(SPEEDS)}. Repeat it for several.")
 ]
-Since = Annotated[datetime | None, _option("--since", "YYYY-MM-DD", "The first day.", **_DAY)]
-Until = Annotated[datetime | None, _option("--until", "YYYY-MM-DD", "The last day.", **_DAY)]
+Since = Annotated[datetime | None, option("--since", "YYYY-MM-DD", "The first day.", **_DAY)]
+Until = Annotated[datetime | None, option("--until", "YYYY-MM-DD", "The last day.", **_DAY)]
 Terminations = Annotated[
-    list[str] | None, _option("--termination", "NAME", "normal, 'time forfeit', and so on.")
+    list[str] | None, option("--termination", "NAME", "normal, 'time forfeit', and so on.")
 ]
-MinPlies = Annotated[int | None, _option("--min-plies", "N", "The shortest game.", min=0)]
-MaxPlies = Annotated[int | None, _option("--max-plies", "N", "The longest game.", min=0)]
+MinPlies = Annotated[int | None, option("--min-plies", "N", "The shortest game.", min=0)]
+MaxPlies = Annotated[int | None, option("--max-plies", "N", "The longest game.", min=0)]
 HasEvals = Annotated[bool, typer.Option("--has-evals", help="Only games with evals.")]
 HasClocks = Annotated[bool, typer.Option("--has-clocks", help="Only games with clocks.")]
 BotGames = Annotated[Bots, typer.Option(help="Games in which a player is a bot.")]
 Players = Annotated[
-    list[str] | None, _option("--player", "NAME", "With either colour. Repeat it for several.")
+    list[str] | None, option("--player", "NAME", "With either colour. Repeat it for several.")
 ]
-Sample = Annotated[float, _option("--sample", "SHARE", "Keep each game with this chance.")]
-Seed = Annotated[int, _option("--seed", "N", "Decides the sample.")]
-Limit = Annotated[int | None, _option("--limit", "N", "Stop once this many have passed.", min=1)]
+Sample = Annotated[float, option("--sample", "SHARE", "Keep each game with this chance.")]
+Seed = Annotated[int, option("--seed", "N", "Decides the sample.")]
+Limit = Annotated[int | None, option("--limit", "N", "Stop once this many have passed.", min=1)]
 
 
 def _filter_from(options: dict[str, Any]) -> GameFilter:
@@ -51,7 +47,7 @@ def _filter_from(options: dict[str, Any]) -> GameFilter:
     for name in ("since", "until"):
         given[name] = given[name] and given[name].date()
     for name in ("speeds", "terminations"):
-        given[name] = [word for words in given[name] or [] for word in words.split(",")]
+        given[name] = comma_parted(given[name] or [])
     given["players"] = given["players"] or []
     return GameFilter(**given)
 
@@ -62,7 +58,7 @@ def import_(
         list[Path],
         typer.Argument(metavar="FILE...", help="PGN files, archives or folders; - for stdin."),
     ],
-    into: Annotated[Path, _option("--into", "LIBRARY", "A library, or a new folder for one.")],
+    into: Annotated[Path, option("--into", "LIBRARY", "A library, or a new folder for one.")],
     min_rating: MinRating = None,
     max_rating: MaxRating = None,
     speeds: Speeds = None,
@@ -94,8 +90,8 @@ def import_(
 def download(
     site: Annotated[Site, typer.Argument(help="What to download.")],
     name: Annotated[str, typer.Argument(help="A month as 2024-03, a user, or a tournament's id.")],
-    into: Annotated[Path | None, _option("--into", "LIBRARY", "Import while it streams.")] = None,
-    out: Annotated[Path | None, _option("--out", "FILE", "Save it whole instead.")] = None,
+    into: Annotated[Path | None, option("--into", "LIBRARY", "Import while it streams.")] = None,
+    out: Annotated[Path | None, option("--out", "FILE", "Save it whole instead.")] = None,
     min_rating: MinRating = None,
     max_rating: MaxRating = None,
     speeds: Speeds = None,
@@ -111,8 +107,8 @@ def download(
     sample: Sample = 1.0,
     seed: Seed = 0,
     limit: Limit = None,
-    contact: Annotated[str | None, _option("--contact", "EMAIL", "chess.com asks for it.")] = None,
-    server: Annotated[str | None, _option("--server", "URL", "A mirror of the site.")] = None,
+    contact: Annotated[str | None, option("--contact", "EMAIL", "chess.com asks for it.")] = None,
+    server: Annotated[str | None, option("--server", "URL", "A mirror of the site.")] = None,
     workers: Threads = None,
     as_json: Json = False,
 ) -> None:
@@ -150,9 +146,9 @@ def sql(
 @app.command()
 def export(
     games: Games,
-    out: Annotated[Path, _option("--out", "FILE", "A name that ends in .pgn, .csv or .parquet.")],
+    out: Annotated[Path, option("--out", "FILE", "A name that ends in .pgn, .csv or .parquet.")],
     by: Annotated[Literal["game", "move"], typer.Option(help="What a row is.")] = "game",
-    where: Annotated[str | None, _option("--where", "SQL", "Such as 'plies > 40'.")] = None,
+    where: Annotated[str | None, option("--where", "SQL", "Such as 'plies > 40'.")] = None,
     set_aside: Annotated[
         bool, typer.Option("--set-aside", help="Write the games that were set aside instead.")
     ] = False,
@@ -160,3 +156,27 @@ def export(
 ) -> None:
     """Write games as PGN, CSV or Parquet."""
     show(tabiya.export_games(games, out, by=by, where=where, set_aside=set_aside), as_json)
+
+
+@app.command()
+def openings(
+    games: Games,
+    out: OptionalOut = None,
+    moves: Annotated[str, option("--moves", "MOVES", "The position, as '1.e4 c5'.")] = "",
+    fen: Annotated[str | None, option("--fen", "FEN", "The position before --moves.")] = None,
+    bands: Annotated[
+        str, option("--bands", "RATINGS", "Where each band begins, or 'none'.")
+    ] = "1200,1600,2000,2400",
+    top: Annotated[int, option("--top", "N", "How many of the commonest moves.")] = 10,
+    min_games: Annotated[int, option("--min-games", "N", "The fewest for a move.")] = 30,
+    as_json: Json = False,
+) -> None:
+    """Compare how the moves from a position score for people, by rating."""
+    edges = [] if bands == "none" else comma_parted([bands])
+    if not all(edge.isdecimal() and len(edge) < 5 for edge in edges):
+        raise tabiya.InputError(f'--bands is "{bands}". Give ratings, such as 1600,2000.')
+    ratings = [int(edge) for edge in edges]
+    report = tabiya.compare_openings(
+        games, out, moves=moves, fen=fen, bands=ratings, top=top, min_games=min_games
+    )
+    show(report, as_json)

@@ -1,38 +1,190 @@
 """`tabiya study`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 import tabiya
-from tabiya.cli.common import Json, Out, Workers, command_group, show
+from tabiya.cli.common import (
+    Json,
+    OptionalOut,
+    Out,
+    Workers,
+    comma_parted,
+    command_group,
+    option,
+    share,
+    show,
+)
 
 app = command_group("Play and analyse studies of openings.")
 
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The --out of a run.")]
+SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A TOML file, or a preset.")]
+Size = Annotated[int | None, option("--games-per-cell", "N", "In place of the spec's.", min=1)]
+Protocol = Annotated[Path | None, option("--protocol", "FILE", "From `study register`.")]
+Nodes = Annotated[int | None, option("--nodes", "N", "For each search.")]
 
 
 @app.command()
 def new(
-    path: Annotated[Path, typer.Argument(metavar="SPEC")] = Path("study.toml"), json: Json = False
+    path: Annotated[Path, typer.Argument(metavar="SPEC")] = Path("study.toml"),
+    preset: Annotated[str | None, option("--preset", "NAME", "Copy this preset.")] = None,
+    json: Json = False,
 ) -> None:
     """Write a commented spec to start from."""
-    show(tabiya.new_study(path), json)
+    show(tabiya.new_study(path, preset=preset), json)
+
+
+@app.command()
+def presets(json: Json = False) -> None:
+    """List the ready specs."""
+    show(tabiya.study_presets(), json)
+
+
+@app.command()
+def book(
+    words: Annotated[list[str] | None, typer.Argument(help="From a name, or an ECO code.")] = None,
+    get: Annotated[bool, typer.Option("--get", help="Download the named openings.")] = False,
+    source: Annotated[
+        str | None, option("--from", "PLACE", "With --get, a folder or a mirror. Else a book.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Get the named openings, or look some up."""
+    if get:
+        show(tabiya.get_openings(source), json)
+    if words or not get:
+        named = "named" if get or not source else source
+        show(tabiya.find_openings(" ".join(words or []), book=named), json)
+
+
+@app.command()
+def plan(
+    spec: Annotated[str | None, typer.Argument(metavar="[SPEC]", help="Or give numbers.")] = None,
+    out: OptionalOut = None,
+    starts: Annotated[int | None, option("--starts", "N", "Without a spec. Default: 10.")] = None,
+    conditions: Annotated[int | None, option("--conditions", "N", "Default: 3.")] = None,
+    games_per_cell: Annotated[int | None, option("--games-per-cell", "N", "Default: 290.")] = None,
+    mean: Annotated[str, option("--mean", "SHARE", "The mean score.")] = "0.45",
+    draw_rate: Annotated[str, option("--draw-rate", "SHARE", "The share of draws.")] = "0",
+    sd: Annotated[str, option("--sd", "SHARES", "SDs of the true scores.")] = "0.02,0.03,0.04",
+    effect: Annotated[str, option("--effect", "SHARES", "Effects to detect.")] = "0.08",
+    top: Annotated[int, option("--top", "K", "The length of a shortlist.")] = 3,
+    target: Annotated[str, option("--target", "SHARE", "The wanted chance and power.")] = "0.8",
+    alpha: Annotated[
+        float | None, option("--alpha", "P", "The tests' level. Default: 0.05.")
+    ] = None,
+    trial_games: Annotated[int, option("--trial-games", "N", "Timed, for each condition.")] = 4,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Say what a study can show, and how long it takes. A share is 0.08 or 8%."""
+    answer = tabiya.plan_study(
+        spec,
+        out,
+        starts=starts,
+        conditions=conditions,
+        games_per_cell=games_per_cell,
+        mean=share(mean),
+        draw_rate=share(draw_rate),
+        sds=list(map(share, comma_parted([sd]))),
+        effects=list(map(share, comma_parted([effect]))),
+        top=top,
+        target=share(target),
+        alpha=alpha,
+        trial_games=trial_games,
+        workers=workers,
+    )
+    show(answer, json)
+
+
+@app.command()
+def register(spec: SpecName, out: Out, games_per_cell: Size = None, json: Json = False) -> None:
+    """Write a protocol to upload to a registry, before any game."""
+    show(tabiya.register_study(spec, out, games_per_cell=games_per_cell), json)
 
 
 @app.command()
 def run(
-    spec: Annotated[str, typer.Argument(metavar="SPEC", help="A TOML file.")],
+    spec: SpecName,
     out: Out,
-    games_per_cell: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Resize the study, or extend a run.")
-    ] = None,
+    games_per_cell: Size = None,
+    workers: Workers = None,
+    protocol: Protocol = None,
+    json: Json = False,
+) -> None:
+    """Play a study and write its report. Run it again to resume, or larger to extend."""
+    answer = tabiya.run_study(
+        spec, out, games_per_cell=games_per_cell, workers=workers, protocol=protocol
+    )
+    show(answer, json)
+
+
+@app.command()
+def match(
+    players: Annotated[
+        list[str],
+        typer.Argument(metavar="A B...", help="Engines, as in stockfish,elo=1500,Hash=16."),
+    ],
+    out: Out = Path("tabiya-match"),
+    games: Annotated[int | None, option("--games", "N", "For each match. Default: 100.")] = None,
+    nodes: Nodes = None,
+    depth: Annotated[int | None, option("--depth", "N", "For each search.")] = None,
+    movetime_ms: Annotated[int | None, option("--movetime-ms", "N", "For each search.")] = None,
+    clock: Annotated[str | None, option("--clock", "S+S", "With no other limit, 10+0.1.")] = None,
+    book: Annotated[str | None, option("--book", "FILE", "EPD, PGN or TSV, or 'named'.")] = None,
+    pick: Annotated[str | None, option("--pick", "WORDS", "Only the lines so named.")] = None,
+    sprt: Annotated[str | None, option("--sprt", "ELO0,ELO1", "Normalised, as 0,5.")] = None,
+    adjudicate: Annotated[bool, typer.Option("--adjudicate", help="End clear games.")] = False,
+    chess960: Annotated[bool, typer.Option("--chess960", help="Play Chess960.")] = False,
+    seed: Annotated[int, option("--seed", "N", "Orders the book.")] = 0,
     workers: Workers = None,
     json: Json = False,
 ) -> None:
-    """Play a study and write its report. Run it again to resume."""
-    show(tabiya.run_study(spec, out, games_per_cell=games_per_cell, workers=workers), json)
+    """Play a match or a round robin, without writing a spec."""
+    answer = tabiya.play_match(
+        players,
+        out,
+        games=games,
+        nodes=nodes,
+        depth=depth,
+        movetime_ms=movetime_ms,
+        clock=clock,
+        book=book,
+        pick=pick,
+        sprt=None if sprt is None else _two_numbers(sprt),
+        adjudicate=adjudicate,
+        chess960=chess960,
+        seed=seed,
+        workers=workers,
+    )
+    show(answer, json)
+
+
+def _two_numbers(text: str) -> tuple[float, float]:
+    try:
+        first, second = map(float, text.split(","))
+    except ValueError:
+        raise tabiya.InputError(f'--sprt is "{text}". Give two numbers, such as 0,5.') from None
+    return first, second
+
+
+@app.command()
+def complexity(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A spec, a preset or a run.")],
+    out: Out,
+    positions: Annotated[int | None, option("--positions", "N", "For each start.")] = None,
+    nodes: Nodes = None,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Measure how much precision each start demands."""
+    answer = tabiya.measure_complexity(
+        source, out, positions=positions, nodes=nodes, workers=workers
+    )
+    show(answer, json)
 
 
 @app.command()
@@ -43,12 +195,34 @@ def status(run: RunFolder, json: Json = False) -> None:
 
 @app.command()
 def report(
-    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A run, or a CSV of counts.")],
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="SOURCE...", help="A run, a CSV of counts, or games.")
+    ],
     out: Out,
+    protocol: Protocol = None,
+    starts_by: Annotated[
+        str | None, option("--starts-by", "HOW", "For games: a tag, fen, none, or so many plies.")
+    ] = None,
+    side: Annotated[
+        Literal["white", "black"] | None, typer.Option(help="For games: whose result counts.")
+    ] = None,
+    draw_rate: Annotated[
+        list[str] | None,
+        option("--draw-rate", "CONDITION=SHARE", "For counts without draws, over both colours."),
+    ] = None,
     json: Json = False,
 ) -> None:
-    """Analyse a run or a table of counts."""
-    show(tabiya.report_study(source, out), json)
+    """Analyse a run, counts or games. Several of one design are compared and pooled."""
+    rates = {name: share(text) for name, _, text in (e.rpartition("=") for e in draw_rate or [])}
+    answer = tabiya.report_study(
+        sources,
+        out,
+        protocol=protocol,
+        starts_by=int(starts_by) if starts_by and starts_by.isdecimal() else starts_by,
+        side=side,
+        draw_rates=rates,
+    )
+    show(answer, json)
 
 
 @app.command()

@@ -48,11 +48,17 @@ def loss_for(colour: chess.Color, termination: str) -> Ending:
     return Ending("0-1" if colour == chess.WHITE else "1-0", termination)
 
 
+def at_cap(plies: int, rules: Rules) -> Ending | None:
+    if plies < rules.max_plies:
+        return None
+    return Ending(DRAW if rules.at_cap == "draw" else CENSORED, "ply cap")
+
+
 class Game:
     """Holds the board and the moves so far, the forced ones included."""
 
     def __init__(self, opening: Opening, rules: Rules) -> None:
-        self.board = chess.Board(opening.fen)
+        self.board = opening.root()
         self.moves: list[str] = []
         self.san: list[str] = []
         self._rules = rules
@@ -98,9 +104,7 @@ class Game:
         might_repeat = self._layouts[self._layout()] >= rule.repetitions
         if might_repeat and board.is_repetition(rule.repetitions):
             return Ending(DRAW, rule.by_repetition)
-        if len(self.moves) >= self._rules.max_plies:
-            return Ending(DRAW if self._rules.at_cap == "draw" else CENSORED, "ply cap")
-        return None
+        return at_cap(len(self.moves), self._rules)
 
     def flag_fall(self) -> Ending:
         """End the game on the mover's time. It is a draw if the other side could never mate."""

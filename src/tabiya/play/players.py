@@ -1,22 +1,15 @@
-"""Players: a spec checked against its real engine, and the move that it makes in a game."""
+"""Players: a spec checked against its real engine."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from random import Random
-from typing import NamedTuple, Protocol
-
-import chess
 
 from tabiya.engines.find import existing_file, fingerprint, locate
-from tabiya.engines.limits import Clocks
 from tabiya.engines.process import EngineError
 from tabiya.engines.skill import CANDIDATES, Skill
 from tabiya.engines.uci import Engine
-from tabiya.play.game import Game
 from tabiya.play.settings import PlayerSpec
-from tabiya.runtime.errors import InputError
+from tabiya.runtime.errors import InputError, errors_at
 
 NETWORK_OPTIONS = ("EvalFile", "EvalFileSmall", "WeightsFile")
 STRENGTH_OPTIONS = ("UCI_LimitStrength", "UCI_Elo", "Skill Level")
@@ -47,17 +40,22 @@ class Player:
         return None
 
 
-def prepare_player(name: str, spec: PlayerSpec, folder: Path = Path()) -> Player:
+def prepare_player(
+    name: str, spec: PlayerSpec, folder: Path = Path(), chess960: bool = False
+) -> Player:
     """Start the engine once, to refuse before any game whatever it would ignore or die of."""
     if spec.engine is None:
         return Player(name, spec)
-    with _at(f"players.{name}.engine"):
+    with errors_at(f"players.{name}.engine"):
         command = locate(spec.engine, folder)
     try:
         with Engine(command, spec.timeout_s or 0) as engine:
-            with _at(f"players.{name}.options"):
+            with errors_at(f"players.{name}.options"):
                 options = _checked_options(engine, spec, folder)
-            with _at(f"players.{name}.elo"):
+            if chess960:
+                with errors_at(f"players.{name}.engine cannot play Chess960"):
+                    options[engine.option("UCI_Chess960").name] = "true"
+            with errors_at(f"players.{name}.elo"):
                 strength, skill = _strength(engine, spec, options)
             engine.new_game(options | strength)
     except EngineError as error:
@@ -68,14 +66,6 @@ def prepare_player(name: str, spec: PlayerSpec, folder: Path = Path()) -> Player
     threads = _whole_setting(engine, options, "Threads")
     digest = fingerprint(command, networks)
     return Player(name, spec, command, engine.name, digest, threads, options | strength, skill)
-
-
-@contextmanager
-def _at(key: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
 
 
 def _checked_options(engine: Engine, spec: PlayerSpec, folder: Path) -> dict[str, str]:
@@ -92,8 +82,8 @@ def _checked_options(engine: Engine, spec: PlayerSpec, folder: Path) -> dict[str
         if spec.elo is not None and option.name == "SyzygyPath":
             raise InputError("tablebases upset a limited engine's choice. Remove SyzygyPath.")
         options[option.name] = text
-    if options.get("UCI_Chess960") == "true":
-        raise InputError("games are standard chess. Remove UCI_Chess960.")
+    if "UCI_Chess960" in options:
+        raise InputError('remove UCI_Chess960. For Chess960, set game = "chess960" under [rules].')
     if "UCI_Elo" in options and options.get("UCI_LimitStrength") != "true":
         raise InputError("UCI_Elo alone would be ignored. Give the player an elo instead.")
     return options
@@ -118,60 +108,3 @@ def _whole_setting(engine: Engine, options: Mapping[str, str], name: str) -> int
     option = engine.options.get(name.casefold())
     text = options.get(option.name, option.default) if option else ""
     return max(1, int(text)) if text.isdecimal() else 1
-
-
-class Choice(NamedTuple):
-    move: chess.Move
-    seconds: float
-
-
-class Mover(Protocol):
-    """A player seated for one game."""
-
-    def choose(self, game: Game, clocks: Clocks | None) -> Choice: ...
-
-
-class RandomMover:
-    def __init__(self, random: Random) -> None:
-        self._random = random
-
-    def choose(self, game: Game, clocks: Clocks | None) -> Choice:
-        # Neither the library's order of moves nor `Random.choice` is promised to stay the same.
-        moves = sorted(game.board.legal_moves, key=chess.Move.uci)
-        return Choice(moves[int(self._random.random() * len(moves))], 0.0)
-
-
-class EngineMover:
-    def __init__(self, player: Player, engine: Engine, random: Random) -> None:
-        self._player, self._engine, self._random = player, engine, random
-        self._limit = limit = player.spec.limit
-        if skill := player.skill:
-            self._limit = replace(limit, depth=min(skill.depth, limit.depth or skill.depth))
-        self._go = self._limit.go_command()
-        self._timeout_s = player.spec.timeout_s or limit.patience_s()
-        # Stockfish looks back only for repetitions, and at depth 1 would spend a third of its time
-        # reading old moves. Other engines, such as Lc0, may see more in them.
-        self._whole_history = not player.engine_name.startswith("Stockfish")
-        engine.new_game(player.options)
-
-    def choose(self, game: Game, clocks: Clocks | None) -> Choice:
-        board, go, timeout_s = game.board, self._go, self._timeout_s
-        if clocks:
-            go = self._limit.go_command(clocks)
-            timeout_s += clocks.white_s if board.turn == chess.WHITE else clocks.black_s
-        # A process that plays both sides may have just played at the other's strength.
-        self._engine.configure(self._player.options)
-        search = self._engine.search(game.position(self._whole_history), board.turn, go, timeout_s)
-        move = self._legal(search.best_move, board)
-        if skill := self._player.skill:
-            move = self._legal(skill.choose(search, self._random), board)
-        return Choice(move, search.seconds)
-
-    def _legal(self, text: str, board: chess.Board) -> chess.Move:
-        try:
-            if move := board.parse_uci(text):
-                return move
-        except ValueError:
-            pass
-        cause = f"played {text[:20]!r}, which is not a legal move in {board.fen()}"
-        raise self._engine.process.fault("illegal move", cause)

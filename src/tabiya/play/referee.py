@@ -2,8 +2,8 @@
 
 import atexit
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from random import Random
 
@@ -11,9 +11,12 @@ import chess
 
 from tabiya.engines.limits import Clocks
 from tabiya.engines.process import EngineError
+from tabiya.play.adjudication import Adjudicator
+from tabiya.play.connect_four import ConnectFour
 from tabiya.play.engine_pool import EnginePool
 from tabiya.play.game import Ending, Game, Result, loss_for
-from tabiya.play.players import EngineMover, Mover, Player, RandomMover
+from tabiya.play.movers import EngineMover, Mover, RandomMover, SlippingMover
+from tabiya.play.players import Player
 from tabiya.play.settings import Rules, parse_clock
 from tabiya.play.starts import Opening
 
@@ -30,6 +33,7 @@ class Pairing:
     black: Player
     rules: Rules
     seed: int
+    random_moves: Mapping[chess.Color, float] = field(default_factory=dict)
 
     def player(self, colour: chess.Color) -> Player:
         return self.white if colour == chess.WHITE else self.black
@@ -76,11 +80,19 @@ def play_batch(pairings: Sequence[Pairing]) -> list[Played]:
 
 def play(pairing: Pairing, engines: EnginePool) -> Played:
     """Play one game. After a fault it starts again with a new engine, or is forfeited."""
+    if pairing.rules.game == "connect4":
+        return Played(pairing.number, _play_connect_four(pairing), ())
     faults: list[Fault] = []
     game = None
     while game is None and len(faults) < ATTEMPTS:
         game = _attempt(pairing, engines, faults)
     return Played(pairing.number, game, tuple(faults))
+
+
+def _play_connect_four(pairing: Pairing) -> FinishedGame:
+    game, started = ConnectFour(pairing.opening, pairing.rules), time.monotonic()
+    bots = {colour: pairing.player(colour).spec.bot for colour in chess.COLORS}
+    return _finished(game, game.play_out(bots, Random(pairing.seed)), started)
 
 
 def _attempt(pairing: Pairing, engines: EnginePool, faults: list[Fault]) -> FinishedGame | None:
@@ -94,13 +106,17 @@ def _attempt(pairing: Pairing, engines: EnginePool, faults: list[Fault]) -> Fini
             return None
     started = time.monotonic()
     try:
-        ending = _play_out(game, movers, _GameClock(pairing))
+        ending = _play_out(game, movers, _GameClock(pairing), Adjudicator(pairing.rules))
     except EngineError as error:
         at_fault = game.board.turn
         faults.append(Fault(pairing.player(at_fault).name, len(game.moves), error.kind, str(error)))
         if pairing.rules.on_fault == "retry":
             return None
         ending = loss_for(at_fault, "forfeit")
+    return _finished(game, ending, started)
+
+
+def _finished(game: Game | ConnectFour, ending: Ending, started: float) -> FinishedGame:
     return FinishedGame(
         moves=" ".join(game.moves),
         san=" ".join(game.san),
@@ -118,7 +134,9 @@ def _seat(pairing: Pairing, colour: chess.Color, engines: EnginePool) -> Mover:
     if player.spec.bot:
         return RandomMover(random)
     seat = colour if pairing.rules.processes == "separate" else "both"
-    return EngineMover(player, engines.engine_for(player, seat), random)
+    mover = EngineMover(player, engines.engine_for(player, seat), random)
+    share = pairing.random_moves.get(colour)
+    return SlippingMover(mover, share, random) if share else mover
 
 
 class _GameClock:
@@ -147,11 +165,15 @@ class _GameClock:
         return in_time
 
 
-def _play_out(game: Game, movers: dict[chess.Color, Mover], clock: _GameClock) -> Ending:
-    while (ending := game.ending()) is None:
+def _play_out(
+    game: Game, movers: dict[chess.Color, Mover], clock: _GameClock, adjudicator: Adjudicator
+) -> Ending:
+    ending = game.ending()
+    while ending is None:
         turn = game.board.turn
         choice = movers[turn].choose(game, clock.shown_to(turn))
         if not clock.press(turn, choice.seconds):
             return game.flag_fall()
         game.push(choice.move)
+        ending = game.ending() or adjudicator.judge(choice.search, len(game.moves))
     return ending

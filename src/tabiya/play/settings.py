@@ -20,13 +20,31 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
+class WinAdjudication(Settings):
+    """Both players have agreed for `moves` moves each that one side is `cp` ahead."""
+
+    cp: int = Field(600, ge=1)
+    moves: int = Field(3, ge=1, le=MAX_PLIES)
+
+
+class DrawAdjudication(Settings):
+    """Both players have scored the game within `cp` of level for `moves` moves each."""
+
+    cp: int = Field(10, ge=0)
+    moves: int = Field(8, ge=1, le=MAX_PLIES)
+    from_move: int = Field(40, ge=1)
+
+
 class Rules(Settings):
+    game: Literal["chess", "chess960", "connect4"] = "chess"
     draws: Literal["claimed", "automatic"] = "claimed"
     max_plies: int = Field(400, ge=1, le=MAX_PLIES)
     at_cap: Literal["censor", "draw"] = "censor"
     position: Literal["history", "fen"] = "history"
     processes: Literal["separate", "shared"] = "separate"
     on_fault: Literal["retry", "forfeit"] = "retry"
+    adjudicate_win: WinAdjudication | None = None
+    adjudicate_draw: DrawAdjudication | None = None
 
 
 def parse_clock(text: str) -> tuple[float, float]:
@@ -50,7 +68,7 @@ Word = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 
 class PlayerSpec(Settings):
     engine: Word | Annotated[list[Word], Field(min_length=1)] | None = None
-    bot: Literal["random"] | None = None
+    bot: Literal["random", "greedy"] | None = None
     elo: int | None = None
     limiter: Literal["native", "seeded"] = "native"
     nodes: int | None = Field(None, ge=1, lt=2**63)

@@ -5,7 +5,7 @@
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import chess
@@ -19,11 +19,12 @@ _MOVE_NUMBER = re.compile(r"(?<![\w-])\d+\s*(?:\.[\s.]*|…)|…|\.{3}")
 class Opening:
     fen: str = chess.STARTING_FEN
     moves: tuple[str, ...] = ()  # UCI
+    chess960: bool = False
 
     @classmethod
-    def parse(cls, fen: str | None = None, moves: str = "") -> Self:
+    def parse(cls, fen: str | None = None, moves: str = "", chess960: bool = False) -> Self:
         """Check a FEN, and moves in SAN or UCI with or without numbers. The game must go on."""
-        board = chess.Board() if fen is None else legal_board(fen)
+        board = legal_board(chess.STARTING_FEN if fen is None else fen, chess960)
         root = board.fen()
         if ending := board.outcome():
             raise InputError(f"the game is already over in this position: {_named(ending)}.")
@@ -32,7 +33,29 @@ class Opening:
             board.push(_legal_move(board, word, place))
             if ending := board.outcome():
                 raise InputError(f"{place} ends the game by {_named(ending)}. Stop before it.")
-        return cls(root, tuple(move.uci() for move in board.move_stack))
+        return cls(root, tuple(move.uci() for move in board.move_stack), chess960)
+
+    def root(self) -> chess.Board:
+        """Give the board before the forced moves."""
+        return chess.Board(self.fen, chess960=self.chess960)
+
+    def board(self) -> chess.Board:
+        """Give the board after the forced moves."""
+        board = self.root()
+        for move in self.moves:
+            board.push_uci(move)
+        return board
+
+    def in_words(self) -> str:
+        """Write the forced moves, after the position if it is not the initial one.
+
+        >>> Opening.parse(moves="e4 c5 Nf3").in_words()
+        '1.e4 c5 2.Nf3'
+        """
+        moves = self.root().variation_san(map(chess.Move.from_uci, self.moves)).replace(". ", ".")
+        if self.fen == chess.STARTING_FEN:
+            return moves or "initial position"
+        return f"{self.fen} {moves}".strip()
 
     def mirrored(self) -> Self:
         """Give each army the other colour.
@@ -40,19 +63,20 @@ class Opening:
         The move goes with its army, except in the initial array, whole or with pieces missing:
         White opens that with either army, so a handicap is played with and without the move.
         """
-        board = chess.Board(self.fen)
+        board = self.root()
         mirror = board.mirror()
         at_home = board.piece_map().items() <= chess.Board().piece_map().items()
         if at_home and board.turn == chess.WHITE and not self.moves:
             mirror.turn = chess.WHITE
         flip_ranks = str.maketrans("12345678", "87654321")
-        return type(self)(mirror.fen(), tuple(move.translate(flip_ranks) for move in self.moves))
+        moves = tuple(move.translate(flip_ranks) for move in self.moves)
+        return replace(self, fen=mirror.fen(), moves=moves)
 
 
-def legal_board(fen: str) -> chess.Board:
+def legal_board(fen: str, chess960: bool = False) -> chess.Board:
     """Read a FEN strictly: Stockfish checks nothing, and can crash on an impossible position."""
     try:
-        board = chess.Board(fen)
+        board = chess.Board(fen, chess960=chess960)
     except ValueError as error:
         raise InputError(f"this is not a FEN: {error}.") from error
     if len(fen.split()) == 1:
@@ -63,7 +87,7 @@ def legal_board(fen: str) -> chess.Board:
     if status == chess.Status.INVALID_CASTLING_RIGHTS:
         raise InputError(
             "the FEN gives a castling right to a king or rook that is not at home. "
-            f'Did you mean "{board.fen()}"?'
+            f'Did you mean "{board.fen()}", or game = "chess960" under [rules]?'
         )
     if status:
         faults = ", ".join(str(flag.name).lower().replace("_", " ") for flag in status)

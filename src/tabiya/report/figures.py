@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 INK, MUTED, FAINT = "#1c2530", "#7b8794", "#e2e6ea"
 ACCENT, CONTRAST = "#1d5fa8", "#d0682a"
@@ -115,3 +116,36 @@ def legend_below(axes: Axes, marks: dict[str, Any]) -> None:
     names = [shortened(name) for name in marks]
     columns = min(len(names), LEGEND_WIDTH_LETTERS // (max(map(len, names)) + 6))
     axes.figure.legend(marks.values(), names, loc="outside lower center", ncols=columns)
+
+
+def interval_chart(
+    title: str,
+    rows: pd.DataFrame,
+    labels: Sequence[str],
+    key: str,
+    axis_label: str,
+    scale: float = 1,
+    reference: float | None = 0,
+) -> Chart:
+    """Show the column `key` as dots, with bars from `{key}_low` to `{key}_high`."""
+
+    def draw(axes: Axes) -> None:
+        if reference is not None:
+            axes.axvline(reference, color=MUTED, lw=0.8)
+        places = range(len(rows))
+        axes.hlines(places, scale * rows[f"{key}_low"], scale * rows[f"{key}_high"], ACCENT, lw=2)
+        axes.plot(scale * rows[key], places, "o", color=ACCENT)
+        axes.set_xlabel(axis_label)
+        axes.grid(axis="x")
+        label_rows(axes, labels)
+
+    return Chart(title, title, height_for_rows(len(rows)), draw)
+
+
+def plain_log_axis(axes: Axes, label: str) -> None:
+    """Make the horizontal axis logarithmic, with numbers in place of powers of ten."""
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlabel(label)

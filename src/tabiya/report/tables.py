@@ -1,7 +1,7 @@
 """Tables for people, on a page, and for programs, as CSV."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -62,9 +62,20 @@ class Column:
         return value, f"[{self.style(low)}, {self.style(high)}]"
 
 
+P_VALUE, HOLM = Column("p", "p", p_style), Column("Holm p", "p_holm", p_style)
+CHI_SQUARE = [Column("χ²", "statistic", DECIMAL), Column("df", "df", WHOLE), P_VALUE]
+
+
+def text_columns(*keys: str) -> list[Column]:
+    return [Column(key.replace("_", " ").capitalize(), key) for key in keys]
+
+
 @dataclass(frozen=True)
 class Table:
-    """A table on a page. `source` names the CSV file that holds all of it."""
+    """A table on a page. `source` names the CSV file that holds all of it.
+
+    Without `columns`, it is only that file.
+    """
 
     title: str
     caption: str
@@ -88,6 +99,11 @@ class Table:
     @property
     def rows_left_out(self) -> int:
         return max(0, len(self.frame) - MAX_ROWS_SHOWN)
+
+
+def named_rows(frame: pd.DataFrame) -> Iterator[Any]:
+    """Yield each row with its columns as attributes, whose types only the caller knows."""
+    return iter(frame.itertuples())
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

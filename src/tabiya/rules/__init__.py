@@ -1,4 +1,4 @@
-"""Chess on arrays, compiled.
+"""Chess on arrays, compiled, and Connect Four.
 
 `bitboards`, `position`, `moves`, `endings` and `notation` are for other compiled code to call.
 Python calls `batches` and `replay`.

@@ -1,6 +1,7 @@
 """The errors that users see. A message names the place, the cause and the cure."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -14,6 +15,15 @@ class InputError(TabiyaError):
     """Something that the user gave is wrong."""
 
     exit_code = 2
+
+
+@contextmanager
+def errors_at(place: object) -> Iterator[None]:
+    """Put a place, such as a file or a key, before the message of any mistake in the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

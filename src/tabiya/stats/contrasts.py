@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import special
+from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.multitest import multipletests
 
@@ -28,6 +29,10 @@ class Contrast(NamedTuple):
     @property
     def p(self) -> Floats:
         return 2 * special.ndtr(-np.abs(self.value) / np.sqrt(self.variance))
+
+    def estimate(self, index: int) -> Estimate:
+        value, margin = float(self.value[index]), float(self.margin[index])
+        return Estimate(value, value - margin, value + margin)
 
     @property
     def detectable(self) -> Floats:
@@ -88,6 +93,25 @@ def mantel_haenszel(grid: Rates, start: int) -> CommonOdds:
         can_differ = informative.sum() > 1 and 0 < ratio.value < math.inf
         homogeneity_p = strata.test_equal_odds().pvalue if can_differ else math.nan
         return CommonOdds(ratio, float(strata.test_null_odds().pvalue), float(homogeneity_p))
+
+
+class Slope(NamedTuple):
+    estimate: Estimate
+    p: float
+
+
+def slope_along(contrast: Contrast, predictor: Floats) -> Slope:
+    """Regress three or more starts' differences on a predictor, weighted by their precision.
+
+    Scatter beyond the sampling error widens the interval, but less scatter does not narrow it.
+    """
+    design = np.column_stack([np.ones(len(predictor)), predictor])
+    fit = WLS(contrast.value, design, 1 / contrast.variance).fit()
+    value, df = float(fit.params[1]), len(predictor) - 2
+    error = math.sqrt(fit.normalized_cov_params[1, 1] * max(fit.scale, 1))
+    margin = float(special.stdtrit(df, 1 - ALPHA / 2)) * error
+    p = 2 * float(special.stdtr(df, -abs(value) / error))
+    return Slope(Estimate(value, value - margin, value + margin), p)
 
 
 def adjusted(

@@ -1,24 +1,16 @@
 """Likelihood-ratio tests on a grid of starts × conditions, by nested logistic models."""
 
-import warnings
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
-from scipy import linalg
-from statsmodels.genmod.families import Binomial
-from statsmodels.genmod.generalized_linear_model import GLM
-from statsmodels.tools.sm_exceptions import PerfectSeparationWarning, SingularMatrixWarning
+from numpy.typing import NDArray
 
+from tabiya.stats.logistic import Fit, fit_logistic
 from tabiya.stats.rates import Floats, Rates
 from tabiya.stats.spread import ChiSquare
 
 # The usual bar for trusting a chi-square: this many of the rarer result, expected in a cell.
 ENOUGH_EXPECTED = 5
-
-
-class _Fit(NamedTuple):
-    deviance: float
-    parameters: int
 
 
 def likelihood_ratio_tests(grid: Rates) -> dict[str, ChiSquare]:
@@ -32,24 +24,19 @@ def likelihood_ratio_tests(grid: Rates) -> dict[str, ChiSquare]:
         return {}
     cells = grid[grid.played]
     rows, columns = np.nonzero(grid.played)
-    starts, conditions = np.eye(rows.max() + 1)[rows], np.eye(columns.max() + 1)[columns]
+    starts, conditions = _indicators(rows), _indicators(columns)
 
-    constant = _fit(cells, np.ones((len(cells), 1)))
-    by_condition = _fit(cells, conditions)
-    additive = _fit(cells, conditions, starts)
-    sloped = _fit(cells, conditions, starts, starts * columns[:, None])
-    saturated = _Fit(0.0, len(cells))
-    comparisons = {
-        "condition": (constant, by_condition),
-        "start": (by_condition, additive),
-        "interaction": (additive, saturated),
-        "trend": (additive, sloped),
+    constant = fit_logistic(cells, np.ones((len(cells), 1)))
+    by_condition = fit_logistic(cells, conditions)
+    additive = fit_logistic(cells, conditions, starts)
+    sloped = fit_logistic(cells, conditions, starts, starts * columns[:, None])
+    tests = {
+        "condition": constant.against(by_condition),
+        "start": by_condition.against(additive),
+        "interaction": additive.against(Fit.saturated(cells)),
+        "trend": additive.against(sloped),
     }
-    return {
-        term: ChiSquare.of(null.deviance - full.deviance, full.parameters - null.parameters)
-        for term, (null, full) in comparisons.items()
-        if full.parameters > null.parameters
-    }
+    return {term: test for term, test in tests.items() if test}
 
 
 def is_sparse(grid: Rates) -> bool:
@@ -59,16 +46,18 @@ def is_sparse(grid: Rates) -> bool:
     return bool(np.mean(expected[grid.played] < ENOUGH_EXPECTED) > 0.2)
 
 
-def _fit(cells: Rates, *terms: Floats) -> _Fit:
-    design = np.hstack(terms)
-    # Keep independent columns only: which they are depends on the cells that are empty.
-    triangle, order = linalg.qr(design, mode="r", pivoting=True)
-    parameters = int(np.count_nonzero(np.abs(triangle.diagonal()) > 1e-9))
-    if parameters == len(cells) or np.ptp(cells.mean) == 0:
-        return _Fit(0.0, parameters)
-    model = GLM(cells.mean, design[:, order[:parameters]], Binomial(), var_weights=cells.size)
-    with warnings.catch_warnings():
-        # A sweep sends a coefficient to infinity, but the deviance converges all the same.
-        warnings.simplefilter("ignore", PerfectSeparationWarning)
-        warnings.simplefilter("ignore", SingularMatrixWarning)
-        return _Fit(float(model.fit().deviance), parameters)
+def start_by_run_test(grids: Sequence[Rates]) -> ChiSquare | None:
+    """Test whether the gaps between starts differ between runs of one [starts, conditions] design.
+
+    Each run may have its own level under each condition.
+    """
+    joined = Rates.side_by_side(grids)
+    rows, columns = np.nonzero(joined.played)
+    runs = columns // grids[0].size.shape[1]
+    cells, levels = joined[joined.played], _indicators(columns)
+    alike = fit_logistic(cells, levels, _indicators(rows))
+    return alike.against(fit_logistic(cells, levels, _indicators(rows * len(grids) + runs)))
+
+
+def _indicators(labels: NDArray[np.intp]) -> Floats:
+    return np.equal.outer(labels, np.unique(labels)).astype(float)

@@ -7,13 +7,16 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
 from scipy import optimize, special
 from statsmodels.stats.proportion import proportion_confint
 
-from tabiya.stats.rates import Tally
+from tabiya.stats.rates import Floats, Tally
+from tabiya.stats.sprt import NORMALISED_ELO_PER_SD
 
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))
+ELO_PER_LOGIT = 400 / math.log(10)
 
 # Imagined decisive units that widen a small cell's φ, as Wilson's interval imagines two of each.
 CAUTIOUS_UNITS = 2
@@ -70,7 +73,22 @@ def elo_difference(tally: Tally) -> Estimate:
 
 
 def to_elo(score: Estimate) -> Estimate:
-    return Estimate(*(400 * float(special.logit(end)) / math.log(10) for end in score))
+    return Estimate(*(ELO_PER_LOGIT * float(special.logit(end)) for end in score))
+
+
+def normalised_elo(tally: Tally) -> Estimate:
+    """Give the lead over 50% in units of a game's SD, which does not depend on the draw rate."""
+    if not tally.games or not tally.unusual_units:
+        return UNKNOWN
+    scale = NORMALISED_ELO_PER_SD / math.sqrt(tally.games)
+    z = (tally.mean - 0.5) / math.sqrt(tally.variance)
+    return Estimate(scale * z, scale * (z - Z), scale * (z + Z))
+
+
+def log_mixture(won: Floats | float, lost: Floats | float) -> Floats:
+    """Give the log likelihood of the results, averaged over a beta distribution of means."""
+    shape = MIXTURE_SHAPE
+    return np.asarray(special.betaln(won + shape, lost + shape) - special.betaln(shape, shape))
 
 
 def anytime_interval(tally: Tally) -> Estimate:
@@ -82,8 +100,7 @@ def anytime_interval(tally: Tally) -> Estimate:
     if not tally.games:
         return UNKNOWN
     won, lost = tally.mean * tally.units, (1 - tally.mean) * tally.units
-    shape = MIXTURE_SHAPE
-    mixture = special.betaln(won + shape, lost + shape) - special.betaln(shape, shape)
+    mixture = log_mixture(won, lost)
 
     def evidence_against(mean: float) -> float:
         likelihood = special.xlogy(won, mean) + special.xlogy(lost, 1 - mean)

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special, stats
 
 from tabiya.stats.intervals import ALPHA
 from tabiya.stats.rates import Floats, Rates
 from tabiya.stats.spread import SIMULATIONS, true_spread
 
 SHORTLIST_CHANCE = 0.9
+POSSIBLE_SDS = np.linspace(0.001, 0.3, 300)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,24 @@ def shrunk_ranking(rates: Rates, rng: np.random.Generator) -> Ranking:
     means = centre + trust * (rates.mean - centre)
     draws = rng.normal(means, np.sqrt(trust * rates.variance), (SIMULATIONS, cells))
     return Ranking(means, _rank_chances(draws, rng))
+
+
+def posterior_ranking(rates: Rates, rng: np.random.Generator) -> Ranking:
+    """As `shrunk_ranking`, but with the SD and the centre drawn from their own posterior.
+
+    That rests on the likelihood alone, so it does not matter how the games were allotted.
+    """
+    weights = 1 / (POSSIBLE_SDS[:, None] ** 2 + rates.variance)  # [SDs, cells]
+    totals = weights.sum(axis=1)
+    centres = weights @ rates.mean / totals
+    misfit = (weights * (rates.mean - centres[:, None]) ** 2).sum(axis=1)
+    likelihood = (np.log(weights).sum(axis=1) - np.log(totals) - misfit) / 2
+    drawn = rng.choice(len(POSSIBLE_SDS), SIMULATIONS, p=special.softmax(likelihood))
+    centre = rng.normal(centres[drawn], totals[drawn] ** -0.5)[:, None]
+    trust = 1 - weights[drawn] * rates.variance
+    means = centre + trust * (rates.mean - centre)
+    draws = rng.normal(means, np.sqrt(trust * rates.variance))
+    return Ranking(means.mean(axis=0), _rank_chances(draws, rng))
 
 
 def beats_every_rival(rates: Rates, leader: int) -> bool:

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
+import numpy as np
+
 from tabiya.play.game import CENSORED, DRAW
-from tabiya.stats.rates import Kind, Rates, Tally
+from tabiya.stats.rates import Floats, Kind, Rates, Tally
 from tabiya.study.design.spec import Side
 
 Outcome = Literal["score", "win", "draw", "loss", "white_score"]
+
+TOLERATED_COPIES = 0.1  # Players who search by time repeat a few games by chance.
 
 
 class Unit(NamedTuple):
@@ -55,17 +59,20 @@ class CellResults:
     knows_colours: bool = True
     plays_at_random: bool = False
     censored: int = 0
-    distinct: int | None = None
     units: Counter[Unit] = field(default_factory=Counter)
     terminations: Counter[str] = field(default_factory=Counter)
     lengths: Counter[int] = field(default_factory=Counter)
+    moves_keys: set[int] = field(default_factory=set)
+    _unmatched: dict[int, Unit] = field(default_factory=dict)
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.family, self.start, self.condition
 
     def observe(self, games: Iterable[Observation]) -> Self:
-        """Take in all of the cell's games."""
-        seen: set[int] = set()
-        unmatched: dict[int, Unit] = {}
+        """Take in more games. One of a pair is a unit alone until its mate comes."""
         for game in games:
-            seen.add(game.moves_key)
+            self.moves_keys.add(game.moves_key)
             self.terminations[game.termination] += 1
             self.lengths[game.plies] += 1
             if game.result == CENSORED:
@@ -73,21 +80,30 @@ class CellResults:
                 continue
             won = game.result == ("1-0" if game.counts_for == "white" else "0-1")
             unit = Unit(game.block, 1, won, game.result == DRAW, game.result == "1-0")
-            if game.pair is None:
-                self.units[unit] += 1
-            elif mate := unmatched.pop(game.pair, None):
-                summed = (a + b for a, b in zip(mate[1:], unit[1:], strict=True))
-                self.units[Unit(mate.block, *summed)] += 1
-            else:
-                unmatched[game.pair] = unit
-        self.units.update(unmatched.values())
-        self.distinct = len(seen)
+            if game.pair in self._unmatched:
+                mate = self._unmatched.pop(game.pair)
+                self._remove(mate)
+                unit = Unit(mate.block, *(a + b for a, b in zip(mate[1:], unit[1:], strict=True)))
+            elif game.pair is not None:
+                self._unmatched[game.pair] = unit
+            self.units[unit] += 1
         return self
 
-    @cached_property
+    def _remove(self, unit: Unit) -> None:
+        self.units[unit] -= 1
+        if not self.units[unit]:
+            del self.units[unit]
+
+    @property
     def games(self) -> int:
         """The games with a result, which leaves out the censored."""
         return sum(unit.games * count for unit, count in self.units.items())
+
+    @property
+    def distinct(self) -> int | None:
+        """How many different games there are, where the moves of all are known."""
+        knows_moves = self.moves_keys and self.lengths.total() == self.games + self.censored
+        return len(self.moves_keys) if knows_moves else None
 
     @property
     def repeated(self) -> int | None:
@@ -95,8 +111,14 @@ class CellResults:
 
     @property
     def is_repetitive(self) -> bool:
-        """Whether half the games or more are copies, with no known chance at work to excuse it."""
-        return not self.plays_at_random and 0 < (self.distinct or 0) <= (self.repeated or 0)
+        """Whether many games are copies, with no known chance at work to excuse it."""
+        copies = 0 if self.plays_at_random else self.repeated or 0
+        return copies > TOLERATED_COPIES * (self.games + self.censored)
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether more games would only be more copies."""
+        return self.is_repetitive and (self.repeated or 0) >= (self.distinct or 0)
 
     def total(self, outcome: Outcome) -> float:
         return sum(POINTS[outcome](unit) * count for unit, count in self.units.items())
@@ -110,6 +132,31 @@ class CellResults:
         for unit, count in self.units.items():
             merged[POINTS[outcome](unit), unit.games] += count
         return [Kind(*kind, count * weight) for kind, count in merged.items()]
+
+    def pentanomial(self) -> list[float]:
+        """Count the whole pairs that scored 0, ½, 1, 1½ and 2 points."""
+        pairs = {kind.points: kind.units for kind in self.kinds("score") if kind.games == 2}
+        return [pairs.get(halves / 2, 0) for halves in range(5)]
+
+
+def block_totals(cells: Sequence[CellResults], outcome: Outcome) -> tuple[Floats, Floats]:
+    """Give the points and the games in each block. Both are [cells, blocks]."""
+    blocks = max((unit.block for cell in cells for unit in cell.units), default=0)
+    points, games = np.zeros((2, len(cells), blocks))
+    for row, cell in enumerate(cells):
+        for unit, count in cell.units.items():
+            points[row, unit.block - 1] += POINTS[outcome](unit) * count
+            games[row, unit.block - 1] += unit.games * count
+    return points, games
+
+
+def won_and_units(
+    cells: Sequence[CellResults], outcome: Outcome = "score"
+) -> tuple[Floats, Floats]:
+    """Give the sums of the units' results from 0 to 1, and their numbers. Both are [cells]."""
+    tallies = [tally([cell], outcome) for cell in cells]
+    won = [each.mean * each.units if each.games else 0.0 for each in tallies]
+    return np.array(won), np.array([each.units for each in tallies], float)
 
 
 def tally(cells: Iterable[CellResults], outcome: Outcome) -> Tally:
@@ -135,6 +182,9 @@ class Family:
         """The score where draws are known, since wins alone fall whenever draws rise."""
         return self.outcomes[0]
 
+    def cell(self, start: str, condition: str) -> CellResults:
+        return self._by_place[start, condition]
+
     def column(self, condition: str) -> list[CellResults]:
         return [self._by_place[start, condition] for start in self.starts]
 
@@ -151,6 +201,8 @@ class Evidence:
     """Within a family, `cells` holds every start under every condition, even if empty.
 
     `size_was_fixed` is False for a run that was stopped or extended, perhaps on a look at it.
+    Where results were meant to decide the sizes, it `is_sequential` too, and no test that assumes
+    a fixed design is made.
     """
 
     title: str
@@ -158,6 +210,8 @@ class Evidence:
     seed: int = 0
     size_was_fixed: bool = True
     cautions: Sequence[str] = ()
+    is_sequential: bool = False
+    is_experiment: bool = True
 
     @cached_property
     def families(self) -> list[Family]:
@@ -165,3 +219,6 @@ class Evidence:
         for cell in self.cells:
             grouped.setdefault(cell.family, []).append(cell)
         return [Family(cells) for cells in grouped.values()]
+
+    def family(self, name: str) -> Family:
+        return next(family for family in self.families if family.name == name)

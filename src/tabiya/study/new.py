@@ -1,44 +1,51 @@
-"""Write a commented spec to start from."""
+"""Specs to start from: a commented one, and the presets."""
 
-from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from tabiya.runtime.answer import Answer, json_rows
+from tabiya.report.listing import Listed
+from tabiya.report.tables import WHOLE, Column, plain_table
 from tabiya.runtime.errors import InputError
-from tabiya.runtime.files import make_folder, write_text
-from tabiya.study.design.schedule import cells_of
-from tabiya.study.design.spec_file import parse_spec
+from tabiya.runtime.files import PathName, make_folder, write_text
+from tabiya.study.design.presets import preset_path, preset_paths
+from tabiya.study.design.schedule import cells_of, total_games
+from tabiya.study.design.spec_file import load_spec
+
+_COMMENTED = Path(__file__).with_name("specs") / "new.toml"
 
 
-@dataclass(frozen=True, repr=False)
-class NewStudy(Answer):
-    """A spec that was just written. Its table lists the cells that it would play."""
+def new_study(path: PathName = "study.toml", *, preset: str | None = None) -> Listed:
+    """Write a spec that runs as it is: a commented one, or a copy of a preset.
 
-    path: Path
-    _text: str
-
-    def __str__(self) -> str:
-        return f"Wrote {self.path}. Edit it, then run `tabiya study run {self.path} --out DIR`."
-
-    def to_frame(self) -> pd.DataFrame:
-        spec = parse_spec(self._text)
-        rows = [(*cell.key, cell.games_in(spec.games_per_cell)) for cell in cells_of(spec)]
-        return pd.DataFrame(rows, columns=["family", "start", "condition", "games"])
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"spec": str(self.path), "cells": json_rows(self.to_frame())}
-
-
-def new_study(path: str | Path = "study.toml") -> NewStudy:
-    """Write a spec that explains every key and runs as it is. No file is overwritten."""
+    No file is overwritten. The result's table lists the cells that it would play.
+    """
     path = Path(path)
     if path.exists():
         raise InputError(f"{path} already exists. Give another name.")
-    text = (resources.files("tabiya.study") / "specs" / "new.toml").read_text(encoding="utf-8")
+    spec, text, _ = load_spec(preset_path(preset) if preset else _COMMENTED)
     make_folder(path.parent)
     write_text(path, text)
-    return NewStudy(path, text)
+    rows = [(*cell.key, cell.games_in(spec.games_per_cell)) for cell in cells_of(spec)]
+    cells = pd.DataFrame(rows, columns=["family", "start", "condition", "games"])
+    words = f"Wrote {path}. Edit it, then run `tabiya study run {path} --out DIR`."
+    return Listed(words, "cells", cells, path)
+
+
+def study_presets() -> Listed:
+    """List the ready specs, whose names `run_study` and the others take in place of a file."""
+    files = {name: load_spec(path) for name, path in preset_paths().items()}
+    frame = pd.DataFrame(
+        {
+            "preset": name,
+            "games": total_games(file.spec, file.spec.games_per_cell),
+            "about": file.text.partition("\n")[0].removeprefix("# "),
+        }
+        for name, file in files.items()
+    )
+    columns = [Column("Preset", "preset"), Column("Games", "games", WHOLE), Column("", "about")]
+    advice = (
+        "Play one with `tabiya study run PRESET --out DIR`, at any size by --games-per-cell.\n"
+        "Copy one to change it with `tabiya study new FILE --preset PRESET`."
+    )
+    return Listed(f"{plain_table(frame, columns)}\n\n{advice}", "presets", frame)

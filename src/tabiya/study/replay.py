@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +13,11 @@ from tabiya.play.referee import Played, play_batch
 from tabiya.runtime.answer import Answer, json_rows
 from tabiya.runtime.errors import InputError, check_count
 from tabiya.runtime.executor import as_finished, local_executor
+from tabiya.runtime.files import PathName
 from tabiya.runtime.progress import note, progress
 from tabiya.runtime.words import counted
-from tabiya.study.design.schedule import cells_of, schedule
+from tabiya.study.design.schedule import cells_of
+from tabiya.study.runs.course import stages
 from tabiya.study.runs.records import GameRecord, Records
 from tabiya.study.runs.resume import engine_change
 from tabiya.study.runs.runner import QUEUED_PER_WORKER, engine_record, pairing_for, worker_count
@@ -56,7 +58,7 @@ class Replay(Answer):
 
 
 def replay_study(
-    run: str | Path,
+    run: PathName,
     games: Iterable[int] = (),
     *,
     all_games: bool = False,
@@ -69,7 +71,7 @@ def replay_study(
         spec = records.spec
         batches = (
             [pairing_for(slot, spec, players)]
-            for slot in schedule(spec, records.games_per_cell())
+            for slot in chain.from_iterable(stages(records))
             if slot.number in numbers
         )
         workers = min(worker_count(players, workers), len(numbers))
@@ -126,7 +128,7 @@ def _player(records: Records, run: Path, name: str) -> Player:
         sent = {key.casefold(): text for key, text in stored.options.items()}
         options = {key: sent[key.casefold()] for key in spec.options}
         spec = spec.model_copy(update={"engine": stored.command, "options": options})
-    player = prepare_player(name, spec, run)
+    player = prepare_player(name, spec, run, records.spec.rules.game == "chess960")
     if change := engine_change(stored, engine_record(player)):
         raise InputError(f'{run}: the engine of "{name}" {change}. A replay needs the same one.')
     return player

@@ -1,81 +1,117 @@
-"""Analyse a run or a file of counts, and write the report."""
+"""Analyse runs, counts or games, and write the report."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-
-from tabiya.report.page import Page, Section, write_report
-from tabiya.runtime.answer import Answer, json_rows
-from tabiya.runtime.errors import InputError
-from tabiya.runtime.files import make_folder
-from tabiya.study.analysis import Tables, analyse
-from tabiya.study.evidence import Evidence
+from tabiya.report.page import Section
+from tabiya.report.result import Report
+from tabiya.runtime.errors import InputError, check_count
+from tabiya.runtime.files import PathName
+from tabiya.study.analysis import analyse
+from tabiya.study.chapters import Chapter
+from tabiya.study.chapters.first_move_bounds import bounds_chapter
+from tabiya.study.chapters.hypotheses import hypotheses_chapter, with_status
+from tabiya.study.chapters.ratings import ratings_chapter
+from tabiya.study.design.spec import Side
 from tabiya.study.pages.page import study_page
 from tabiya.study.runs.pgn import write_pgn
 from tabiya.study.runs.records import RUN_FILE, Records
+from tabiya.study.sources import Source
 from tabiya.study.sources.counts import counts_evidence
-from tabiya.study.sources.run import fault_table, run_configuration, run_evidence
+from tabiya.study.sources.pooled import pooled_source
+from tabiya.study.sources.run import run_source
 
-JSON_TABLES = ("cells", "ranks", "tests", "matches")
-
-
-@dataclass(frozen=True, repr=False)
-class StudyReport(Answer):
-    """A study's answer. `path` is its page, and `tables` holds each CSV file by name."""
-
-    path: Path
-    tables: dict[str, pd.DataFrame]
-    _page: Page
-
-    def __str__(self) -> str:
-        return f"{self._page.title}\n\n{self._page.in_words()}\n\nReport: {self.path}"
-
-    def to_frame(self) -> pd.DataFrame:
-        return self.tables["cells"].copy()
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "title": self._page.title,
-            "findings": [finding._asdict() for finding in self._page.findings],
-            "cautions": self._page.cautions,
-            "report": str(self.path),
-            **{name: json_rows(self.tables[name]) for name in JSON_TABLES if name in self.tables},
-        }
+MAIN_TABLES = ("cells", "ranks", "tests", "matches", "ratings", "hypotheses", "sprt", "leaders")
+MAX_PLIES_IN_START = 100
+_GAMES_SUFFIXES = {".pgn", ".zip", ".zst", ".gz", ".bz2", ".xz"}
 
 
-def report_study(source: str | Path, out: str | Path) -> StudyReport:
-    """Analyse a run's folder or a CSV file of counts, and write the report to `out`.
+def report_study(
+    source: PathName | Sequence[PathName],
+    out: PathName,
+    *,
+    protocol: PathName | None = None,
+    starts_by: str | int | None = None,
+    side: Side | None = None,
+    draw_rates: Mapping[str, float] | None = None,
+) -> Report:
+    """Analyse a run's folder, a CSV file of counts or a set of games, and write the report.
 
-    The run may be going or stopped. If `out` is its own folder, `games.pgn` is renewed too.
+    Several sources of one design are compared and pooled. A run may be going or stopped, and if
+    `out` is its own folder, `games.pgn` is renewed too. `protocol` replaces the one in its folder.
+
+    For games, `starts_by` is a tag's name, "fen", "none" or a number of plies, and results count
+    for `side`. For counts without draws, `draw_rates` gives the share over both colours' families
+    under each condition, which bounds the first-move advantage.
     """
-    source, out = Path(source), Path(out)
-    if source.name == RUN_FILE:
-        source = source.parent
-    if source.is_dir():
-        return _report_run(source, out)
-    if source.suffix.lower() == ".toml":
-        raise InputError(f"{source}: this is a spec. Play it first, with `tabiya study run`.")
-    evidence = counts_evidence(source)
-    origin = Section("Configuration", facts=[("Counts from", source.name)])
-    return write_study_report(evidence, out, [origin], {})
+    names = [source] if isinstance(source, str | PathLike) else source
+    paths = [path.parent if path.name == RUN_FILE else path for path in map(Path, names)]
+    if not paths or len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("Give a run, a file of counts or a set of games, and each only once.")
+    _check_options(paths, protocol, starts_by, side)
+    sources: dict[str, Source] = {}
+    for label, path in zip(_labels(paths), paths, strict=True):
+        own_protocol = Path(protocol) if protocol and not sources else None
+        sources[label] = _read(path, Path(out), own_protocol, starts_by, side)
+    whole = pooled_source(sources) if len(sources) > 1 else next(iter(sources.values()))
+
+    evidence = whole.evidence
+    chapters = [
+        *(hypotheses_chapter(whole.spec, evidence, whole.registration, {}) if whole.spec else ()),
+        *ratings_chapter(evidence.cells),
+        *bounds_chapter(evidence, draw_rates or {}),
+        *whole.chapters,
+    ]
+    tables = analyse(evidence)
+    for chapter in chapters:
+        tables |= chapter.tables
+    if "hypotheses" in tables:
+        tables["tests"] = with_status(tables["tests"], tables["hypotheses"])
+    return Report.write(study_page(evidence, tables, chapters), tables, out, MAIN_TABLES)
 
 
-def _report_run(folder: Path, out: Path) -> StudyReport:
-    with Records.open(folder) as records, records.snapshot():
-        if make_folder(out).samefile(folder):
-            write_pgn(records, folder)
-        evidence, configuration = run_evidence(records), run_configuration(records)
-        faults = fault_table(records)
-    return write_study_report(evidence, out, [configuration], {"faults": faults})
+def _is_run(path: Path) -> bool:
+    return (path / RUN_FILE).exists()
 
 
-def write_study_report(
-    evidence: Evidence, out: Path, appendices: Sequence[Section], more_tables: Tables
-) -> StudyReport:
-    make_folder(out)
-    tables = analyse(evidence) | more_tables
-    page = study_page(evidence, tables, appendices)
-    return StudyReport(write_report(page, tables, out), tables, page)
+def _is_games(path: Path) -> bool:
+    if path.is_dir():
+        return not _is_run(path) and any([*path.glob("library.json"), *path.glob("*.pgn*")])
+    return path.suffix.lower() in _GAMES_SUFFIXES or str(path) == "-"
+
+
+def _check_options(
+    paths: list[Path], protocol: PathName | None, starts_by: str | int | None, side: Side | None
+) -> None:
+    if protocol and not _is_run(paths[0]):
+        raise InputError(f"{paths[0]}: only a run can be held to a protocol. Leave that out.")
+    if (starts_by is not None or side) and not any(map(_is_games, paths)):
+        raise InputError("--starts-by and --side are for PGN files and libraries. Leave them out.")
+    if isinstance(starts_by, int):
+        check_count("starts_by, as a number of plies,", starts_by, MAX_PLIES_IN_START)
+    if side not in (None, "white", "black"):
+        raise InputError(f'side is "{side}". Give "white" or "black".')
+
+
+def _labels(paths: list[Path]) -> list[str]:
+    names = [path.resolve().name for path in paths]
+    return names if len(set(names)) == len(names) else list(map(str, paths))
+
+
+def _read(
+    path: Path, out: Path, protocol: Path | None, starts_by: str | int | None, side: Side | None
+) -> Source:
+    if _is_games(path):
+        from tabiya.study.sources.games import games_source  # Here, as it loads the PGN reader.
+
+        return games_source(path, starts_by, side)
+    if path.is_dir():
+        with Records.open(path) as records, records.snapshot():
+            if out.exists() and out.samefile(path):
+                write_pgn(records, path)
+            return run_source(records, path, protocol)
+    if path.suffix.lower() == ".toml":
+        raise InputError(f"{path}: this is a spec. Play it first, with `tabiya study run`.")
+    origin = Section("Configuration", facts=[("Counts from", path.name)])
+    return Source(counts_evidence(path), [Chapter(origin)])

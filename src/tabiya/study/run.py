@@ -1,45 +1,77 @@
 """Run a study, from its spec to its report."""
 
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tabiya.runtime.errors import check_count
-from tabiya.runtime.files import make_folder, sole_writer
+from tabiya.play.players import Player
+from tabiya.runtime.errors import InputError, check_count
+from tabiya.runtime.files import PathName, make_folder, read_text, sole_writer, write_text
+from tabiya.runtime.progress import note
 from tabiya.study.design.limits import MAX_GAMES_PER_CELL
-from tabiya.study.design.spec_file import load_spec
-from tabiya.study.runs.runner import play_study, prepare_players, worker_count
+from tabiya.study.design.protocol import MAX_PROTOCOL_BYTES, PROTOCOL_FILE, Protocol
+from tabiya.study.design.spec import Spec
+from tabiya.study.design.spec_file import SpecFile, load_spec
+from tabiya.study.runs.runner import engine_names, play_study, prepare_players, worker_count
 
 if TYPE_CHECKING:
-    from tabiya.study.report import StudyReport
+    from tabiya.report.result import Report
 
 
 def run_study(
-    spec: str | Path,
-    out: str | Path,
+    spec: PathName,
+    out: PathName,
     *,
     games_per_cell: int | None = None,
     workers: int | None = None,
-) -> "StudyReport":
-    """Play the study in the file `spec`, and write its records, games and report to `out`.
+    protocol: PathName | None = None,
+) -> "Report":
+    """Play the study in a file or a preset, and write its records, games and report to `out`.
 
-    Called again, it resumes; with a larger `games_per_cell`, it extends the run.
+    Called again, it resumes; with a larger `games_per_cell`, it extends the run. A `protocol` is
+    copied to `out`, and the run is held to any protocol there.
     """
     check_count("games_per_cell", games_per_cell, MAX_GAMES_PER_CELL)
+    return run_spec(load_spec(spec), Path(out), games_per_cell, workers, protocol)
+
+
+def run_spec(
+    file: SpecFile,
+    out: Path,
+    games_per_cell: int | None,
+    workers: int | None,
+    protocol: PathName | None = None,
+) -> "Report":
     check_count("workers", workers)
-    study, text = load_spec(Path(spec))
-    players = prepare_players(study, Path(spec))
-    folder = make_folder(Path(out))
-    with sole_writer(folder):
-        size = games_per_cell or study.games_per_cell
-        play_study(study, text, players, folder, size, worker_count(players, workers))
+    players, size = prepare_players(file), games_per_cell or file.spec.games_per_cell
+    with sole_writer(make_folder(out)):
+        if protocol:
+            _adopt(Path(protocol), out / PROTOCOL_FILE)
+        if (out / PROTOCOL_FILE).exists():
+            _warn_of_departures(out / PROTOCOL_FILE, file.spec, size, players)
+        play_study(file, players, out, size, worker_count(players, workers))
         # The statistics take seconds to import, which neither games nor errors should wait for.
         from tabiya.study.report import report_study
 
-        return report_study(folder, folder)
+        return report_study(out, out)
 
 
-def demo(out: str | Path = "tabiya-demo", *, workers: int | None = None) -> "StudyReport":
-    """Run a study of 1,000 Stockfish games, which takes about a minute and a half on two cores."""
-    with resources.as_file(resources.files("tabiya.study") / "specs" / "demo.toml") as spec:
-        return run_study(spec, out, workers=workers)
+def _adopt(protocol: Path, copy: Path) -> None:
+    protocol = protocol / PROTOCOL_FILE if protocol.is_dir() else protocol
+    _, digest = Protocol.read(protocol)
+    if not copy.exists():
+        write_text(copy, read_text(protocol, MAX_PROTOCOL_BYTES))
+    elif Protocol.read(copy)[1] != digest:
+        raise InputError(
+            f"{copy} is another protocol. Leave --protocol out, or give another --out."
+        )
+
+
+def _warn_of_departures(path: Path, spec: Spec, size: int, players: dict[str, Player]) -> None:
+    if departures := Protocol.read(path)[0].departures(spec, size, engine_names(players)):
+        listed = "".join(f"\n  {departure}" for departure in departures)
+        note(f"Note: this run departs from {path}, so its tests will be exploratory:{listed}")
+
+
+def demo(out: PathName = "tabiya-demo", *, workers: int | None = None) -> "Report":
+    """Run a study of 1,000 Stockfish games, which takes about a minute on two cores."""
+    return run_study(Path(__file__).with_name("specs") / "demo.toml", out, workers=workers)

@@ -8,12 +8,12 @@ import pandas as pd
 
 from tabiya.report.tables import PERCENT, WHOLE, Column, plain_table
 from tabiya.runtime.answer import Answer, json_rows
-from tabiya.runtime.files import has_writer
+from tabiya.runtime.files import PathName, has_writer
 from tabiya.runtime.progress import duration
 from tabiya.runtime.words import counted
 from tabiya.study.analysis import cell_table
-from tabiya.study.design.schedule import total_games
 from tabiya.study.evidence import Evidence
+from tabiya.study.runs.course import is_finished, planned_games
 from tabiya.study.runs.records import Records
 from tabiya.study.sources.run import run_evidence
 
@@ -57,17 +57,18 @@ class StudyStatus(Answer):
         return {**fields, "cells": json_rows(self._cells)}
 
 
-def study_status(run: str | Path) -> StudyStatus:
+def study_status(run: PathName) -> StudyStatus:
     """Read a run that is going, stopped or finished, without changing it."""
     folder = Path(run)
     with Records.open(folder) as records, records.snapshot():
         evidence, launches = run_evidence(records), records.launches()
-        games, planned = records.game_count(), total_games(records.spec, records.games_per_cell())
+        games, planned = records.game_count(), planned_games(records)
         faults, pace_s = len(records.faults()), records.mean_seconds()
+        finished = is_finished(records)
     cells = cell_table(Evidence(evidence.title, evidence.cells, size_was_fixed=False))
     return StudyStatus(
         title=evidence.title,
-        state="finished" if games == planned else "running" if has_writer(folder) else "stopped",
+        state="finished" if finished else "running" if has_writer(folder) else "stopped",
         games=games,
         planned=planned,
         faults=faults,

@@ -1,6 +1,6 @@
 """From evidence to tables. The answer, the figures and the page are all made from these."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import pandas as pd
 
@@ -18,39 +18,47 @@ def analyse(evidence: Evidence) -> Tables:
     """Make every table that the evidence supports. `cells` and `tests` are always there."""
 
     def table(rows_of: Callable[[Family], Iterator[Row]]) -> pd.DataFrame:
-        families = evidence.families
-        return pd.DataFrame({"family": f.name, **row} for f in families for row in rows_of(f))
+        return by_family(evidence.families, rows_of)
 
     rankings = {family: list(rank.rank_family(family, evidence)) for family in evidence.families}
     tables = {
         "cells": cell_table(evidence),
         "ranks": table(lambda family: rank.ranks(rankings[family])),
         "rank_chances": table(lambda family: rank.rank_chances(rankings[family])),
-        "rank_correlations": table(rank.correlations),
-        "spread": table(lambda family: compare.spread(family, evidence.seed)),
-        "tests": table(compare.tests).reindex(columns=_TESTS_COLUMNS),
-        "changes": table(compare.changes),
-        "against_rest": table(compare.against_rest),
         "matches": table(describe.matches),
-        "first_move": table(describe.first_move),
-        "draw_tests": table(compare.draw_tests),
-        "dispersion": table(compare.dispersion),
         "terminations": table(describe.terminations),
         "lengths": table(describe.lengths),
     }
-    # These tests are made for every family and condition at once, and are corrected together.
-    for name in ("spread", "draw_tests"):
-        if not (frame := tables[name]).empty:
-            holm = frame.groupby("outcome")["p"].transform(_holm)
-            frame.insert(list(frame).index("p") + 1, "p_holm", holm)
-    return {name: frame for name, frame in tables.items() if name == "tests" or not frame.empty}
+    if not evidence.is_sequential:
+        tables |= {
+            "rank_correlations": table(rank.correlations),
+            "spread": _with_holm(table(lambda family: compare.spread(family, evidence.seed))),
+            "tests": table(compare.tests),
+            "changes": table(compare.changes),
+            "against_rest": table(compare.against_rest),
+            "first_move": table(describe.first_move),
+            "draw_tests": _with_holm(table(compare.draw_tests)),
+            "dispersion": table(compare.dispersion),
+        }
+    made = {name: frame for name, frame in tables.items() if not frame.empty}
+    return {"tests": pd.DataFrame(columns=_TESTS_COLUMNS)} | made
+
+
+def by_family(
+    families: Iterable[Family], rows_of: Callable[[Family], Iterator[Row]]
+) -> pd.DataFrame:
+    return pd.DataFrame({"family": f.name, **row} for f in families for row in rows_of(f))
 
 
 def cell_table(evidence: Evidence) -> pd.DataFrame:
-    rows = (describe.cell(cell, evidence.size_was_fixed) for cell in evidence.cells)
+    rows = (describe.cell(cell, evidence) for cell in evidence.cells)
     may_be_unknown = dict.fromkeys(("draws", "losses", "distinct", "repeated"), "Int64")
     return pd.DataFrame(rows).astype(may_be_unknown)
 
 
-def _holm(p: "pd.Series[float]") -> "pd.Series[float]":
-    return pd.Series(adjusted(list(p), "holm"), p.index)
+def _with_holm(frame: pd.DataFrame) -> pd.DataFrame:
+    """Correct a test that is made for every family and condition at once."""
+    if not frame.empty:
+        holm = frame.groupby("outcome")["p"].transform(lambda p: adjusted(list(p), "holm"))
+        frame.insert(list(frame).index("p") + 1, "p_holm", holm)
+    return frame

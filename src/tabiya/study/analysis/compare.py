@@ -8,11 +8,11 @@ import numpy as np
 from tabiya.stats import contrasts
 from tabiya.stats.contrasts import Contrast, adjusted
 from tabiya.stats.factorial import likelihood_ratio_tests
-from tabiya.stats.intervals import Estimate, share_interval
+from tabiya.stats.intervals import share_interval
 from tabiya.stats.rates import Rates
 from tabiya.stats.spread import block_dispersion, homogeneity, range_test, true_spread
 from tabiya.study.analysis.rows import Row, rivals, with_interval
-from tabiya.study.evidence import POINTS, Family, tally
+from tabiya.study.evidence import Family, block_totals, tally
 
 
 def spread(family: Family, seed: int) -> Iterator[Row]:
@@ -75,13 +75,12 @@ def against_rest(family: Family) -> Iterator[Row]:
         for index in compared:
             cells = [family.column(condition)[index] for condition in family.conditions]
             odds = contrasts.mantel_haenszel(grid, int(index))
-            value, margin = lead.value[index], lead.margin[index]
             yield {
                 "outcome": outcome,
                 "start": family.starts[index],
                 "games": sum(cell.games for cell in cells),
                 **with_interval("rate", share_interval(tally(cells, outcome))),
-                **with_interval("lead", Estimate(value, value - margin, value + margin)),
+                **with_interval("lead", lead.estimate(int(index))),
                 **with_interval("odds_ratio", odds.odds_ratio),
                 "p": odds.p,
                 "p_picked": np.minimum(odds.p * choices, 1),
@@ -105,12 +104,7 @@ def dispersion(family: Family) -> Iterator[Row]:
     for outcome in family.outcomes:
         for column, condition in enumerate(family.conditions):
             cells, rates = family.column(condition), family.grid(outcome)[:, column]
-            blocks = max((unit.block for cell in cells for unit in cell.units), default=0)
-            points, games = np.zeros((2, len(cells), blocks + 1))
-            for row, cell in enumerate(cells):
-                for unit, count in cell.units.items():
-                    points[row, unit.block] += POINTS[outcome](unit) * count
-                    games[row, unit.block] += unit.games * count
+            points, games = block_totals(cells, outcome)
             played = rates.played
             if test := block_dispersion(points[played], games[played], rates[played]):
                 label = {"outcome": outcome, "condition": condition}

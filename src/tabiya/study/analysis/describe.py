@@ -9,21 +9,26 @@ from tabiya.stats.intervals import (
     Estimate,
     anytime_interval,
     elo_difference,
+    normalised_elo,
     score_interval,
     share_interval,
     to_elo,
 )
 from tabiya.study.analysis.rows import Row, with_interval
-from tabiya.study.evidence import CellResults, Family, Outcome, tally
+from tabiya.study.evidence import CellResults, Evidence, Family, Outcome, tally
+
+PAIR_COLUMNS = ["pairs_0", "pairs_half", "pairs_1", "pairs_1_half", "pairs_2"]
 
 
-def cell(results: CellResults, size_was_fixed: bool) -> Row:
+def cell(results: CellResults, evidence: Evidence) -> Row:
     known = results.knows_draws
 
     def share(outcome: Outcome) -> Estimate:
-        return share_interval(tally([results], outcome)) if known or outcome == "win" else UNKNOWN
+        interval = anytime_interval if evidence.is_sequential else share_interval
+        return interval(tally([results], outcome)) if known or outcome == "win" else UNKNOWN
 
     score = tally([results], "score")
+    interval = anytime_interval if evidence.is_sequential else score_interval
     row = {
         "family": results.family,
         "start": results.start,
@@ -33,7 +38,7 @@ def cell(results: CellResults, size_was_fixed: bool) -> Row:
         "draws": results.total("draw") if known else None,
         "losses": results.total("loss") if known else None,
         "censored": results.censored,
-        **with_interval("score", score_interval(score) if known else UNKNOWN),
+        **with_interval("score", interval(score) if known else UNKNOWN),
         **with_interval("win_rate", share("win")),
         **with_interval("draw_rate", share("draw")),
         **with_interval("loss_rate", share("loss")),
@@ -41,7 +46,7 @@ def cell(results: CellResults, size_was_fixed: bool) -> Row:
         "repeated": results.repeated,
         "counts_for": results.counts_for or None,
     }
-    if not size_was_fixed:
+    if not evidence.size_was_fixed:
         _, row["anytime_low"], row["anytime_high"] = anytime_interval(score)
     return row
 
@@ -63,9 +68,20 @@ def matches(family: Family) -> Iterator[Row]:
             "losses": sum(each.total("loss") for each in cells),
             **with_interval("score", score_interval(score)),
             **with_interval("elo", elo_difference(score)),
+            **with_interval("normalised_elo", normalised_elo(score)),
+            **dict(zip(PAIR_COLUMNS, _pair_counts(cells), strict=True)),
             "anytime_low": anytime_low,
             "anytime_high": anytime_high,
         }
+
+
+def _pair_counts(cells: list[CellResults]) -> list[int]:
+    """Count the pairs as they were played, copies and all."""
+    counts = [0] * len(PAIR_COLUMNS)
+    for unit, count in (item for each in cells for item in each.units.items()):
+        if unit.games == 2:
+            counts[2 * unit.wins + unit.draws] += count
+    return counts
 
 
 def first_move(family: Family) -> Iterator[Row]:

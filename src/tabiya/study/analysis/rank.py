@@ -7,23 +7,25 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from tabiya.stats.intervals import ALPHA, anytime_interval
+from tabiya.stats.intervals import ALPHA
+from tabiya.stats.leader import is_within
 from tabiya.stats.ranks import (
     Ranking,
     beats_every_rival,
     bootstrap_ranking,
+    posterior_ranking,
     rank_correlation,
     shrunk_ranking,
 )
 from tabiya.study.analysis.rows import Rivals, Row, rivals
-from tabiya.study.evidence import Evidence, Family, tally
+from tabiya.study.evidence import Evidence, Family, won_and_units
 
 MIN_STARTS_TO_CORRELATE = 3
 
 
 class Ranked(NamedTuple):
     group: Rivals
-    bootstrap: Ranking
+    bootstrap: Ranking | None  # It replays a fixed design.
     shrunk: Ranking
     best: int | None
 
@@ -31,23 +33,24 @@ class Ranked(NamedTuple):
 def rank_family(family: Family, evidence: Evidence) -> Iterator[Ranked]:
     for group in rivals(family, *family.outcomes):
         rng = np.random.default_rng(evidence.seed)
-        bootstrap, shrunk = bootstrap_ranking(group.rates, rng), shrunk_ranking(group.rates, rng)
+        if evidence.is_sequential:
+            bootstrap, shrunk = None, posterior_ranking(group.rates, rng)
+        else:
+            bootstrap = bootstrap_ranking(group.rates, rng)
+            shrunk = shrunk_ranking(group.rates, rng)
         yield Ranked(group, bootstrap, shrunk, shown_best(group, shrunk, evidence.size_was_fixed))
 
 
 def shown_best(group: Rivals, shrunk: Ranking, size_was_fixed: bool) -> int | None:
     """Give the leader if it is 95% likely to be the best, and beats each rival in a test.
 
-    Where the run may have been stopped on a look, its anytime interval must also stand clear.
+    Where the run may have been stopped on a look, that must also hold at any stopping point.
     """
     leader = int(np.argmax(group.rates.mean))
     if shrunk.p_best[leader] < 1 - ALPHA or not beats_every_rival(group.rates, leader):
         return None
-    if size_was_fixed:
-        return leader
-    intervals = [anytime_interval(tally([cell], group.outcome)) for cell in group.cells]
-    own = intervals.pop(leader)
-    return leader if all(rival.high < own.low for rival in intervals) else None
+    holds = size_was_fixed or is_within(*won_and_units(group.cells, group.outcome), 0, 1 - ALPHA)
+    return leader if holds else None
 
 
 def ranks(rankings: Iterable[Ranked]) -> Iterator[Row]:
@@ -56,8 +59,7 @@ def ranks(rankings: Iterable[Ranked]) -> Iterator[Row]:
         columns = {
             "rate": group.rates.mean,
             "rank": rankdata(-group.rates.mean.round(12), method="min").astype(int),
-            **dict(zip(("rank_low", "rank_high"), bootstrap.interval(), strict=True)),
-            "p_best": bootstrap.p_best,
+            **(_bootstrap_columns(bootstrap) if bootstrap else {}),
             "shrunk_rate": shrunk.means,
             "shrunk_rank": rankdata(-shrunk.means.round(12), method="min").astype(int),
             **dict(zip(("shrunk_rank_low", "shrunk_rank_high"), shrunk.interval(), strict=True)),
@@ -70,15 +72,21 @@ def ranks(rankings: Iterable[Ranked]) -> Iterator[Row]:
             yield {**group.label, "start": group.cells[index].start, **values}
 
 
+def _bootstrap_columns(bootstrap: Ranking) -> Row:
+    low, high = bootstrap.interval()
+    return {"rank_low": low, "rank_high": high, "p_best": bootstrap.p_best}
+
+
 def rank_chances(rankings: Iterable[Ranked]) -> Iterator[Row]:
     """The chance of each start holding each rank. Ranks that it never held are left out."""
     for group, bootstrap, shrunk, _ in rankings:
-        for index, rank in np.argwhere(bootstrap.chances + shrunk.chances):
+        replayed = bootstrap.chances if bootstrap else np.full_like(shrunk.chances, np.nan)
+        for index, rank in np.argwhere((replayed > 0) | (shrunk.chances > 0)):
             yield {
                 **group.label,
                 "start": group.cells[index].start,
                 "rank": rank + 1,
-                "chance": bootstrap.chances[index, rank],
+                "chance": replayed[index, rank],
                 "chance_shrunk": shrunk.chances[index, rank],
             }
 

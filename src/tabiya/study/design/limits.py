@@ -8,9 +8,11 @@ from collections.abc import Iterable
 from tabiya.runtime.errors import InputError
 
 MAX_STARTS_PER_FAMILY = 500
+MAX_STARTS_IN_PAIRS = 20
 MAX_CONDITIONS = 50
 MAX_CELLS = 5_000
 MAX_GAMES_PER_CELL = 1_000_000
+MAX_POOL_LINES = 50_000
 MAX_NAME_LENGTH = 200
 
 

@@ -8,7 +8,7 @@ is played together, in every second round. A cell with its own size gets its sha
 import hashlib
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
@@ -73,36 +73,48 @@ def total_games(spec: Spec, rounds: int) -> int:
 
 
 def schedule(spec: Spec, rounds: int) -> Iterator[Slot]:
-    """Yield every game in order, holding no more than one round in memory."""
-    cells, numbers, pairs = cells_of(spec), count(1), count(1)
-    for index in range(rounds):
-        block = index // spec.games_per_block + 1
-        units = [
-            (cell, unit)
-            for cell in cells
-            for unit in range(cell.units_in(index), cell.units_in(index + 1))
-        ]
-        units.sort(key=lambda each: _hashed(spec.seed, "order", *each[0].key, each[1]))
+    """Yield every game of a fixed design in order."""
+    return Dealer(spec).rounds(cells_of(spec), rounds)
+
+
+class Dealer:
+    """Numbers a run's games and pairs, through all of its stages."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec, self._numbers, self._pairs = spec, count(1), count(1)
+
+    def rounds(self, cells: Sequence[Cell], rounds: int) -> Iterator[Slot]:
+        """Deal so many rounds, holding no more than one in memory."""
+        for index in range(rounds):
+            units = ((c, range(c.units_in(index), c.units_in(index + 1))) for c in cells)
+            yield from self.deal(index // self._spec.games_per_block + 1, units)
+
+    def deal(self, block: int, shares: Iterable[tuple[Cell, range]]) -> Iterator[Slot]:
+        """Deal these units of each cell in a seeded random order."""
+        units = [(cell, unit) for cell, share in shares for unit in share]
+        units.sort(key=lambda each: hashed(self._spec.seed, "order", *each[0].key, each[1]))
         for cell, unit in units:
-            pair = next(pairs) if cell.unit_size == 2 else None
+            pair = next(self._pairs) if cell.unit_size == 2 else None
             for leg in range(cell.unit_size):
-                seed = _hashed(spec.seed, "game", *cell.key, unit, leg)
-                yield Slot(next(numbers), cell, block, pair, seed, *_seating(cell, unit, leg))
+                seed = hashed(self._spec.seed, "game", *cell.key, unit, leg)
+                yield Slot(next(self._numbers), cell, block, pair, seed, *_seating(cell, unit, leg))
 
 
 def _seating(cell: Cell, unit: int, leg: int) -> tuple[Opening, str, str, Side]:
     """Give the opening, White, Black and the colour whose result counts."""
     start, (first, second) = cell.start, cell.condition.players
+    is_doubled = cell.condition.match and start.both_colours
+    opening = start.lines[(unit // 2 if is_doubled else unit) % len(start.lines)]
     if not cell.condition.match:
         if leg:
-            return start.opening.mirrored(), first, second, _OTHER[start.side]
-        return start.opening, first, second, start.side
+            return opening.mirrored(), first, second, _OTHER[start.side]
+        return opening, first, second, start.side
     # The two legs of a match swap the players, so here whole pairs take turns at the mirror.
-    opening = start.opening.mirrored() if start.both_colours and unit % 2 else start.opening
+    opening = opening.mirrored() if is_doubled and unit % 2 else opening
     return (opening, second, first, "black") if leg else (opening, first, second, "white")
 
 
-def _hashed(*parts: str | int) -> int:
-    # Names, not positions, go in: a cell's games do not depend on what else the spec holds.
+def hashed(*parts: str | int) -> int:
+    """Make a seed. Names go in, not places, so a cell's games depend on nothing else in a spec."""
     digest = hashlib.blake2b(json.dumps(parts).encode(), digest_size=SEED_BYTES).digest()
     return int.from_bytes(digest)

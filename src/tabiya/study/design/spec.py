@@ -1,56 +1,63 @@
 """What a study is: players, conditions and starts. `spec_file` reads one from TOML."""
 
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable
-from functools import cached_property
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from tabiya.play.game import Game
-from tabiya.play.settings import PlayerSpec, Rules, Settings
+from tabiya.play.settings import PlayerSpec, Rules, Settings, Word
 from tabiya.play.starts import Opening
-from tabiya.runtime.errors import InputError, suggestion
-from tabiya.study.design.limits import MAX_GAMES_PER_CELL, MAX_NAME_LENGTH, check_size
+from tabiya.study.design.questions import (
+    Complexity,
+    ErrorRate,
+    GameCount,
+    Hypothesis,
+    Name,
+    Sprt,
+    Stop,
+)
 
 SPEC_FORMAT = 1
 DEFAULT_FAMILY = "starts"
 
 Side = Literal["white", "black"]
 
-
-def _number_as_text(value: Any) -> Any:
-    return str(value) if type(value) is int else value
-
-
-def _one_line(text: str) -> str:
-    if not text.strip() or any(unicodedata.category(letter) == "Cc" for letter in text):
-        raise ValueError("a name must be one line of text, and not blank")
-    return text.strip()
-
-
-Name = Annotated[
-    str,
-    Field(max_length=MAX_NAME_LENGTH),
-    BeforeValidator(_number_as_text),
-    AfterValidator(_one_line),
-]
-GameCount = Annotated[int, Field(ge=1, le=MAX_GAMES_PER_CELL)]
+# Ways to give a start's position. The keys of one way go together, and with no others.
+_SOURCES = [{"fen", "moves"}, {"book", "opening"}, {"book", "pick", "separate"}, {"best_of"}]
 
 
 class Start(Settings):
     name: Name
     moves: str = ""
     fen: str | None = None
+    book: Word | None = None
+    opening: Name | None = None
+    pick: Name | None = None
+    separate: bool = False
+    best_of: Name | None = None
     side: Side = "white"
     family: Name = DEFAULT_FAMILY
     both_colours: bool = False
     games_per_cell: GameCount | None = None
+    random_moves: dict[Name, Annotated[float, Field(gt=0, le=1)]] = Field({})
+    lines: tuple[Opening, ...] = ()  # Not a key: `with_lines` fills it in.
 
-    @cached_property
-    def opening(self) -> Opening:
-        return Opening.parse(self.fen, self.moves)
+    @model_validator(mode="before")
+    @classmethod
+    def _named_by_its_book(cls, keys: Any) -> Any:
+        if not isinstance(keys, dict) or "name" in keys:
+            return keys
+        name = keys.get("opening") or keys.get("pick") or PurePath(str(keys.get("book", ""))).stem
+        return {"name": name, **keys} if name else keys
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        given = {key for keys in _SOURCES for key in keys if getattr(self, key)}
+        if not any(given <= keys for keys in _SOURCES):
+            raise ValueError(f"{', '.join(sorted(given))} do not go together. Remove one")
+        if given == {"separate"}:
+            raise ValueError("separate needs lines to separate. Add book or pick")
+        return self
 
 
 class Condition(Settings):
@@ -80,61 +87,49 @@ class Spec(Settings):
     seed: int = Field(0, ge=0, lt=2**63)
     games_per_cell: GameCount = 100
     games_per_block: GameCount = 10
+    allocation: Literal["even", "adaptive"] = "even"
+    compare_pairs: bool = False
+    alpha: ErrorRate = 0.05
     rules: Rules = Rules()
     players: dict[Name, PlayerSpec] = Field(min_length=1)
     conditions: list[Condition] = Field(min_length=1)
     starts: list[Start] = Field([Start(name="initial position")], min_length=1)
-
-    @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
-        check_size((s.family, s.name, c.name) for s in self.starts for c in self.conditions)
-        _refuse_repeats(f'two conditions are named "{c.name}"' for c in self.conditions)
-        _refuse_repeats(f'two starts in "{s.family}" are named "{s.name}"' for s in self.starts)
-        for condition in self.conditions:
-            self._check_players(condition)
-        for start in self.starts:
-            self._check_playable(start)
-        return self
+    hypotheses: list[Hypothesis] = Field([], max_length=100)
+    sprt: Sprt | None = None
+    stop: Stop | None = None
+    complexity: Complexity = Complexity()
 
     @property
     def seated_players(self) -> dict[str, PlayerSpec]:
         """The players that some condition uses."""
         return {name: self.players[name] for each in self.conditions for name in each.players}
 
-    def _check_players(self, condition: Condition) -> None:
-        place = f'condition "{condition.name}"'
-        for name in condition.players:
-            if name not in self.players:
-                hint = suggestion(name, self.players)
-                raise InputError(f'{place}: there is no player "{name}". {hint}')
-        first, second = (self.players[name] for name in condition.players)
-        alike = (first.engine, first.options) == (second.engine, second.options)
-        if self.rules.processes == "shared" and first.engine and second.engine and not alike:
-            raise InputError(
-                f"{place}: one process cannot play both sides, since their engines or options "
-                'differ. Set processes = "separate" under [rules].'
-            )
+    @property
+    def condition_names(self) -> list[str]:
+        return [condition.name for condition in self.conditions]
 
-    def _check_playable(self, start: Start) -> None:
-        try:
-            game = Game(Opening(start.opening.fen), self.rules)
-        except InputError as error:
-            raise InputError(f'start "{start.name}": {error}') from None
-        ending = game.ending()
-        for move in start.opening.moves:
-            if ending:
-                break
-            game.push(game.board.parse_uci(move))
-            ending = game.ending()
-        if ending:
-            last = f" with {game.san[-1]} (ply {len(game.san)})" if game.san else ""
-            raise InputError(
-                f'start "{start.name}": the game is over{last} by {ending.termination}, '
-                "before the players move. Shorten the start, or change [rules]."
-            )
+    @property
+    def families(self) -> dict[str, list[Start]]:
+        families: dict[str, list[Start]] = {}
+        for start in self.starts:
+            families.setdefault(start.family, []).append(start)
+        return families
 
+    @property
+    def evaluation_families(self) -> set[str]:
+        """The families that are played only once the others' winners are frozen."""
+        return {start.family for start in self.starts if start.best_of}
 
-def _refuse_repeats(complaints: Iterable[str]) -> None:
-    for complaint, count in Counter(complaints).items():
-        if count > 1:
-            raise InputError(f"{complaint}. Rename one.")
+    @property
+    def is_sequential(self) -> bool:
+        """Whether results decide how many games a cell gets."""
+        return self.allocation == "adaptive" or self.sprt is not None
+
+    def families_of(self, hypothesis: Hypothesis) -> list[str]:
+        """List the families that hold a hypothesis's starts, or the one that it names."""
+        named = {name for name in (hypothesis.start, hypothesis.against) if name}
+        return [
+            family
+            for family, starts in self.families.items()
+            if hypothesis.family in (None, family) and named <= {start.name for start in starts}
+        ]

@@ -3,15 +3,21 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from tabiya.play.settings import PlayerSpec, Rules, Settings
-from tabiya.runtime.errors import InputError, suggestion
-from tabiya.runtime.files import read_text
+from tabiya.play.settings import DrawAdjudication, PlayerSpec, Rules, Settings, WinAdjudication
+from tabiya.runtime.errors import InputError, errors_at, suggestion
+from tabiya.runtime.files import PathName, read_text
+from tabiya.study.design.consistency import check_consistent
+from tabiya.study.design.lines import with_lines
+from tabiya.study.design.presets import spec_path
+from tabiya.study.design.questions import Complexity, Hypothesis, Sprt, Stop
 from tabiya.study.design.spec import SPEC_FORMAT, Condition, Spec, Start
+
+Table = TypeVar("Table", bound=Settings)
 
 MAX_SPEC_BYTES = 1_000_000
 MAX_COMPLAINTS = 8
@@ -19,9 +25,21 @@ MAX_COMPLAINTS = 8
 _TABLES: dict[str, tuple[type[Settings], str]] = {
     "": (Spec, "at the top, before any [table]"),
     "rules": (Rules, "under [rules]"),
+    "adjudicate_win": (WinAdjudication, "in adjudicate_win = { }"),
+    "adjudicate_draw": (DrawAdjudication, "in adjudicate_draw = { }"),
     "players": (PlayerSpec, "under [players.NAME]"),
     "conditions": (Condition, "under [[conditions]]"),
     "starts": (Start, "under [[starts]]"),
+    "hypotheses": (Hypothesis, "under [[hypotheses]]"),
+    "sprt": (Sprt, "under [sprt]"),
+    "stop": (Stop, "under [stop]"),
+    "complexity": (Complexity, "under [complexity]"),
+}
+_ENTRY_NAMES = {"starts": "start", "conditions": "condition", "hypotheses": "hypothesis"}
+_SHAPES = {
+    "match": "write a list in brackets",
+    "check_power_at": "write a list in brackets",
+    "random_moves": "give a share for each condition: { 1500 = 0.02 }",
 }
 # The keys that take several types, for which pydantic would complain once about each type.
 _ALTERNATIVES = {
@@ -30,16 +48,28 @@ _ALTERNATIVES = {
 }
 
 
-def load_spec(path: Path) -> tuple[Spec, str]:
-    """Give the spec in a file, and the file's text."""
+class SpecFile(NamedTuple):
+    spec: Spec
+    text: str
+    path: Path
+
+
+def load_spec(name: PathName) -> SpecFile:
+    """Read a spec's file, or the preset of that name."""
+    path = spec_path(Path(name))
     text = read_text(path, MAX_SPEC_BYTES)
-    try:
-        return parse_spec(text), text
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with errors_at(path):
+        return SpecFile(parse_spec(text, path.parent), text, path)
 
 
-def parse_spec(text: str) -> Spec:
+def parse_spec(text: str, folder: Path = Path()) -> Spec:
+    """Read and check a spec, with the books that it names from `folder`."""
+    spec = with_lines(_validated(text), folder)
+    check_consistent(spec)
+    return spec
+
+
+def _validated(text: str) -> Spec:
     try:
         document = tomllib.loads(text)
     except ValueError as error:
@@ -68,16 +98,19 @@ def _toml_hint(text: str) -> str:
 
 def _complaint(details: ErrorDetails, document: dict[str, Any]) -> str:
     location, kind = details["loc"], details["type"]
-    if location[0] == "players" and len(location) > 3 and location[2] in _ALTERNATIVES:
-        location, cause = location[:3], _ALTERNATIVES[str(location[2])]
+    key_at = 2 if location[0] == "players" else 1
+    if len(location) > key_at + 1 and location[key_at] in _ALTERNATIVES:
+        location, cause = location[: key_at + 1], _ALTERNATIVES[str(location[key_at])]
     elif kind == "extra_forbidden":
-        cause = _unknown_key(str(location[-1]), str(location[0]) if len(location) > 1 else "")
+        cause = _unknown_key(str(location[-1]), _table_at(location[:-1]))
+    elif location[-1] == "lines" and location[0] == "starts":
+        cause = "unknown key. Several lines come from a book"
     elif kind == "missing":
         cause = "this is missing. `tabiya study new` writes an example"
     elif kind == "value_error":
         cause = str(details["ctx"]["error"])
     elif kind in {"model_type", "dict_type", "list_type"} and location[0] in _TABLES:
-        cause = "write a list in brackets" if location[-1] == "match" else _misshapen(location)
+        cause = _misshapen(location)
     else:
         wanted = details["msg"].replace("Input should", "it should").replace("'", '"')
         cause = f"{wanted}, not {_shown(details['input'])}"
@@ -92,7 +125,12 @@ def _unknown_key(key: str, table: str) -> str:
 
 
 def _misshapen(location: Sequence[int | str]) -> str:
-    return f"write its keys {_TABLES[str(location[0])][1]}"
+    return _SHAPES.get(str(location[-1])) or f"write its keys {_TABLES[_table_at(location)][1]}"
+
+
+def _table_at(location: Sequence[int | str]) -> str:
+    is_nested = len(location) > 1 and location[0] == "rules"
+    return str(location[1 if is_nested else 0]) if location else ""
 
 
 def _shown(value: Any) -> str:
@@ -102,9 +140,18 @@ def _shown(value: Any) -> str:
 
 def _place(location: Sequence[int | str], document: dict[str, Any]) -> str:
     match location:
-        case ("starts" | "conditions" as table, int(index), *keys):
-            entry = document[str(table)][index]
+        case (str(table), int(index), *keys) if table in _ENTRY_NAMES:
+            entry = document[table][index]
             name = entry.get("name") if isinstance(entry, dict) else None
             label = f"number {index + 1}" if name is None else _shown(str(name))
-            return ", ".join([f"{str(table)[:-1]} {label}", *map(str, keys)])
+            return ", ".join([f"{_ENTRY_NAMES[table]} {label}", *map(str, keys)])
     return ".".join(map(str, location))
+
+
+def revised(table: Table, **keys: object) -> Table:
+    """Replace a table's keys by those of these that are not None, and check it again."""
+    given = {key: value for key, value in keys.items() if value is not None}
+    try:
+        return type(table).model_validate(table.model_dump() | given)
+    except ValidationError as error:
+        raise InputError(_complaint(error.errors()[0], {})) from None

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from tabiya.study.analysis import Tables
-from tabiya.study.evidence import Family
+from tabiya.study.evidence import Evidence, Family
 
 
 @dataclass(frozen=True)
 class FamilyView:
     family: Family
     tables: Tables
-    needs_name: bool  # Whether the study has other families.
+    evidence: Evidence
 
     @property
     def has_anytime(self) -> bool:

@@ -6,10 +6,11 @@ import pandas as pd
 
 from tabiya.report.page import Page, Section
 from tabiya.report.tables import (
+    CHI_SQUARE,
     DECIMAL,
+    HOLM,
     PERCENT,
     POINTS,
-    SIGNED,
     WHOLE,
     Column,
     Table,
@@ -19,38 +20,28 @@ from tabiya.report.tables import (
 )
 from tabiya.runtime.words import counted, listed
 from tabiya.study.analysis import Tables
+from tabiya.study.chapters import Chapter
 from tabiya.study.evidence import Evidence
+from tabiya.study.pages.cautions import cautions
 from tabiya.study.pages.charts import galleries
 from tabiya.study.pages.family_view import FamilyView
-from tabiya.study.pages.verdict import MAX_FAMILIES, cautions, findings
+from tabiya.study.pages.matches import match_table
+from tabiya.study.pages.verdict import MAX_FAMILIES, findings
 
 _START, _CONDITION = Column("Start", "start"), Column("Condition", "condition")
 _OUTCOME, _GAMES = Column("Outcome", "outcome"), Column("Games", "games", WHOLE)
 _SCORE = Column("Score %", "score", PERCENT, "score")
 _RECORD = [Column(key.title(), key, WHOLE) for key in ("games", "wins", "draws", "losses")]
-_CHI_SQUARE = [
-    Column("χ²", "statistic", DECIMAL),
-    Column("df", "df", WHOLE),
-    Column("p", "p", p_style),
-]
-_HOLM = Column("Holm p", "p_holm", p_style)
 _ONE_DECIMAL = number(".1f")
 
 # By the name of its CSV file: each table's title, caption and columns.
 _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
-    "matches": (
-        "Matches",
-        "Over all starts. The intervals respect the pairs.",
-        [
-            *(_CONDITION, Column("Player", "player"), Column("Opponent", "opponent")),
-            *(*_RECORD, _SCORE, Column("Elo", "elo", SIGNED, "elo")),
-        ],
-    ),
     "cells": (
         "Results",
-        "With 95% intervals for a study of fixed size. Games leaves out the censored.",
+        "With 95% intervals. Games leaves out the censored.",
         [
             *(_START, _CONDITION, *_RECORD, _SCORE),
+            Column("Unadjusted %", "raw_score", PERCENT),
             Column("Wins %", "win_rate", PERCENT, "win_rate"),
             Column("Draws %", "draw_rate", PERCENT, "draw_rate"),
             Column("Losses %", "loss_rate", PERCENT, "loss_rate"),
@@ -77,7 +68,7 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
         "Pearson's test, and the gap from best to worst beside the gaps that equal starts show. "
         "Reliability is the share of the observed variance that is real. Gaps are in points.",
         [
-            *(_OUTCOME, _CONDITION, *_CHI_SQUARE, _HOLM, Column("Gap", "range", PERCENT)),
+            *(_OUTCOME, _CONDITION, *CHI_SQUARE, HOLM, Column("Gap", "range", PERCENT)),
             Column("By chance: median", "null_median", PERCENT),
             Column("By chance: 95th percentile", "null_95", PERCENT),
             Column("p of the gap", "range_p", p_style),
@@ -89,7 +80,7 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
         "Likelihood-ratio tests",
         "The interaction asks whether the gaps between starts depend on the condition at all; "
         "the trend, whether they change steadily along the conditions in their order.",
-        [_OUTCOME, Column("Term", "term"), *_CHI_SQUARE],
+        [_OUTCOME, Column("Term", "term"), *CHI_SQUARE, Column("Status", "status")],
     ),
     "changes": (
         "Each start's change",
@@ -141,12 +132,12 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
     "draw_tests": (
         "Do draw rates differ?",
         "Pearson's test.",
-        [Column("Between", "between"), Column("Under", "condition"), *_CHI_SQUARE, _HOLM],
+        [Column("Between", "between"), Column("Under", "condition"), *CHI_SQUARE, HOLM],
     ),
     "dispersion": (
         "Dispersion between blocks",
         "A ratio well above 1 means that games were not independent, or that something drifted.",
-        [_OUTCOME, _CONDITION, Column("Ratio", "ratio", DECIMAL), *_CHI_SQUARE],
+        [_OUTCOME, _CONDITION, Column("Ratio", "ratio", DECIMAL), *CHI_SQUARE],
     ),
     "terminations": (
         "How the games ended",
@@ -165,20 +156,33 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
 }
 
 
-def study_page(evidence: Evidence, tables: Tables, appendices: Sequence[Section]) -> Page:
+def study_page(evidence: Evidence, tables: Tables, chapters: Sequence[Chapter]) -> Page:
     families = evidence.families
-    views = [FamilyView(family, tables, len(families) > 1) for family in families[:MAX_FAMILIES]]
+    views = [FamilyView(family, tables, evidence) for family in families[:MAX_FAMILIES]]
     size = [
         counted(sum(cell.games + cell.censored for cell in evidence.cells), "game"),
         counted(sum(len(family.starts) for family in families), "start"),
         counted(len({cell.condition for cell in evidence.cells}), "condition"),
     ]
+    leading = [chapter for chapter in chapters if chapter.leads]
+    trailing = [chapter for chapter in chapters if not chapter.leads]
     return Page(
         title=evidence.title,
         subtitle=f"{', '.join(size)}. Ranges in brackets are 95% intervals.",
-        findings=findings(evidence, tables),
-        cautions=cautions(evidence, tables),
-        sections=[*map(_family_section, views), *appendices],
+        findings=[
+            *(finding for chapter in leading for finding in chapter.findings),
+            *findings(evidence, tables),
+            *(finding for chapter in trailing for finding in chapter.findings),
+        ],
+        cautions=[
+            *(text for each in chapters for text in each.cautions),
+            *cautions(evidence, tables),
+        ],
+        sections=[
+            *(chapter.section for chapter in leading),
+            *map(_family_section, views),
+            *(chapter.section for chapter in trailing),
+        ],
     )
 
 
@@ -187,9 +191,10 @@ def _family_section(view: FamilyView) -> Section:
     if not frames["terminations"].empty:
         frames["terminations"] = _over_all_starts(frames["terminations"])
     tables = [
-        Table(title, caption, frames[name], columns, name, expanded=name in ("matches", "cells"))
+        Table(title, caption, frames[name], columns, name, expanded=name == "cells")
         for name, (title, caption, columns) in _LAYOUTS.items()
     ]
+    tables.insert(0, match_table(view.rows("matches"), view.has_anytime))
     return Section(view.family.name, _whose_results(view), galleries=galleries(view), tables=tables)
 
 

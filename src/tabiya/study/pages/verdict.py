@@ -6,21 +6,21 @@ from typing import Any
 import pandas as pd
 
 from tabiya.report.page import Finding
-from tabiya.report.tables import PERCENT, SIGNED
+from tabiya.report.tables import PERCENT
 from tabiya.runtime.words import as_number, chance, counted, listed, p_value
-from tabiya.stats.contrasts import adjusted
 from tabiya.stats.factorial import is_sparse
 from tabiya.stats.intervals import ALPHA
 from tabiya.study.analysis import Tables
 from tabiya.study.evidence import Evidence, Family
 from tabiya.study.pages.family_view import FamilyView
+from tabiya.study.pages.matches import match_headline, match_sentence
 
 MAX_FAMILIES = 12  # More would no longer be an answer. The tables hold them all.
 
 
 def findings(evidence: Evidence, tables: Tables) -> list[Finding]:
     families = evidence.families
-    told = [_finding(FamilyView(f, tables, len(families) > 1)) for f in families[:MAX_FAMILIES]]
+    told = [_finding(FamilyView(f, tables, evidence)) for f in families[:MAX_FAMILIES]]
     if untold := families[MAX_FAMILIES:]:
         told.append(Finding(f"The tables also hold {listed([each.name for each in untold])}."))
     return told
@@ -36,50 +36,43 @@ def _finding(view: FamilyView) -> Finding:
     if details and not is_sparse(family.grid(family.main_outcome)):
         details += [*_across_conditions(view), *_outlier(view)]
     headline = _headline(view) if details else "No game has a result."
-    return Finding(f"{family.name}: {headline}" if view.needs_name else headline, details)
+    needs_name = len(view.evidence.families) > 1
+    return Finding(f"{family.name}: {headline}" if needs_name else headline, details)
 
 
 def _headline(view: FamilyView) -> str:
     ranks = view.table("ranks")
+    if len(matches := view.table("matches")) == 1 and ranks.empty:
+        return match_headline(matches.iloc[0], view.has_anytime)
     if ranks.empty:
         cells = view.table("cells").query("games > 0")
         starts = listed(list(cells["start"].unique()))
         return f"{counted(cells['games'].sum(), 'game')} from {starts}."
     best = ranks[ranks["shown_best"]]
+    title = "best start" if view.evidence.is_experiment else "highest-scoring move"
     if best.empty:
-        return "No start is shown to be the best."
+        return (
+            "No start is shown to be the best."
+            if view.evidence.is_experiment
+            else "No move is shown to score highest."
+        )
     if len(best) == len(view.family.conditions) and best["start"].nunique() == 1:
         everywhere = " under every condition" if len(best) > 1 else ""
-        return f"{best['start'].iloc[0]} is the best start{everywhere}."
+        return f"{best['start'].iloc[0]} is the {title}{everywhere}."
     wins = [f"{start} under {each}" for start, each in zip(best.start, best.condition, strict=True)]
     rest = " Elsewhere none is shown to be." if len(best) < len(view.family.conditions) else ""
-    return f"The best start is {listed(wins)}.{rest}"
+    return f"The {title} is {listed(wins)}.{rest}"
 
 
 def _in_condition(view: FamilyView, condition: str) -> Iterator[str]:
     matches, ranks = view.table("matches", condition), view.table("ranks", condition)
     if not matches.empty:
-        yield _match(matches.iloc[0], view.has_anytime)
+        yield match_sentence(matches.iloc[0], view.has_anytime)
     if not ranks.empty:
         yield from _ranking(view, condition, ranks)
     elif matches.empty:
         for _, cell in view.estimates(condition).iterrows():
             yield f"{cell['start']} has {_result(view, cell)}."
-
-
-def _match(match: "pd.Series[Any]", anytime: bool) -> str:
-    name = "anytime" if anytime else "elo"
-    low, high = match[f"{name}_low"], match[f"{name}_high"]
-    record = f"{match['wins']:,}–{match['draws']:,}–{match['losses']:,}"
-    opening = f"{match['player']} scores {PERCENT(match['score'])}% against {match['opponent']}"
-    if match["score"] == 1:
-        gap = f"{SIGNED(low)} Elo or more, with no upper end"
-    elif match["score"] == 0:
-        gap = f"{SIGNED(high)} Elo or less, with no lower end"
-    else:
-        gap = f"{SIGNED(match['elo'])} Elo (95% interval {SIGNED(low)} to {SIGNED(high)})"
-    doubt = " Neither is shown to be stronger." if low <= 0 <= high else ""
-    return f"{opening} ({record}): {gap}.{doubt}"
 
 
 def _ranking(view: FamilyView, condition: str, ranks: pd.DataFrame) -> Iterator[str]:
@@ -116,13 +109,14 @@ def _across_conditions(view: FamilyView) -> Iterator[str]:
     p = dict(zip(tests["term"], tests["p"], strict=True))
     if "interaction" in p:
         yield _interaction(view, p["interaction"])
-    elif "condition" in p and len(view.family.starts) == 1:
+    elif "condition" in p and len(view.family.starts) == 1 and view.table("matches").empty:
         verb = "differ" if p["condition"] < ALPHA else "are not shown to differ"
         yield f"The conditions {verb} ({p_value(p['condition'])})."
 
 
 def _interaction(view: FamilyView, p: float) -> str:
     what = "strength" if _are_ratings(view.family) else "the condition"
+    what = what if view.evidence.is_experiment else "rating"
     if p < ALPHA:
         return f"The gaps between the starts change with {what} ({p_value(p)})."
     changes = view.table("changes").dropna(axis="columns", how="all")
@@ -168,59 +162,4 @@ def _outlier(view: FamilyView) -> Iterator[str]:
             f"{'above' if start['lead'] > 0 else 'below'} the rest on average "
             f"({p_value(start['p_picked'])}, allowing for having picked it afterwards). "
             "New games would probably show a smaller gap."
-        )
-
-
-def cautions(evidence: Evidence, tables: Tables) -> list[str]:
-    """Give all that a reader must know before trusting the findings."""
-    found = list(evidence.cautions)
-    if not evidence.size_was_fixed:
-        found.append(
-            "As its size may have been chosen after a look at the results, the answer and the "
-            "figures use wider intervals that hold at any stopping point. The p-values and the "
-            "other intervals assume that no look decided it."
-        )
-    found += [*_repeats(evidence), *_censoring(evidence), *_drift(tables)]
-    if any(not family.knows_draws for family in evidence.families):
-        found.append("Draws are not given, so only wins are analysed. Wins fall when draws rise.")
-    if not tables["tests"].empty and any(
-        is_sparse(grid) for f in evidence.families if (grid := f.grid(f.main_outcome)).played.any()
-    ):
-        found.append("Many cells are too small or too one-sided for the p-values to be accurate.")
-    return found
-
-
-def _repeats(evidence: Evidence) -> Iterator[str]:
-    if repetitive := [cell for cell in evidence.cells if cell.is_repetitive]:
-        cells = [
-            f"{cell.start} under {cell.condition} has "
-            f"{counted(cell.distinct or 0, 'distinct game')} in {cell.games + cell.censored:,}"
-            for cell in repetitive
-        ]
-        yield (
-            f"The players repeat themselves: {listed(cells, most=3)}. A copy is no new evidence, "
-            "so the intervals and tests count only distinct games. "
-            "Give the players an elo, or use more starts."
-        )
-    if repeats := sum(cell.repeated or 0 for cell in evidence.cells if not cell.is_repetitive):
-        yield f"{counted(repeats, 'game')} repeated an earlier one by chance. All are counted."
-
-
-def _censoring(evidence: Evidence) -> Iterator[str]:
-    if censored := sum(cell.censored for cell in evidence.cells):
-        total = censored + sum(cell.games for cell in evidence.cells)
-        yield (
-            f"{censored:,} of {total:,} games had no result and were set aside (censored). "
-            "The figures describe the games that ended."
-        )
-
-
-def _drift(tables: Tables) -> Iterator[str]:
-    if (
-        "dispersion" in tables
-        and adjusted(tables["dispersion"]["p"].to_numpy(), "holm").min() < ALPHA
-    ):
-        yield (
-            "Results vary between blocks more than independent games would. If the machine's "
-            "load changed during the run, the intervals are too narrow."
         )

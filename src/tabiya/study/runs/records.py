@@ -3,22 +3,25 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from pydantic import ValidationError
+
 from tabiya.play.game import Result
 from tabiya.play.referee import Played
-from tabiya.runtime.errors import InputError, TabiyaError
+from tabiya.runtime.database import check_format, connected
+from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import replacing
 from tabiya.study.design.schedule import Slot
 from tabiya.study.design.spec import Side, Spec
 
 RUN_FILE = "run.sqlite"
 RUN_FORMAT = 1
-BUSY_TIMEOUT_S = 120  # A report reads in one transaction, during which a running study waits.
+_CURE_FOR_DAMAGE = "Restore it from a copy, or use another folder."
 
 _SCHEMA = f"""
 PRAGMA user_version = {RUN_FORMAT};
@@ -39,6 +42,7 @@ CREATE TABLE faults (
     game INTEGER NOT NULL, player TEXT NOT NULL, plies INTEGER NOT NULL, kind TEXT NOT NULL,
     message TEXT NOT NULL
 );
+CREATE TABLE decisions (name TEXT PRIMARY KEY, content TEXT NOT NULL);
 CREATE INDEX games_by_cell ON games (family, start, condition);
 """
 
@@ -91,8 +95,6 @@ class EngineRecord:
 
 
 class Records:
-    """Uses SQLite's rollback journal, not WAL, so that a run may live on a network disk."""
-
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
@@ -102,9 +104,8 @@ class Records:
     ) -> None:
         study = (spec.model_dump_json(), spec_text, json.dumps(engines, default=vars))
         with (
-            _explained(folder),
             replacing(folder / RUN_FILE) as scratch,
-            closing(sqlite3.connect(scratch)) as database,
+            connected(scratch, "run", _CURE_FOR_DAMAGE) as database,
             database,
         ):
             database.executescript(_SCHEMA)
@@ -117,14 +118,8 @@ class Records:
         path = folder / RUN_FILE
         if not path.is_file():
             raise InputError(f"{folder}: there is no run here. Give the --out of `study run`.")
-        with _explained(folder), closing(sqlite3.connect(path, BUSY_TIMEOUT_S)) as database:
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > RUN_FORMAT:
-                raise InputError(
-                    f"{path}: this is run format {version}, and this Tabiya reads up to "
-                    f"{RUN_FORMAT}. Upgrade Tabiya."
-                )
-            if version < 1:
+        with connected(path, "run", _CURE_FOR_DAMAGE) as database:
+            if not check_format(database, path, "run", RUN_FORMAT):
                 raise sqlite3.DatabaseError("it holds no run")
             yield cls(database)
 
@@ -137,7 +132,10 @@ class Records:
 
     @cached_property
     def spec(self) -> Spec:
-        return Spec.model_validate_json(self._one("SELECT spec FROM study"))
+        try:
+            return Spec.model_validate_json(self._one("SELECT spec FROM study"), strict=False)
+        except (ValidationError, TypeError) as error:
+            raise sqlite3.DatabaseError("its spec cannot be read") from error
 
     @cached_property
     def spec_text(self) -> str:
@@ -167,6 +165,10 @@ class Records:
         rows = self._database.execute(f"SELECT * FROM games {where} ORDER BY number", cell or ())
         return map(GameRecord._make, rows)
 
+    def games_after(self, number: int) -> Iterator[GameRecord]:
+        query = "SELECT * FROM games WHERE number > ? ORDER BY number"
+        return map(GameRecord._make, self._database.execute(query, (number,)))
+
     def game(self, number: int) -> GameRecord | None:
         row = self._database.execute("SELECT * FROM games WHERE number = ?", (number,)).fetchone()
         return GameRecord(*row) if row else None
@@ -177,6 +179,15 @@ class Records:
     def mean_seconds(self) -> float | None:
         seconds: float | None = self._one("SELECT avg(seconds) FROM games")
         return seconds
+
+    def decision(self, name: str) -> Any:
+        """Give what was decided under this name, or None."""
+        rows = self._database.execute("SELECT content FROM decisions WHERE name = ?", (name,))
+        return next((json.loads(content) for (content,) in rows.fetchall()), None)
+
+    def decide(self, name: str, content: object) -> None:
+        with self._database:
+            self._insert("decisions", (name, json.dumps(content)))
 
     def add_launch(self, launch: Launch) -> None:
         with self._database:
@@ -199,21 +210,3 @@ class Records:
 
     def _one(self, query: str) -> Any:
         return self._database.execute(query).fetchone()[0]
-
-
-@contextmanager
-def _explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        path = folder / RUN_FILE
-        is_missing_table = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
-        if isinstance(error, sqlite3.OperationalError) and not is_missing_table:
-            raise TabiyaError(
-                f"{path}: {error}. Every recorded game is safe. Check that the disk has room and "
-                "can be written to, then run the same command to go on."
-            ) from error
-        raise InputError(
-            f"{path}: this is damaged or not a run ({error}). It was left untouched. "
-            "Restore it from a copy, or use another folder."
-        ) from error

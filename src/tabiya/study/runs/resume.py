@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from tabiya.runtime.errors import InputError
+from tabiya.study.design.differences import differences
 from tabiya.study.design.spec import Spec
 from tabiya.study.runs.records import EngineRecord, Records
 
@@ -15,8 +15,7 @@ def check_resumable(
     records: Records, folder: Path, spec: Spec, engines: dict[str, EngineRecord], size: int
 ) -> None:
     """Refuse any change but a larger number of games a cell."""
-    changes = list(_differences("", _design(records.spec), _design(spec)))
-    changes = changes or list(_engine_changes(records.engines, engines))
+    changes = differences(records.spec, spec) or list(_engine_changes(records.engines, engines))
     if changes:
         listed = "".join(f"\n  {change}" for change in changes[:MAX_DIFFERENCES])
         raise InputError(
@@ -28,28 +27,6 @@ def check_resumable(
             f"{folder} holds a run of {stored} games a cell, which cannot shrink to {size}. "
             f"Add --games-per-cell {stored} to go on with it, or give another --out."
         )
-
-
-def _design(spec: Spec) -> dict[str, Any]:
-    # Cells with their own size are scaled by the spec's, so for them it is part of the design.
-    sizes = [part.games_per_cell for part in spec.starts] + [
-        part.games_per_cell for part in spec.conditions
-    ]
-    return spec.model_dump(exclude=set() if any(sizes) else {"games_per_cell"})
-
-
-def _differences(place: str, old: Any, new: Any) -> Iterator[str]:
-    if isinstance(old, list) and isinstance(new, list):
-        old, new = dict(enumerate(old, 1)), dict(enumerate(new, 1))
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in old | new:
-            yield from _differences(f"{place}.{key}".lstrip("."), old.get(key), new.get(key))
-    elif old is None and new is not None:
-        yield f"{place} was added"
-    elif new is None and old is not None:
-        yield f"{place} was removed"
-    elif old != new:
-        yield f"{place} was {old!r} and is now {new!r}"
 
 
 def _engine_changes(old: dict[str, EngineRecord], new: dict[str, EngineRecord]) -> Iterator[str]:

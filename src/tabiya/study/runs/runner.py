@@ -6,14 +6,16 @@ from pathlib import Path
 
 from tabiya.play.players import Player, prepare_player
 from tabiya.play.referee import ATTEMPTS, Pairing, Played, play_batch
-from tabiya.runtime.errors import InputError, TabiyaError
+from tabiya.runtime.errors import InputError, TabiyaError, errors_at
 from tabiya.runtime.executor import as_finished, available_cores, local_executor
 from tabiya.runtime.files import write_text
 from tabiya.runtime.hardware import hardware
 from tabiya.runtime.progress import note, progress
 from tabiya.runtime.version import __version__
-from tabiya.study.design.schedule import Slot, cells_of, schedule, total_games
+from tabiya.study.design.schedule import Slot, cells_of
 from tabiya.study.design.spec import Spec
+from tabiya.study.design.spec_file import SpecFile
+from tabiya.study.runs.course import has_more_to_play, note_finished, planned_games, stages
 from tabiya.study.runs.pgn import PGN_FILE
 from tabiya.study.runs.records import RUN_FILE, EngineRecord, Launch, Records
 from tabiya.study.runs.resume import check_resumable
@@ -22,13 +24,11 @@ from tabiya.study.runs.resume import check_resumable
 QUEUED_PER_WORKER = 3
 
 
-def prepare_players(spec: Spec, path: Path) -> dict[str, Player]:
-    """Check every seated player of the spec at `path` against its engine."""
-    try:
-        seated = spec.seated_players.items()
-        return {name: prepare_player(name, player, path.parent) for name, player in seated}
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+def prepare_players(file: SpecFile) -> dict[str, Player]:
+    """Check every seated player of a spec against its engine."""
+    seated, chess960 = file.spec.seated_players.items(), file.spec.rules.game == "chess960"
+    with errors_at(file.path):
+        return {name: prepare_player(name, p, file.path.parent, chess960) for name, p in seated}
 
 
 def engine_record(player: Player) -> EngineRecord:
@@ -36,9 +36,15 @@ def engine_record(player: Player) -> EngineRecord:
     return EngineRecord(player.engine_name, player.fingerprint, command, options)
 
 
+def engine_names(players: dict[str, Player]) -> dict[str, str]:
+    return {name: player.engine_name for name, player in players.items() if player.command}
+
+
 def pairing_for(slot: Slot, spec: Spec, players: dict[str, Player]) -> Pairing:
     white, black = players[slot.white], players[slot.black]
-    return Pairing(slot.number, slot.opening, white, black, spec.rules, slot.seed)
+    share = slot.cell.start.random_moves.get(slot.cell.condition.name, 0)
+    slips = {slot.counts_for == "white": share}
+    return Pairing(slot.number, slot.opening, white, black, spec.rules, slot.seed, slips)
 
 
 def worker_count(players: dict[str, Player], wanted: int | None) -> int:
@@ -54,31 +60,32 @@ def worker_count(players: dict[str, Player], wanted: int | None) -> int:
 
 
 def play_study(
-    spec: Spec,
-    spec_text: str,
+    file: SpecFile,
     players: dict[str, Player],
     folder: Path,
     games_per_cell: int,
     workers: int,
 ) -> None:
     """Start, resume or extend the run in `folder`. The caller is its sole writer."""
+    spec = file.spec
     engines = {name: engine_record(player) for name, player in players.items() if player.command}
     now = datetime.now(UTC).isoformat(timespec="seconds")
     launch = Launch(now, games_per_cell, workers, __version__, hardware())
     if is_new := not (folder / RUN_FILE).exists():
-        _start_run(folder, spec, spec_text, engines, launch)
+        _start_run(folder, spec, file.text, engines, launch)
     with Records.open(folder) as records:
         check_resumable(records, folder, spec, engines, games_per_cell)
-        total, done = total_games(spec, games_per_cell), records.game_count()
-        if done == total:
-            note(f"All {total:,} games were already played.")
+        done = records.game_count()
+        if not has_more_to_play(records, games_per_cell):
+            note(f"All {done:,} games were already played.")
             return
         if not is_new:
             records.add_launch(launch)
+        total = planned_games(records)
         if games_per_cell % 2 and any(cell.unit_size == 2 for cell in cells_of(spec)):
             note("Note: cells that are played in pairs are rounded up to an even number of games.")
         try:
-            _play_missing(records, players, min(workers, total - done))
+            _play_missing(records, players, max(1, min(workers, total - done)))
         except KeyboardInterrupt:
             note(f"Stopped at {records.game_count():,} of {total:,} games.")
             note("They are kept, and the same command plays the rest.")
@@ -99,26 +106,28 @@ def _start_run(
 
 
 def _play_missing(records: Records, players: dict[str, Player], workers: int) -> None:
-    spec, rounds = records.spec, records.games_per_cell()
     in_play: dict[int, Slot] = {}
 
-    def batches() -> Iterator[list[Pairing]]:
+    def batches(stage: Iterator[Slot]) -> Iterator[list[Pairing]]:
         # One game a batch, so that each is on disk as soon as it ends.
-        for slot in schedule(spec, rounds):
+        for slot in stage:
             if records.game(slot.number) is None:
                 in_play[slot.number] = slot
-                yield [pairing_for(slot, spec, players)]
+                yield [pairing_for(slot, records.spec, players)]
 
+    unit = "possible games" if records.spec.is_sequential else "games"
     with (
-        progress("Playing", total_games(spec, rounds), "games", records.game_count()) as advance,
-        local_executor(workers) as executor,
+        progress("Playing", planned_games(records), unit, records.game_count()) as advance,
+        local_executor(workers) as pool,
     ):
-        for finished in as_finished(executor, play_batch, batches(), workers * QUEUED_PER_WORKER):
-            results = [played for batch in finished for played in batch]
-            records.add((in_play.pop(played.number), played) for played in results)
-            advance(sum(played.game is not None for played in results))
-            for played in results:
-                _report_faults(played)
+        for stage in stages(records, deciding=True):
+            for done in as_finished(pool, play_batch, batches(stage), workers * QUEUED_PER_WORKER):
+                results = [played for batch in done for played in batch]
+                records.add((in_play.pop(played.number), played) for played in results)
+                advance(sum(played.game is not None for played in results))
+                for played in results:
+                    _report_faults(played)
+    note_finished(records)
 
 
 def _report_faults(played: Played) -> None:

@@ -1,53 +1,71 @@
-"""Read a run's records as evidence, and as the account of how it was made."""
+"""Read a run's records as evidence."""
 
-import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator
+from pathlib import Path
 
-import pandas as pd
-
-from tabiya.report.page import Listing, Section
-from tabiya.report.tables import WHOLE, Column, Table
 from tabiya.runtime.words import counted, listed
-from tabiya.study.design.schedule import Cell, cells_of, total_games
-from tabiya.study.evidence import CellResults, Evidence, Observation
-from tabiya.study.runs.records import FaultRecord, Records
+from tabiya.study.chapters import Chapter
+from tabiya.study.chapters.adaptive import adaptive_chapter
+from tabiya.study.chapters.configuration import configuration_chapter
+from tabiya.study.chapters.hypotheses import Registration
+from tabiya.study.chapters.pairs import pairs_chapter
+from tabiya.study.chapters.power_check import power_check_chapter
+from tabiya.study.chapters.sprt import sprt_chapter
+from tabiya.study.chapters.survey import survey_chapter
+from tabiya.study.design.protocol import PROTOCOL_FILE, Protocol
+from tabiya.study.design.schedule import cells_of
+from tabiya.study.evidence import Evidence
+from tabiya.study.runs.course import is_finished, planned_games
+from tabiya.study.runs.records import Records
+from tabiya.study.runs.results import cell_results
+from tabiya.study.runs.survey import frozen_choices
+from tabiya.study.sources import Source
+
+
+def run_source(records: Records, folder: Path, protocol: Path | None = None) -> Source:
+    """Read a run with its protocol, which is by default the one in its folder."""
+    evidence = run_evidence(records)
+    if protocol is None and (folder / PROTOCOL_FILE).exists():
+        protocol = folder / PROTOCOL_FILE
+    registration = _registration(records, protocol) if protocol else None
+    return Source(evidence, list(_chapters(records, evidence)), records.spec, registration)
 
 
 def run_evidence(records: Records) -> Evidence:
-    spec = records.spec
-    history = _history(records)
+    spec, history = records.spec, _history(records)
     return Evidence(
         title=spec.title,
-        cells=[_cell_results(records, cell) for cell in cells_of(spec)],
+        cells=[cell_results(records, cell) for cell in cells_of(spec)],
         seed=spec.seed,
-        size_was_fixed=not history,
-        cautions=[*history, *_technical_cautions(records)],
+        size_was_fixed=not (history or spec.is_sequential),
+        cautions=[*(f"This run {remark}." for remark in history), *_technical_cautions(records)],
+        is_sequential=spec.is_sequential,
     )
 
 
-def _cell_results(records: Records, cell: Cell) -> CellResults:
-    start, condition = cell.start, cell.condition
-    army = f"{start.side.title()}{'’s army, in both colours' if start.both_colours else ''}"
-    results = CellResults(
-        *cell.key,
-        counts_for=condition.match[0] if condition.match else army,
-        opponent=condition.match[1] if condition.match else None,
-        plays_at_random=any(_plays_at_random(records, name) for name in condition.players),
-    )
-    return results.observe(
-        Observation(
-            g.block, g.pair, g.counts_for, g.result, g.termination, g.plies, hash((g.fen, g.moves))
-        )
-        for g in records.games(cell.key)
-    )
+def _chapters(records: Records, evidence: Evidence) -> Iterator[Chapter]:
+    spec = records.spec
+    if spec.sprt:
+        yield from sprt_chapter(records, spec.sprt)
+    if spec.allocation == "adaptive":
+        yield from adaptive_chapter(evidence, spec.stop)
+    if choices := frozen_choices(records):
+        yield from survey_chapter(spec, evidence, choices)
+    if spec.compare_pairs:
+        yield from pairs_chapter(evidence.families)
+    if is_finished(records):
+        yield from power_check_chapter(spec, evidence, records.games_per_cell())
+    yield configuration_chapter(records)
 
 
-def _plays_at_random(records: Records, name: str) -> bool:
-    player = records.spec.players[name]
-    if player.bot or player.limiter == "seeded":
-        return True
-    # Other engines may weaken themselves by a node cap, with no chance in it.
-    return player.elo is not None and records.engines[name].name.startswith("Stockfish")
+def _registration(records: Records, path: Path) -> Registration:
+    protocol, digest = Protocol.read(path)
+    engines = {player: engine.name for player, engine in records.engines.items()}
+    departures = protocol.departures(records.spec, records.games_per_cell(), engines)
+    departures += [f"it {remark}" for remark in _history(records)]
+    if (began := records.launches()[0].started_at) < protocol.registered_at:
+        departures.append(f"it began at {began}, before it was registered")
+    return Registration(protocol.registered_at, digest, tuple(departures))
 
 
 def _history(records: Records) -> list[str]:
@@ -55,10 +73,10 @@ def _history(records: Records) -> list[str]:
     remarks = []
     sizes = list(dict.fromkeys(str(launch.games_per_cell) for launch in records.launches()))
     if len(sizes) > 1:
-        remarks.append(f"This run was extended from {' to '.join(sizes)} games a cell.")
-    played, planned = records.game_count(), total_games(records.spec, records.games_per_cell())
-    if played < planned:
-        remarks.append(f"This run is unfinished: it has {played:,} of {planned:,} games.")
+        remarks.append(f"was extended from {' to '.join(sizes)} games a cell")
+    if not is_finished(records):
+        games = f"{records.game_count():,} of {planned_games(records):,} games"
+        remarks.append(f"is unfinished: it has {games}")
     return remarks
 
 
@@ -76,44 +94,3 @@ def _technical_cautions(records: Records) -> list[str]:
     if by_time and len({launch.hardware for launch in records.launches()}) > 1:
         cautions.append("The run moved between machines, and its players search by time.")
     return cautions
-
-
-def fault_table(records: Records) -> pd.DataFrame:
-    return pd.DataFrame(records.faults(), columns=FaultRecord._fields)
-
-
-def run_configuration(records: Records) -> Section:
-    spec = records.spec
-    facts = [("Seed", str(spec.seed)), ("Rules", _settings(spec.rules.model_dump()))]
-    for name, player in spec.seated_players.items():
-        hidden = {"engine", "options"} | (set() if player.elo else {"limiter"})
-        description = _settings(player.model_dump(exclude=hidden, exclude_none=True))
-        if engine := records.engines.get(name):
-            description = (
-                f"{engine.name}; {description}; options: {_settings(engine.options) or 'none'}; "
-                f"command: {shlex.join(engine.command)}; SHA-256 {engine.sha256}"
-            )
-        facts.append((f"Player {name}", description))
-    facts += [
-        (
-            f"Launch {number}",
-            f"{launch.started_at}; {counted(launch.games_per_cell, 'game')} a cell; "
-            f"{counted(launch.workers, 'worker')}; Tabiya {launch.tabiya}; {launch.hardware}",
-        )
-        for number, launch in enumerate(records.launches(), 1)
-    ]
-    columns = [
-        Column("Game", "game", WHOLE),
-        Column("Player", "player"),
-        Column("After ply", "plies", WHOLE),
-        Column("Kind", "kind"),
-        Column("What it did", "message"),
-    ]
-    caption = "The engine was restarted after each."
-    faults = Table("Engine faults", caption, fault_table(records), columns, "faults")
-    listings = [Listing("The spec", records.spec_text)]
-    return Section("Configuration", facts=facts, tables=[faults], listings=listings)
-
-
-def _settings(values: Mapping[str, object]) -> str:
-    return ", ".join(f"{key} = {value}" for key, value in values.items())

@@ -1,0 +1,117 @@
+"""Turn what a spec says of its starts into checked positions, so that a run needs no book."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import cache, partial
+from heapq import nsmallest
+from pathlib import Path
+
+from tabiya.play.connect_four import ConnectFour, parse_columns
+from tabiya.play.game import Ending, Game
+from tabiya.play.settings import Rules
+from tabiya.play.starts import Opening
+from tabiya.runtime.errors import InputError, errors_at
+from tabiya.runtime.progress import note, progress
+from tabiya.study.design.books import NAMED_BOOK, Entry, main_line, matching, read_book
+from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_POOL_LINES, MAX_STARTS_PER_FAMILY
+from tabiya.study.design.schedule import hashed
+from tabiya.study.design.spec import Spec, Start
+
+LINES_WORTH_A_BAR = 5_000
+
+
+def with_lines(spec: Spec, folder: Path) -> Spec:
+    """Fill in every start's `lines`, and replace a `separate` book by its starts."""
+    read, starts = cache(partial(read_book, folder=folder)), []
+    for start in spec.starts:
+        with errors_at(f'start "{start.name}"'):
+            _check_keys(start, spec.rules)
+            book = start.book or (NAMED_BOOK if start.opening or start.pick else None)
+            starts += _from_book(start, read(book), spec) if book else [_alone(start, spec.rules)]
+    return spec.model_copy(update={"starts": starts})
+
+
+def _check_keys(start: Start, rules: Rules) -> None:
+    chess_keys = {"fen", "book", "opening", "pick", "both_colours", "random_moves"}
+    given = chess_keys & start.model_dump(exclude_defaults=True).keys()
+    if rules.game == "connect4" and given:
+        raise InputError(f'Connect Four has no {min(given)}. Give columns, as moves = "4 3".')
+    if start.book == "chess960" and rules.game != "chess960":
+        raise InputError('this book needs game = "chess960" under [rules]. Add that.')
+
+
+def _alone(start: Start, rules: Rules) -> Start:
+    if start.best_of:
+        return start
+    return start.model_copy(update={"lines": (_playable(start.fen, start.moves, rules),)})
+
+
+def _from_book(start: Start, entries: list[Entry], spec: Spec) -> list[Start]:
+    if start.opening:
+        entries = [main_line(entries, start.opening)]
+    elif start.pick:
+        entries = matching(entries, start.pick)
+    if start.separate:
+        return list(_separately(start, entries, spec.rules))
+    if len(entries) > MAX_POOL_LINES:
+        note(f"Note: a seeded sample of {MAX_POOL_LINES:,} of the {len(entries):,} lines is used.")
+    # By its moves, not its place, so that the order of a book's lines makes no difference.
+    drawn = nsmallest(MAX_POOL_LINES, entries, lambda e: hashed(spec.seed, e.fen or "", e.moves))
+    return [start.model_copy(update={"lines": tuple(_distinct_lines(drawn, spec.rules))})]
+
+
+def _separately(start: Start, entries: list[Entry], rules: Rules) -> Iterator[Start]:
+    if len(entries) > MAX_STARTS_PER_FAMILY:
+        raise InputError(
+            f"{len(entries):,} separate starts are over the limit of {MAX_STARTS_PER_FAMILY}. "
+            "Use pick to choose some, or remove separate to play them as one pool."
+        )
+    uses: Counter[str] = Counter()
+    for line, entry in _distinct_lines(entries, rules).items():
+        name = (entry.name or line.in_words())[: MAX_NAME_LENGTH - 6]
+        uses[name] += 1
+        name = f"{name} ({uses[name]})" if uses[name] > 1 else name
+        yield start.model_copy(update={"name": name, "lines": (line,)})
+
+
+def _distinct_lines(entries: list[Entry], rules: Rules) -> dict[Opening, Entry]:
+    """Check a book's lines. A whole book may end some games, as the Fool's Mate does."""
+    lines: dict[Opening, Entry] = {}
+    is_long = len(entries) >= LINES_WORTH_A_BAR
+    with progress("Checking", len(entries), "lines") if is_long else nullcontext() as advance:
+        for entry in entries:
+            with errors_at(entry.place):
+                if len(entries) > 1 and entry.moves.endswith("#"):
+                    note(f"Note: {entry.place}: left out, as it ends in mate.")
+                else:
+                    lines.setdefault(_playable(entry.fen, entry.moves, rules), entry)
+            if advance:
+                advance(1)
+    if not lines:
+        raise InputError("every line ends in mate. Pick others.")
+    return lines
+
+
+def _playable(fen: str | None, moves: str, rules: Rules) -> Opening:
+    if rules.game == "connect4":
+        opening = parse_columns(moves)
+        game = ConnectFour(opening, rules)
+        _refuse_ended(game.ending(), game.san)
+        return opening
+    opening = Opening.parse(fen, moves, rules.game == "chess960")
+    board = Game(Opening(opening.fen, (), opening.chess960), rules)
+    _refuse_ended(board.ending(), [])
+    for move in opening.moves:
+        board.push(board.board.parse_uci(move))
+        _refuse_ended(board.ending(), board.san)
+    return opening
+
+
+def _refuse_ended(ending: Ending | None, moves: list[str]) -> None:
+    if ending:
+        last = f" with {moves[-1]} (ply {len(moves)})" if moves else ""
+        raise InputError(
+            f"the game is over{last} by {ending.termination}, before the players move. "
+            "Shorten the start, or change [rules]."
+        )

@@ -1,0 +1,107 @@
+"""The tables of a spec that say what will be tested, and when to stop."""
+
+import unicodedata
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from tabiya.play.settings import Settings, Word
+from tabiya.study.design.limits import MAX_GAMES_PER_CELL, MAX_NAME_LENGTH
+
+MAX_SPRT_ELO = 100  # Far beyond this, no pair scores could have the normalised Elo asked for.
+MODEL_TERMS = ("condition", "start", "interaction", "trend")
+
+
+def _number_as_text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def _one_line(text: str) -> str:
+    if not text.strip() or any(unicodedata.category(letter) == "Cc" for letter in text):
+        raise ValueError("a name must be one line of text, and not blank")
+    return text.strip()
+
+
+Name = Annotated[
+    str,
+    Field(max_length=MAX_NAME_LENGTH),
+    BeforeValidator(_number_as_text),
+    AfterValidator(_one_line),
+]
+GameCount = Annotated[int, Field(ge=1, le=MAX_GAMES_PER_CELL)]
+ErrorRate = Annotated[float, Field(gt=0, lt=0.5)]
+
+
+class Hypothesis(Settings):
+    name: Name
+    test: Literal[
+        "condition",
+        "start",
+        "interaction",
+        "trend",
+        "against_rest",
+        "relative_change",
+        "difference",
+        "complexity",
+    ]
+    family: Name | None = None
+    start: Name | None = None
+    against: Name | None = None
+    condition: Name | None = None
+    outcome: Literal["score", "win"] = "score"
+    direction: Literal["either", "above", "below"] = "either"
+    check_power_at: list[GameCount] = Field([], max_length=20)
+
+    @model_validator(mode="after")
+    def _suits_its_test(self) -> Self:
+        is_difference = self.test == "difference"
+        is_about_a_start = is_difference or self.test in ("against_rest", "relative_change")
+        needed = {"start": is_about_a_start, "against": is_difference}
+        allowed = needed | {
+            "condition": is_difference,
+            "check_power_at": is_about_a_start,
+            "direction": self.test not in MODEL_TERMS,
+        }
+        given = self.model_dump(exclude_defaults=True)
+        for key, is_allowed in allowed.items():
+            if needed.get(key) and key not in given:
+                raise ValueError(f'the test "{self.test}" needs {key}, a start\'s name. Add it')
+            if key in given and not is_allowed:
+                raise ValueError(f'the test "{self.test}" takes no {key}. Remove it')
+        if is_difference and self.start == self.against:
+            raise ValueError("start and against are the same. Name two starts")
+        return self
+
+
+class Sprt(Settings):
+    elo0: float = Field(0, ge=-MAX_SPRT_ELO, le=MAX_SPRT_ELO)
+    elo1: float = Field(5, ge=-MAX_SPRT_ELO, le=MAX_SPRT_ELO)
+    alpha: ErrorRate = 0.05
+    beta: ErrorRate = 0.05
+    scale: Literal["normalised", "logistic"] = "normalised"
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.elo0 >= self.elo1:
+            raise ValueError("elo0 must be less than elo1. Try 0 and 5")
+        return self
+
+
+class Stop(Settings):
+    """An adaptive study may end once its leader is this near the best."""
+
+    margin: float = 0.02
+    confidence: float = Field(0.95, ge=0.5, lt=1)
+
+    @model_validator(mode="after")
+    def _is_a_share(self) -> Self:
+        if not 0 <= self.margin <= 0.5:
+            raise ValueError("margin is a share from 0 to 0.5. Write 0.02 for two points")
+        return self
+
+
+class Complexity(Settings):
+    engine: Word | Annotated[list[Word], Field(min_length=1)] = "stockfish"
+    positions: int = Field(500, ge=40, le=100_000)  # For each start.
+    nodes: int = Field(200_000, ge=1000, lt=2**63)
+    lines: int = Field(12, ge=2, le=256)

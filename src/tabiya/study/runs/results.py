@@ -1,0 +1,35 @@
+"""Read a run's games as the results of its cells."""
+
+from tabiya.study.design.schedule import Cell
+from tabiya.study.evidence import CellResults, Observation
+from tabiya.study.runs.records import GameRecord, Records
+
+
+def empty_results(records: Records, cell: Cell) -> CellResults:
+    start, condition = cell.start, cell.condition
+    army = f"{start.side.title()}{'’s army, in both colours' if start.both_colours else ''}"
+    return CellResults(
+        *cell.key,
+        counts_for=condition.match[0] if condition.match else army,
+        opponent=condition.match[1] if condition.match else None,
+        plays_at_random=any(_plays_at_random(records, name) for name in condition.players),
+    )
+
+
+def cell_results(records: Records, cell: Cell) -> CellResults:
+    return empty_results(records, cell).observe(map(observation, records.games(cell.key)))
+
+
+def observation(game: GameRecord) -> Observation:
+    moves_key = hash((game.fen, game.moves))
+    return Observation(
+        game.block, game.pair, game.counts_for, game.result, game.termination, game.plies, moves_key
+    )
+
+
+def _plays_at_random(records: Records, name: str) -> bool:
+    player = records.spec.players[name]
+    if player.bot or player.limiter == "seeded":
+        return True
+    # Other engines may weaken themselves by a node cap, with no chance in it.
+    return player.elo is not None and records.engines[name].name.startswith("Stockfish")

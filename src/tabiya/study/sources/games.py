@@ -1,0 +1,215 @@
+"""Read another runner's games as evidence: find their starts, their players and their pairs."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import chess
+import pandas as pd
+
+from tabiya.games.library import Library, open_games
+from tabiya.games.queries import mention_omissions
+from tabiya.play.starts import Opening
+from tabiya.report.page import Finding, Section
+from tabiya.runtime.errors import InputError, errors_at, suggestion
+from tabiya.runtime.words import as_number, counted
+from tabiya.study.analysis import by_family
+from tabiya.study.analysis.describe import matches
+from tabiya.study.chapters import Chapter
+from tabiya.study.chapters.ratings import ratings_chapter
+from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_STARTS_PER_FAMILY, check_size
+from tabiya.study.design.spec import DEFAULT_FAMILY, Side
+from tabiya.study.evidence import CellResults, Evidence, Family, Observation
+from tabiya.study.pages.matches import match_headline, match_sentence, match_table
+from tabiya.study.sources import Source
+
+MAX_GAMES = 2_000_000
+MAX_PAIRINGS = 12  # With more, each has too few games from a start to be a condition of its own.
+MAX_RATED_PLAYERS = 50
+LEAST_GAMES_PER_START = 10  # For starts that are found unasked.
+ALL_STARTS, ALL_GAMES = "all starts", "all games"
+
+_OWN_TAGS = ["Family", "Start", "Condition", "CountsFor", "Block", "Pair"]
+_QUERY = f"""
+    SELECT coalesce(white, '?') AS white, coalesce(black, '?') AS black, result, plies,
+        coalesce(tags['Ending'], ending, termination, 'unknown') AS termination,
+        start_fen AS fen, chess960, hash(start_fen, moves) AS moves_key,
+        array_to_string(moves[:$plies], ' ') AS line, tags[$tag] AS tag, opening,
+        concat(event, ' ', tags['Round']) AS round,
+        if(start_fen = '{chess.STARTING_FEN}', coalesce(moves[1], ''), start_fen) AS root,
+        {", ".join(f"tags['{name}'] AS {name}" for name in _OWN_TAGS)}
+    FROM games
+"""
+
+
+def games_source(path: Path, starts_by: str | int | None, side: Side | None) -> Source:
+    """`starts_by` is a tag's name, "fen", "none" or a number of plies. By default it is found."""
+    with open_games(path) as library, errors_at(path):
+        mention_omissions(library)
+        games = _read(library, starts_by)
+        left_out = library.summary.set_aside if library.summary else 0
+    is_our_own = games[_OWN_TAGS[:4]].notna().all(axis=None) and not (starts_by or side)
+    games, how = (
+        (_as_tagged(games), "Start tag") if is_our_own else _arranged(games, starts_by, side)
+    )
+    with errors_at(path):
+        cells = list(_cells(games))
+    cautions = [f"{counted(left_out, 'game')} could not be read, and are left out."] * (
+        left_out > 0
+    )
+    if not is_our_own:
+        cautions.append(
+            "Games are taken as independent, and starts as allotted by chance. If the players "
+            "chose their openings, as people do, use `tabiya games openings`."
+        )
+    facts = [("Games from", path.name), ("Starts by", how)]
+    chapters = [
+        *(() if is_our_own else _match_chapters(games)),
+        Chapter(Section("Configuration", facts=facts)),
+    ]
+    return Source(Evidence(path.name.partition(".")[0], cells, cautions=cautions), chapters)
+
+
+def _read(library: Library, starts_by: str | int | None) -> pd.DataFrame:
+    if not 0 < len(library) <= MAX_GAMES:
+        raise InputError(
+            f"it has {len(library):,} games that can be read, and a report takes from 1 to "
+            f"{MAX_GAMES:,}. For people's games in any number, use `tabiya games openings`."
+        )
+    with library.connect() as connection:
+        tag = ""
+        if isinstance(starts_by, str) and starts_by.casefold() not in ("fen", "none"):
+            query = "SELECT DISTINCT unnest(map_keys(tags)) FROM games ORDER BY 1"
+            names = {name.casefold(): name for (name,) in connection.sql(query).fetchall()}
+            if not (tag := names.get(starts_by.casefold(), "")):
+                hint = suggestion(starts_by, names.values())
+                raise InputError(f'no game has the tag "{starts_by}". {hint}')
+        plies = starts_by if isinstance(starts_by, int) else 1
+        return connection.execute(_QUERY, {"plies": plies, "tag": tag}).df()
+
+
+def _as_tagged(games: pd.DataFrame) -> pd.DataFrame:
+    """Take the design from the tags that `study run` writes."""
+    is_white = games["CountsFor"] == "white"
+    return games.assign(
+        family=games["Family"],
+        start=games["Start"],
+        condition=games["Condition"],
+        counts_for=is_white.map({True: "white", False: "black"}),
+        block=pd.factorize(games["Block"].fillna(""))[0] + 1,
+        pair=games["Pair"],
+    )
+
+
+def _arranged(
+    games: pd.DataFrame, starts_by: str | int | None, side: Side | None
+) -> tuple[pd.DataFrame, str]:
+    players = [sorted(names) for names in zip(games["white"], games["black"], strict=True)]
+    games = games.assign(pairing=[" and ".join(dict.fromkeys(names)) for names in players])
+    how = str(starts_by or _likely_starts(games))
+    arranged = games.assign(
+        family=DEFAULT_FAMILY,
+        start=_starts(games, how).fillna("unknown").str[:MAX_NAME_LENGTH],
+        condition=games["pairing"] if games["pairing"].nunique() <= MAX_PAIRINGS else ALL_GAMES,
+        counts_for=side or "white",
+        block=1,
+        pair=pd.Series(_pairs(games), games.index, object),
+    )
+    return arranged, f"the first {how} plies" if how.isdecimal() else how
+
+
+def _likely_starts(games: pd.DataFrame) -> str:
+    def is_usable(starts: "pd.Series[Any]") -> bool:
+        most = min(MAX_STARTS_PER_FAMILY, len(games) / LEAST_GAMES_PER_START)
+        return bool(starts.notna().all()) and 1 < starts.nunique() <= most
+
+    if games["fen"].nunique() > 1:
+        return "fen" if is_usable(games["fen"]) else "none"
+    return "Opening" if is_usable(games["opening"]) else "1"
+
+
+def _starts(games: pd.DataFrame, how: str) -> "pd.Series[Any]":
+    if how.isdecimal():
+        lines = list(zip(games["fen"], games["line"], games["chess960"], strict=True))
+        names = {
+            (fen, line, chess960): Opening(fen, tuple(line.split()), chess960).in_words()
+            for fen, line, chess960 in set(lines)
+        }
+        return pd.Series([names[line] for line in lines], games.index)
+    if how.casefold() == "none":
+        return pd.Series(ALL_STARTS, games.index)
+    if how.casefold() == "fen":
+        return games["fen"].replace(chess.STARTING_FEN, "initial position")
+    return games["tag"].where(games["tag"].notna(), games["opening"] if how == "Opening" else None)
+
+
+def _pairs(games: pd.DataFrame) -> list[int | None]:
+    """Pair games from one position with the players swapped: in a round, or else in file order.
+
+    Results play no part in it, so a wrong pair costs a little precision and no validity.
+    """
+    pairs: list[int | None] = [None] * len(games)
+    numbers = count(1)
+    for keys in (["round", "fen"], ["root"]):
+        waiting: dict[tuple[str, ...], list[int]] = {}
+        seats = games[["white", "black", *keys]].itertuples(index=False, name=None)
+        for row, (white, black, *rest) in enumerate(seats):
+            if pairs[row] is None and (mates := waiting.get((black, white, *rest))):
+                pairs[row] = pairs[mates.pop()] = next(numbers)
+            elif pairs[row] is None:
+                waiting.setdefault((white, black, *rest), []).append(row)
+    return pairs
+
+
+def _cells(games: pd.DataFrame) -> Iterator[CellResults]:
+    groups = dict(iter(games.groupby(["family", "start", "condition"], sort=False)))
+    keys = [
+        (str(family), start, condition)
+        for family, rows in games.groupby("family", sort=False)
+        for start in rows["start"].unique()
+        for condition in sorted(rows["condition"].unique(), key=_natural)
+    ]
+    check_size(keys)
+    for key in keys:
+        yield _results(key, groups[key]) if key in groups else CellResults(*key)
+
+
+def _natural(name: str) -> tuple[float, str]:
+    return as_number(name) or 0, name
+
+
+def _results(key: tuple[str, str, str], games: pd.DataFrame) -> CellResults:
+    is_white = games["counts_for"] == "white"
+    ours = games["white"].where(is_white, games["black"]).unique()
+    theirs = games["black"].where(is_white, games["white"]).unique()
+    cell = CellResults(*key, counts_for=games["counts_for"].iloc[0].title())
+    if is_white.nunique() > 1:
+        is_match = len(ours) == len(theirs) == 1 and ours[0] != theirs[0]
+        cell.counts_for = ours[0] if is_match else "one army, in both colours"
+        cell.opponent = theirs[0] if is_match else None
+    pairs = games["pair"].astype(object).where(games["pair"].notna(), None)
+    rows = games.assign(pair=pairs)[list(Observation._fields)].itertuples(index=False, name=None)
+    return cell.observe(map(Observation._make, rows))
+
+
+def _match_chapters(games: pd.DataFrame) -> Iterator[Chapter]:
+    """Count the same games once more, for the players instead of for a colour."""
+    if pd.concat([games["white"], games["black"]]).nunique() > MAX_RATED_PLAYERS:
+        return
+    cells = []
+    for _, rows in games[games["white"] != games["black"]].groupby("pairing", sort=False):
+        player, opponent = rows["white"].iloc[0], rows["black"].iloc[0]
+        sides = (rows["white"] == player).map({True: "white", False: "black"})
+        cell = _results(
+            ("matches", ALL_STARTS, f"{player} against {opponent}"), rows.assign(counts_for=sides)
+        )
+        cell.counts_for, cell.opponent = player, opponent
+        cells.append(cell)
+    if not cells or (frame := by_family([Family(cells)], matches)).empty:
+        return
+    headline = match_headline(frame.iloc[0], False) if len(frame) == 1 else "The matches:"
+    sentences = [match_sentence(row, False) for _, row in frame.head(MAX_PAIRINGS).iterrows()]
+    findings = [Finding(headline, sentences)] if len(frame) <= MAX_PAIRINGS else []
+    yield from ratings_chapter(cells)
+    yield Chapter(Section("Matches", tables=[match_table(frame, False)]), findings, leads=True)

@@ -1,0 +1,74 @@
+import sqlite3
+from contextlib import closing
+
+import chess
+import pytest
+from chess.engine import Mate
+
+from tabiya import InputError, TabiyaError
+from tabiya.engines.analysis import Analyst, Method, analyst
+from tabiya.engines.analysis_cache import AnalysisCache
+from tabiya.engines.limits import Limit
+from tabiya.play.starts import Opening
+
+BOARDS = [
+    Opening.parse(moves=moves).board() for moves in ("", "e4", "d4 d5", "e4 c5 Nf3", "g4", "c4")
+]
+MATED = chess.Board("R6k/8/6K1/8/8/8/8/8 b - - 0 1")
+BLACK_MATES = chess.Board("r7/8/8/8/8/6k1/8/7K b - - 0 1")
+
+
+@pytest.fixture(scope="module")
+def method():
+    return Method.prepare("stockfish", 3, Limit(nodes=2000))
+
+
+def test_analysis_depends_on_neither_order_nor_workers(method, home):
+    with analyst(method, workers=1) as engine:
+        forwards = engine.analyse(BOARDS)
+    (home / "analysis.sqlite").unlink()
+    with analyst(method, workers=2) as engine:
+        assert engine.analyse(BOARDS[::-1])[::-1] == forwards
+    assert [len(lines) for lines in forwards] == [3] * 6
+
+
+def test_nothing_is_analysed_twice_unless_the_method_differs(method, home):
+    boards = [BLACK_MATES, MATED, BLACK_MATES]
+    with analyst(method, workers=1) as engine:
+        first = engine.analyse(boards)
+    assert (first[0][0].move, first[0][0].score.white(), first[1]) == ("a8a1", Mate(-1), [])
+    with AnalysisCache.open(method.key) as cache:
+        assert Analyst(method, cache, pool=None, workers=1).analyse(boards) == first
+    with AnalysisCache.open(Method.prepare("stockfish", 4, method.limit).key) as cache:
+        assert cache.get(BLACK_MATES.fen()) is None
+
+
+def test_what_was_finished_before_a_failure_is_kept(method, home):
+    def interrupt(count):
+        if count:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), analyst(method, workers=1) as engine:
+        engine.analyse(BOARDS, interrupt)
+    with AnalysisCache.open(method.key) as cache:
+        assert cache.get(chess.STARTING_FEN)
+
+
+def test_an_engine_without_scores_is_named(fakes, home):
+    method = Method(tuple(fakes.command()), "Fake 1", "", {}, Limit(nodes=1))
+    with pytest.raises(TabiyaError, match="Fake 1 failed 3 times"), analyst(method, 1) as engine:
+        engine.analyse(BOARDS[:1])
+
+
+def test_a_newer_or_damaged_cache_is_named_and_left_alone(home):
+    home.mkdir()
+    with closing(sqlite3.connect(path := home / "analysis.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    for content, cause in ((path.read_bytes(), "format 2"), (b"junk" * 99, "damaged")):
+        path.write_bytes(content)
+        with (
+            pytest.raises(InputError, match=rf"analysis\.sqlite: .*{cause}"),
+            AnalysisCache.open(""),
+        ):
+            pass
+        assert path.read_bytes() == content

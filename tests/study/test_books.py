@@ -1,0 +1,129 @@
+import functools
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import chess
+import pytest
+from helpers import MATCH, spec_text
+
+import tabiya
+from tabiya import InputError
+from tabiya.study.design.schedule import schedule
+from tabiya.study.design.spec_file import parse_spec
+
+AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -"
+AFTER_D4 = "rnbqkbnr/pppppppp/8/8/3P4/8/PPP1PPPP/RNBQKBNR b KQkq -"
+TSV = "eco\tname\tpgn\nB00\tKing's Pawn\t1. e4\nA40\tQueen's Pawn\t1. d4\n"
+BOOKS = {
+    "b.epd": f'# two\r\n{AFTER_E4} id "King\'s Pawn";\r\n\r\n{AFTER_D4} 0 1; c0 "Queen\'s Pawn";',
+    "b.pgn": '[Opening "King\'s Pawn"]\n\n1. e4 *\n\n[Opening "Queen\'s Pawn"]\n\n1. d4 *\n',
+    "b.tsv": "\ufeff" + TSV,
+}
+
+
+@pytest.fixture
+def starts(tmp_path):
+    for name, text in BOOKS.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    return lambda keys, **parts: (
+        parse_spec(spec_text(starts=f"[{{ {keys} }}]", **parts), tmp_path).starts
+    )
+
+
+def positions(start):
+    return {line.board().epd() for line in start.lines}
+
+
+@pytest.mark.parametrize("book", BOOKS)
+def test_a_book_is_a_pool_or_separate_starts_or_one_of_them(starts, book):
+    (pool,) = starts(f'book = "{book}"')
+    assert (pool.name, positions(pool)) == ("b", {AFTER_E4, AFTER_D4})
+    separate = starts(f'book = "{book}", separate = true')
+    assert [(s.name, positions(s)) for s in separate] == [
+        ("King's Pawn", {AFTER_E4}),
+        ("Queen's Pawn", {AFTER_D4}),
+    ]
+    for key in ("opening", "pick"):
+        assert positions(starts(f'book = "{book}", {key} = "queens"')[0]) == {AFTER_D4}
+
+
+def test_both_games_of_a_pair_share_a_line_and_no_line_comes_twice_before_all_have():
+    spec = parse_spec(spec_text(starts='[{ book = "two-plies" }]', conditions=MATCH))
+    lines = [slot.opening for slot in schedule(spec, 800)]
+    assert lines[::2] == lines[1::2]
+    assert len(set(lines)) == 400
+
+
+@pytest.mark.parametrize(
+    ("keys", "text", "message"),
+    [
+        ('book = "x.epd"', f"{AFTER_E4}\nhello\n", r"x\.epd, line 2: this is not EPD"),
+        ('book = "x.epd"', "8/8/8/8/8/8/8/K7 w - -", r"x\.epd, line 1: .*not a possible position"),
+        ('book = "x.epd"', "\n", "holds no openings"),
+        (
+            'book = "x.pgn"',
+            "1. e4 e5 *\n\n1. e5 *\n",
+            r"x\.pgn, line 3: ply 1: White's e5 is illegal",
+        ),
+        ('book = "x.tsv"', TSV + "A\tBad\t1. e5\n", r"x\.tsv, row 4: 1\.e5 is illegal"),
+        ('book = "x.tsv", opening = "Kimg"', TSV, 'Did you mean "kings"'),
+        ('book = "x.tsv", opening = "Pawn"', TSV, "fits several openings"),
+        ('book = "x.tsv", moves = "e4"', TSV, "book, moves do not go together"),
+        ('book = "none.epd"', "", "no such book"),
+        ('book = "chess960"', "", 'needs game = "chess960"'),
+        ('opening = "Najdorf"', "", "study book --get"),
+    ],
+)
+def test_a_bad_book_is_refused_with_its_place(starts, tmp_path, home, keys, text, message):
+    for suffix in ("epd", "pgn", "tsv"):
+        (tmp_path / f"x.{suffix}").write_text(text)
+    with pytest.raises(InputError, match=message):
+        starts(keys)
+
+
+def test_a_changed_book_is_refused_but_a_moved_one_is_not(run, tmp_path):
+    for name, text in (("a.epd", AFTER_E4), ("moved.epd", AFTER_E4), ("other.epd", AFTER_D4)):
+        (tmp_path / name).write_text(text)
+    for name in ("a.epd", "moved.epd"):
+        run(starts=f'[{{ name = "x", book = "{name}" }}]')
+    with pytest.raises(InputError, match='the positions of start "x" have changed'):
+        run(starts='[{ name = "x", book = "other.epd" }]')
+
+
+def test_the_named_openings_download_from_a_mirror(tmp_path, home, monkeypatch):
+    for volume in "abcde":
+        (tmp_path / f"{volume}.tsv").write_text(TSV.replace("Pawn", f"Pawn {volume}"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            assert "Kept 10 openings" in str(
+                tabiya.get_openings(f"http://127.0.0.1:{server.server_port}")
+            )
+            (tmp_path / "c.tsv").write_text("<html>Sign in</html>")
+            with pytest.raises(InputError, match="no header"):
+                tabiya.get_openings(f"http://127.0.0.1:{server.server_port}")
+        finally:
+            server.shutdown()
+    assert len(tabiya.find_openings("a40").to_frame()) == 5
+
+
+def test_real_openings_are_picked_by_name(real_data, starts, home):
+    assert len(tabiya.get_openings(real_data / "openings").to_frame()) == 3807
+    for words, moves in {
+        "Najdorf": "1.e4 c5 2.Nf3 d6 3.d4 cxd4 4.Nxd4 Nf6 5.Nc3 a6",
+        "grunfeld defence": "1.d4 Nf6 2.c4 g6 3.Nc3 d5",
+        "French": "1.e4 e6",
+        "Queen's Gambit": "1.d4 d5 2.c4",
+        "Ruy Lopez Berlin": "1.e4 e5 2.Nf3 Nc6 3.Bb5 Nf6",
+    }.items():
+        assert starts(f'opening = "{words}"')[0].lines[0].in_words() == moves
+    assert len(starts('pick = "Najdorf", separate = true')) > 20
+    assert len(starts('book = "named"')[0].lines) > 3700
+
+
+def test_chess960_has_all_its_positions(starts):
+    (pool,) = starts('book = "chess960"', rules='game = "chess960"')
+    assert {line.root().chess960_pos() for line in pool.lines} == set(range(960))
+    assert chess.STARTING_FEN in {line.fen for line in pool.lines}
