@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from pgn_samples import site_game
@@ -49,6 +50,21 @@ def test_a_longer_copy_replaces_a_shorter(add, column, library):
     assert (summary.added, summary.replaced, summary.repeated) == (0, 2, 1)
     assert column("site_id[-1] || ' ' || plies || ' ' || result") == ["2 2 *", "3 1 *", "1 2 1-0"]
     assert len(list(library.glob("games/*"))) == 2
+
+
+def test_copies_that_disagree_are_noted(add, column):
+    assert not add(site_game(1, result="1-0") * 2 + site_game(1, "1. e4")).notes
+    assert "line 1: an earlier game with this id" in str(add(site_game(1, result="0-1")))
+    assert column("result") == ["1-0"]
+
+
+def test_a_sample_does_not_draw_the_same_places_in_every_file(tmp_path, library):
+    (folder := tmp_path / "rounds").mkdir()
+    for number in range(40):
+        (folder / f"{number}.pgn").write_text(f'[Round "{number}"]\n1. e4 *')
+    zipfile.ZipFile(folder / "1 photos.zip", "w").close()
+    keep = tabiya.GameFilter(sample=0.5)
+    assert 10 < tabiya.import_games(folder, library, keep=keep).added < 30
 
 
 def test_a_limit_counts_repeats_so_that_a_second_run_changes_nothing(add, monkeypatch):
@@ -113,7 +129,7 @@ DISPUTED = {
     "chess-library_no_moves": (1, 0, ""),
     "chessbase_user_file": (1, 229, "null move"),
     "lichess_broadcast_uzchesscup": (45, 0, ""),
-    "otb_fide_crlf": (2, 7, ""),
+    "otb_fide_crlf": (1, 7, "cut short"),
     "python-chess_anastasian-lewis": (0, 0, "null move"),
     "python-chess_antichess-programfox": (0, 0, "Antichess"),
     "python-chess_knightvuillaume-jannlee-zh-lichess": (0, 0, "Crazyhouse"),

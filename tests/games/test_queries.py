@@ -26,3 +26,17 @@ def test_mistakes_are_explained(add, library, query, message):
     add(site_game(1))
     with pytest.raises(tabiya.InputError, match=message):
         tabiya.query_games(library, query)
+
+
+def test_pivots_histograms_and_repeated_names_all_come_out(add, library):
+    add('[Date "2024.03.01"]\n[White "A"]\n1. e4 1-0')
+    assert tabiya.GameFilter(since="2024-03-01").since.day == 1
+
+    def row(query):
+        return tabiya.query_games(library, query).to_dict()["rows"][0]
+
+    assert row("PIVOT games ON result USING count(*) GROUP BY white;") == {"white": "A", "1-0": 1}
+    assert row("SELECT histogram(date) AS days FROM games") == {"days": {"2024-03-01": 1}}
+    assert row("SELECT white, white FROM games") == {"white": "A", "white_1": "A"}
+    with pytest.raises(tabiya.InputError, match="VARCHAR"):
+        row("SELECT 'infinity'::DATE")

@@ -75,6 +75,9 @@ def test_the_board_decides_then_the_tag(tag, moves, result, note):
         ("1. e4 e5 2. ¤f3 *", '"¤f3" is not a move'),
         ("1. e4 e5 2. Xf3 *", "piece letters X"),
         ("1. e4 { oops e5 *", "comment is never closed"),
+        ("1. e4 {good e5 2. Nf3 Nc6 {ok} 1-0", "runs on over moves"),
+        ('1. e4 {good e5 1-0\n\n[White "C"]\n1. d4 ok} d5 1-0', "runs on over moves or tags"),
+        ("1. e4 1-0 Smith - Jones 1.d4 d5 2.c4 e6 0-1", "more moves follow"),
         ("1. e4 ( 1. d4 e5 *", "variation is never closed"),
         ("1. e4 ) e5 *", "closes no variation"),
         ("1. e4 1-0 e5", "more moves follow"),
@@ -91,6 +94,34 @@ def test_a_bad_game_is_set_aside_and_the_next_is_read(game, reason):
     [after], [given], _ = read(f'[White "A"]\n{game}\n\n[White "B"]\n\n1. d4 {{ok}} *')
     assert reason in given
     assert (after["white"], after["moves"]) == ("B", ["d2d4"])
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("1. e4 {good {very} e5 *", tidying.BRACE_IN_COMMENT),
+        ("1. e4 e5; 2. Nf3 Nc6\n1-0", tidying.MOVES_IN_COMMENT),
+        ('[PlyCount "3"]\n1. e4!N,e5 *', reading.PLY_COUNT_DIFFERS),
+        ('[TimeControl "90+30"]\n1. e4 e5 *', reading.MINUTES_OR_SECONDS),
+    ],
+)
+def test_what_may_have_been_misread_is_noted(text, note):
+    [game], _, notes = read(text)
+    assert (game["plies"], note in notes) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ('[White "B"]\n', "cut short"),
+        ('[White "B"]\n1. e4 e5 2. Nf', "may be cut short"),
+        ("1. P-K4 P-K4 2. N-KB3 N-QB3 0-1", "not a move in algebraic"),
+    ],
+)
+def test_a_last_game_that_cannot_be_read_is_kept_aside(text, reason):
+    for before in ("", '[White "A"]\n1. e4 *\n\n'):
+        games, [given], _ = read(before + text)
+        assert (len(games), reason in given) == (bool(before), True)
 
 
 def assert_same_game(row, game):

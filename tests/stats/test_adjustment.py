@@ -35,3 +35,8 @@ def test_a_few_equal_results_are_not_certain():
     rates = adjusted_rates(np.ones(3), np.array([0, 0, 1]), np.zeros((3, 2)), [np.arange(3)])
     assert list(rates.mean) == [1, 1]
     assert list(rates.size) == pytest.approx([2, 1], rel=0.15)
+
+
+def test_a_result_that_never_occurs_is_no_surer_than_its_games_make_it():
+    rates = adjusted_rates(np.zeros(200), np.arange(200) % 2, np.zeros((200, 1)), [np.arange(200)])
+    assert list(rates.size) == pytest.approx([100, 100])

@@ -37,7 +37,7 @@ def test_moves_are_found_by_any_order_and_adjusted_for_ratings(games):
 
 def test_a_very_large_library_is_sampled(games, monkeypatch):
     monkeypatch.setattr("tabiya.study.sources.people.MAX_GAMES", 500)
-    report = tabiya.compare_openings(games)
+    report = tabiya.compare_openings(games, bands=[])
     assert 498 <= report.to_frame().games.sum() <= 500
     assert "3,002 games reach this position" in str(report)
 
@@ -45,7 +45,7 @@ def test_a_very_large_library_is_sampled(games, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"moves": "e4"}, r"no move from 1\.e4"),
+        ({"moves": "e4"}, r"no game goes on from 1\.e4"),
         ({"moves": "e5"}, "illegal"),
         ({"bands": [9, 1]}, "must rise"),
     ],

@@ -164,11 +164,12 @@ def openings(
     out: OptionalOut = None,
     moves: Annotated[str, option("--moves", "MOVES", "The position, as '1.e4 c5'.")] = "",
     fen: Annotated[str | None, option("--fen", "FEN", "The position before --moves.")] = None,
+    chess960: Annotated[bool, typer.Option("--chess960", help="Search Chess960 games.")] = False,
     bands: Annotated[
         str, option("--bands", "RATINGS", "Where each band begins, or 'none'.")
     ] = "1200,1600,2000,2400",
     top: Annotated[int, option("--top", "N", "How many of the commonest moves.")] = 10,
-    min_games: Annotated[int, option("--min-games", "N", "The fewest for a move.")] = 30,
+    min_games: Annotated[int, option("--min-games", "N", "For a move in a band.")] = 30,
     as_json: Json = False,
 ) -> None:
     """Compare how the moves from a position score for people, by rating."""
@@ -177,6 +178,13 @@ def openings(
         raise tabiya.InputError(f'--bands is "{bands}". Give ratings, such as 1600,2000.')
     ratings = [int(edge) for edge in edges]
     report = tabiya.compare_openings(
-        games, out, moves=moves, fen=fen, bands=ratings, top=top, min_games=min_games
+        games,
+        out,
+        moves=moves,
+        fen=fen,
+        chess960=chess960,
+        bands=ratings,
+        top=top,
+        min_games=min_games,
     )
     show(report, as_json)

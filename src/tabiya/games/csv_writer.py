@@ -11,6 +11,7 @@ from typing import Any, TextIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tabiya.runtime.errors import InputError
 from tabiya.runtime.formulas import FORMULA_STARTS
 
 _FORMULA = f"^[{re.escape(''.join(FORMULA_STARTS))}]"
@@ -24,8 +25,20 @@ def write_csv(names: list[str], batches: Iterable[pa.RecordBatch], file: TextIO)
 
 
 def plain_values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
-    values: list[Any] = column.to_pylist(maps_as_pydicts="strict")
-    return values
+    """Give Python values, in which a map is a dictionary with text for keys."""
+    try:
+        values: list[Any] = column.to_pylist(maps_as_pydicts="strict")
+    except (OverflowError, TypeError, ValueError) as error:
+        raise InputError(
+            f"A value of type {column.type} cannot be shown. Add ::VARCHAR to it in the query."
+        ) from error
+    return [_with_text_keys(value) for value in values] if "map<" in str(column.type) else values
+
+
+def _with_text_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(item) for key, item in value.items()}
+    return list(map(_with_text_keys, value)) if isinstance(value, list) else value
 
 
 def is_number(kind: pa.DataType) -> bool:

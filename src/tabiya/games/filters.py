@@ -51,6 +51,9 @@ class GameFilter:
             given = getattr(self, field)
             words = [given] if isinstance(given, str) else given
             object.__setattr__(self, field, tuple(word.strip().casefold() for word in words))
+        for field in ("since", "until"):
+            if (day := getattr(self, field)) is not None:
+                object.__setattr__(self, field, _as_date(field, day))
         _check_choices("speed", self.speeds, SPEEDS)
         _check_choices("termination", self.terminations, TERMINATIONS)
         _check_choices("choice for bots", [self.bots], get_args(Bots))
@@ -68,6 +71,13 @@ class GameFilter:
             raise InputError(f"sample is {self.sample}. Give a share above 0 and up to 1, as 0.01.")
         if self.limit is not None and self.limit < 1:
             raise InputError(f"limit is {self.limit}. Give 1 or more, or leave it out.")
+
+
+def _as_date(name: str, day: object) -> date:
+    try:
+        return date.fromisoformat(str(day)[:10])
+    except ValueError:
+        raise InputError(f"{name} is {day!r}. Give a date, such as 2024-03-01.") from None
 
 
 def _check_choices(kind: str, words: Sequence[str], choices: Sequence[str]) -> None:

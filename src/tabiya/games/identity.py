@@ -16,6 +16,8 @@ from tabiya.runtime.compiled import compiled
 Keys = NDArray[np.int64]
 
 UNSEEN = -1
+# A copy's score is its length, then how well it is annotated, then a digest of moves and result.
+ANNOTATION_BITS, DIGEST_BITS = 2, 13
 RUN_KEYS_IN_MEMORY = 1 << 22
 
 
@@ -46,6 +48,17 @@ def _hash_slices(data: Text, offsets: Offsets, keys: Keys) -> None:
         for at in range(offsets[index], offsets[index + 1]):
             key = mix(key, data[at])
         keys[index] = key
+
+
+def is_better(scores: NDArray[np.int32], before: NDArray[np.int32]) -> NDArray[np.bool_]:
+    return np.asarray(scores >> DIGEST_BITS > before >> DIGEST_BITS)
+
+
+def contradicts(scores: NDArray[np.int32], before: NDArray[np.int32]) -> NDArray[np.bool_]:
+    """Mark the copies that are as long as an earlier one, but have other moves or result."""
+    changed = scores ^ before
+    is_as_long = changed >> DIGEST_BITS + ANNOTATION_BITS == 0
+    return np.asarray(is_as_long & (changed % (1 << DIGEST_BITS) != 0))
 
 
 class _Run(NamedTuple):

@@ -35,6 +35,7 @@ MAX_WORKERS = 8  # One thread unpacks the input, and cannot feed more.
 MEGABYTE = 1_000_000
 
 FILE_CUT_SHORT = "the file is cut short after this line, and every whole game before it was read"
+DISPUTED = "an earlier game with this id has other moves or another result, and it was kept"
 NO_GAMES = "the file holds no games"
 
 
@@ -100,7 +101,7 @@ def import_sources(
         except TabiyaError:
             run.commit()
             if run.summary.passed:
-                note(f"Before the error below: {run.summary}")
+                note(f"Nothing after the error below was read. Before it: {run.summary}")
             raise
         run.finish()
     return run.summary
@@ -177,7 +178,7 @@ class _Import:
         places = reading.summary.read + np.cumsum(fates != NOT_A_GAME)
         rows = batch.games.slice(0, np.count_nonzero(fates == KEPT))
         rows = rows.append_column("place", to_arrow(places[fates == KEPT]))
-        added, replaced = self.writer.add_games(_with_copies_told_apart(rows, reading))
+        added, replaced, disputed = self.writer.add_games(_with_copies_told_apart(rows, reading))
         set_aside = batch.set_aside.slice(0, np.count_nonzero(fates == SET_ASIDE))
         self.writer.add_set_aside(set_aside)
 
@@ -195,6 +196,8 @@ class _Import:
             ],
             notes=list(_remarks(batch, len(fates))),
         )
+        if len(disputed):
+            account.add_note(Remark(DISPUTED, batch.source, int(disputed[0]), len(disputed)))
         reading.summary.include(account)
         self.summary.include(account)
         self.summary.stopped_at_limit = self.summary.passed == self.keep.limit

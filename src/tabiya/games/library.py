@@ -1,6 +1,7 @@
 """Read a library: as SQL views, or as a stream of Arrow batches."""
 
 import glob
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ import pyarrow.parquet as pq
 from tabiya.games.manifest import MANIFEST_NAME, Manifest, damaged
 from tabiya.games.summary import ImportSummary
 from tabiya.runtime.errors import InputError
+from tabiya.runtime.words import counted
 
 BATCH_ROWS = 4_096
 
@@ -53,6 +55,8 @@ VIEWS = {
     "set_aside": {"source": "VARCHAR", "line": "BIGINT", "reason": "VARCHAR", "text": "VARCHAR"},
 }
 
+_READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
+_READING_WORD = re.compile(r"[\s(]*(pivot|select|from|with)\b", re.IGNORECASE)
 _MISTAKES_IN_SQL = (
     duckdb.ParserException,
     duckdb.BinderException,
@@ -75,6 +79,11 @@ class Library:
 
     def __len__(self) -> int:
         return sum(part.rows for part in self.manifest.parts["games"])
+
+    def omissions(self) -> list[str]:
+        """Give a report's caution on the games that were set aside, if any were."""
+        count = sum(part.rows for part in self.manifest.parts["set_aside"])
+        return [f"{counted(count, 'game')} could not be read on import."] if count else []
 
     def files(self, table: str) -> list[Path]:
         return [self.folder / table / part.name for part in self.manifest.parts[table]]
@@ -142,7 +151,9 @@ def _is_sound(path: Path) -> bool:
 def one_select(query: str) -> str:
     """Let through only a single statement that reads."""
     kinds = [statement.type for statement in duckdb.extract_statements(query)]
-    if kinds not in ([duckdb.StatementType.SELECT], [duckdb.StatementType.EXPLAIN]):
+    # DuckDB makes several statements of one that holds a PIVOT.
+    is_pivot = kinds == [duckdb.StatementType.MULTI] and _READING_WORD.match(query)
+    if not (is_pivot or (len(kinds) == 1 and kinds[0] in _READING)):
         raise InputError(
             "The query must be one statement that reads, such as: SELECT count(*) FROM games"
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from tabiya.games.arrays import Mask, to_arrow, to_numpy
-from tabiya.games.identity import UNSEEN, KeyIndex, Keys
+from tabiya.games.identity import UNSEEN, KeyIndex, Keys, contradicts, is_better
 from tabiya.games.manifest import (
     MANIFEST_NAME,
     PART_NAME,
@@ -29,6 +29,12 @@ ROW_GROUP_ROWS = 4_096
 ROW_GROUP_BYTES = 32 << 20
 WRITES_IN_FLIGHT = 2
 _UNFINISHED_NAME = ".unfinished"
+
+
+class Admission(NamedTuple):
+    added: int
+    replaced: int  # Better copies of games that the library had.
+    disputed_lines: NDArray[np.int64]  # Of copies that contradict the one that was kept.
 
 
 @contextmanager
@@ -128,18 +134,18 @@ class LibraryWriter:
     def uncommitted_rows(self) -> int:
         return sum(part.rows for part in self._open.values())
 
-    def add_games(self, games: pa.Table) -> tuple[int, int]:
-        """Return how many of the games were new, and how many replaced a lesser copy."""
+    def add_games(self, games: pa.Table) -> Admission:
         keys, scores = _keys_and_scores(games)
         before = self._known["games"].offer(keys, scores)
-        admitted = scores > before
+        admitted = is_better(scores, before)
+        disputed = to_numpy(games["line"])[contradicts(scores, before) & ~admitted]
         replacing = admitted & (before != UNSEEN)
         self._outdone.update(zip(keys[replacing].tolist(), scores[replacing].tolist(), strict=True))
         games = _only(games, admitted)
         numbers = self.manifest.last_game + 1 + np.arange(games.num_rows)
         self.manifest.last_game += games.num_rows
         self._open["games"].add(games.add_column(0, "game", to_arrow(numbers)))
-        return games.num_rows - int(replacing.sum()), int(replacing.sum())
+        return Admission(games.num_rows - int(replacing.sum()), int(replacing.sum()), disputed)
 
     def add_set_aside(self, entries: pa.Table) -> None:
         before = self._known["set_aside"].offer(*_keys_and_scores(entries))

@@ -10,6 +10,7 @@ from tabiya.games.boundaries import (
     CLOSE_TAG,
     CLOSE_VARIATION,
     DOT,
+    NEWLINE,
     OPEN_COMMENT,
     OPEN_TAG,
     OPEN_VARIATION,
@@ -56,7 +57,7 @@ _COMMAND, _EVAL, _CLOCK = as_text(b"[%"), as_text(b"[%eval"), as_text(b"[%clk")
 _MINUS, _PLUS, _HASH, _COMMA, _COLON, _DOLLAR = b"-+#,:$"
 _DIGIT, _DOTS, _SUFFIX = byte_set(b"0123456789"), byte_set(b"."), byte_set(b"+#!?")
 _AFTER_WORD = byte_set(b" \t\n{$")  # Not a bracket, which may hold a promotion: e8(Q).
-_IN_COMMENT, _IN_COMMAND, _IN_PROSE = all_but(b"}"), all_but(b"[]}"), all_but(b"[}")
+_IN_COMMENT, _IN_COMMAND, _IN_PROSE = all_but(b"}"), all_but(b"[]}"), all_but(b"[{}")
 _IN_VARIATION = all_but(b"{}();%[")
 _EVAL_DECIMALS, _CLOCK_DECIMALS = 2, 3
 _SIXTY = 60
@@ -135,6 +136,8 @@ def _scan_comment(text: Text, at: int, entry: Entry, ply: Ply) -> int:
             return at + 1 if byte == CLOSE_COMMENT else DECLINED
         if byte == OPEN_TAG and starts_with(text, at, _COMMAND):
             at = _scan_command(text, at, ply)
+        elif byte == OPEN_COMMENT or (byte == OPEN_TAG and byte_at(text, at - 1) == NEWLINE):
+            return DECLINED  # The comment's own } may be missing.
         else:
             entry.has_prose = True
             at = skip(text, at + 1, _IN_PROSE)

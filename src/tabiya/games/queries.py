@@ -4,6 +4,7 @@ import io
 import json
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -54,7 +55,11 @@ class QueryResult(Answer):
         return frame
 
     def to_dict(self) -> dict[str, Any]:
-        rows = json.dumps(self.table.to_pylist(maps_as_pydicts="strict"), default=_for_json)
+        names, values = (
+            self.table.column_names,
+            zip(*map(plain_values, self.table.columns), strict=True),
+        )
+        rows = json.dumps([dict(zip(names, row, strict=True)) for row in values], default=_for_json)
         return {"rows": json.loads(rows, parse_constant=lambda not_a_number: None)}
 
     def write_csv(self, file: TextIO) -> None:
@@ -69,7 +74,16 @@ def query_games(games: PathName, query: str) -> QueryResult:
     """Run a DuckDB query on the views `games` and `set_aside` of a library or a PGN file."""
     with open_games(Path(games)) as library, library.connect() as connection:
         mention_omissions(library)
-        return QueryResult(connection.sql(one_select(query)).to_arrow_table())
+        table = connection.sql(one_select(query)).to_arrow_table()
+    return QueryResult(table.rename_columns(_made_distinct(table.column_names)))
+
+
+def _made_distinct(names: list[str]) -> list[str]:
+    distinct: list[str] = []
+    for name in names:
+        spellings = chain([name], (f"{name}_{copy}" for copy in count(1)))
+        distinct.append(next(each for each in spellings if each not in distinct))
+    return distinct
 
 
 def mention_omissions(library: Library) -> None:

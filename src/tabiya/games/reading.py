@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from tabiya.games.arrays import Mask, offsets_of, string_array, to_arrow, to_strings
+from tabiya.games.arrays import Mask, offsets_of, string_array, to_arrow, to_numpy, to_strings
 from tabiya.games.filters import GameFilter
 from tabiya.games.identity import hash_rows, hash_strings
 from tabiya.games.limits import MAX_GAME_BYTES
@@ -27,6 +27,9 @@ RESULT_CORRECTED = "the result contradicts the mate or stalemate on the board, w
 RESULTS_DIFFER = "the Result tag differs from the result after the moves, and the tag was kept"
 VARIATIONS_DROPPED = "variations were dropped, and the main line kept"
 PROSE_DROPPED = "comments in words were dropped"
+PLY_COUNT_DIFFERS = "the PlyCount tag differs from the number of moves that were read"
+MINUTES_OR_SECONDS = "a time control such as 90+30 was read as seconds, but may mean minutes"
+ENDS_IN_TAGS = "the file ends in this game's tags, so it may be cut short"
 CUT_SHORT = "the file is cut short in this game. Fetch it again"
 
 
@@ -130,8 +133,15 @@ def _refusals(
     for index in _indices(candidates.starts.where(lambda start: start.refusal)):
         refusals[index] = str(candidates.starts[index].refusal)
     last = len(batch) - 1
-    if batch.cut_short and last in tidied and tidied[last].result is None:
-        refusals[last] = CUT_SHORT
+    if batch.is_last and (game := tidied.get(last)) and game.result is None:
+        if batch.cut_short:
+            refusals[last] = CUT_SHORT
+        elif not game.words and "Result" in game.tags:
+            game.notes.add(ENDS_IN_TAGS)
+        elif not game.words:
+            refusals.setdefault(last, ENDS_IN_TAGS)
+        elif game.refusal:
+            refusals[last] += ". The file ends in this game, and may be cut short"
     return refusals
 
 
@@ -153,10 +163,20 @@ def _notes(candidates: Candidates, tidied: dict[int, TidyGame]) -> dict[str, Mas
     notes = {text: _mask(len(entries), indices) for text, indices in about.items()}
     for text in {start.note for start in candidates.starts.values if start.note}:
         notes[text] = candidates.starts.map(lambda start: start.note).array(object) == text
+    stated = candidates.tags.coded("PlyCount").map(_ply_count).array(np.int64)
+    like_minutes = candidates.time_controls.where(
+        lambda control: (control.base_s or 0) <= 180 and (control.increment_s or 0) >= 30
+    )
     return notes | {
+        PLY_COUNT_DIFFERS: (stated > 0) & (stated != candidates.plies),
+        MINUTES_OR_SECONDS: like_minutes & to_numpy(candidates.site_ids.is_null()),
         VARIATIONS_DROPPED: entries["has_variations"],
         PROSE_DROPPED: entries["has_prose"],
     }
+
+
+def _ply_count(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
 
 
 def _set_aside_rows(batch: PgnBatch, reasons: dict[int, str]) -> pa.Table:

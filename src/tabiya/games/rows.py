@@ -10,7 +10,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tabiya.games.arrays import Coded, Mask, string_array, to_arrow, to_lists, to_numpy
-from tabiya.games.identity import Keys, hash_rows, hash_slices, hash_strings
+from tabiya.games.identity import (
+    ANNOTATION_BITS,
+    DIGEST_BITS,
+    Keys,
+    hash_rows,
+    hash_slices,
+    hash_strings,
+)
 from tabiya.games.movetext import ABSENT, BLACK_WON, DRAWN, RESULTS, UNFINISHED, WHITE_WON
 from tabiya.games.scanning import Scanned
 from tabiya.games.spellings import regular_result
@@ -23,6 +30,7 @@ from tabiya.rules.position import WHITE
 from tabiya.rules.replay import Replayed
 
 Results = NDArray[np.int32]  # Indices into `RESULTS`.
+Played = tuple[Keys, Results]  # Each game's moves, hashed, and its result.
 
 _ENDINGS = [None, "checkmate", "stalemate", "insufficient material"]
 _EPOCH = date(1970, 1, 1)
@@ -84,6 +92,7 @@ def game_rows(
     """Make a row for every entry. The coordinator adds `game` and `place`."""
     tags, controls, plies = games.tags, games.time_controls, games.scanned.plies
     has_evals, has_clocks = games.scanned.entries["has_evals"], games.scanned.entries["has_clocks"]
+    played = hash_slices(replayed.moves.astype("<i2"), games.scanned.ply_offsets), results
     columns = {
         "white": tags.text("White"),
         "black": tags.text("Black"),
@@ -112,11 +121,8 @@ def game_rows(
         "site_id": games.site_ids,
         "source": Coded(np.zeros(len(batch), np.int32), [batch.source]).strings(),
         "line": to_arrow(batch.lines),
-        "key": to_arrow(_keys(games, replayed, results)),
-        # Of two copies the longer wins, then the finished one, then the better annotated.
-        "completeness": to_arrow(
-            (games.plies * 8 + (results != UNFINISHED) * 4 + has_evals + has_clocks).astype("i4")
-        ),
+        "key": to_arrow(_keys(games, played)),
+        "completeness": to_arrow(_completeness(games, results, played)),
     }
     return pa.Table.from_arrays(list(columns.values()), list(columns))
 
@@ -150,7 +156,15 @@ def _annotations(
     return to_lists(to_arrow(numbers, values != ABSENT), plies * present, present)
 
 
-def _keys(games: Candidates, replayed: Replayed, results: Results) -> Keys:
+def _completeness(games: Candidates, results: Results, played: Played) -> NDArray[np.int32]:
+    """Of two copies the longer wins, then the finished one, then the better annotated."""
+    entries = games.scanned.entries
+    length = 2 * games.plies + (results != UNFINISHED)
+    rank = (length << ANNOTATION_BITS) + entries["has_evals"] + entries["has_clocks"]
+    return np.asarray(rank << DIGEST_BITS | hash_rows(*played) % (1 << DIGEST_BITS), np.int32)
+
+
+def _keys(games: Candidates, played: Played) -> Keys:
     """Hash the site's id, or else the tags in any order, the moves and the result."""
     by_site = hash_strings(games.site_ids)
     if not games.site_ids.null_count:
@@ -159,6 +173,5 @@ def _keys(games: Candidates, replayed: Replayed, results: Results) -> Keys:
     by_tag = hash_rows(hash_strings(tags.names), hash_strings(tags.values))
     by_tag[tags.folded_names.where(lambda name: name == "result")] = 0  # Export may correct it.
     by_tags = np.diff(np.concatenate([[0], np.cumsum(by_tag)])[tags.offsets])
-    by_moves = hash_slices(replayed.moves.astype("<i2"), games.scanned.ply_offsets)
-    by_content = hash_rows(by_tags, by_moves, results)
+    by_content = hash_rows(by_tags, *played)
     return np.where(to_numpy(games.site_ids.is_valid()), by_site, by_content)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tabiya.games.arrays import Mask, to_numpy
 from tabiya.games.filters import GameFilter
-from tabiya.games.identity import hash_rows, hash_strings
+from tabiya.games.identity import hash_rows, hash_slices, hash_strings
 from tabiya.games.rows import Candidates
 
 _SIDES = ("White", "Black")
@@ -61,8 +61,13 @@ def _either_side(games: Candidates, tag_suffix: str, values: set[str]) -> Mask:
 
 
 def _draws(games: Candidates, seed: int, first_entry: int) -> NDArray[np.float64]:
-    """Give each game a number from 0 to 1, which follows from its id or else from its place."""
-    places = first_entry + np.arange(games.tags.count)
-    names = np.where(to_numpy(games.site_ids.is_valid()), hash_strings(games.site_ids), places)
+    """Give each game a number from 0 to 1, which follows from its id, or its place and content."""
+    scanned, (values, bounds) = games.scanned, games.scanned.values
+    by_content = hash_rows(
+        first_entry + np.arange(games.tags.count),
+        hash_slices(values[: bounds[-1]], bounds[scanned.tag_offsets]),
+        hash_slices(scanned.plies["pattern"], scanned.ply_offsets),
+    )
+    names = np.where(to_numpy(games.site_ids.is_valid()), hash_strings(games.site_ids), by_content)
     keys = hash_rows(names, np.full(len(names), seed % 2**63))
     return np.ldexp(keys % (1 << _FRACTION_BITS), -_FRACTION_BITS)

@@ -111,9 +111,25 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def _files_under(folder: Path) -> list[Path]:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    names = [path.relative_to(folder).as_posix() for path in files]
+    names = []
+    for path in sorted(folder.rglob("*")):
+        if path.is_dir() and path.is_symlink():
+            note(f"{path}: passing over this link to a folder. Name it to import it.")
+        elif _is_zip_without_games(path):
+            note(f"{path}: passing over this archive, which holds no .pgn file.")
+        elif path.is_file():
+            names.append(path.relative_to(folder).as_posix())
     return [folder / name for name in _choose(str(folder), names, also=".zip")]
+
+
+def _is_zip_without_games(path: Path) -> bool:
+    if path.suffix.lower() != ".zip":
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return not any(".pgn" in name.lower() for name in archive.namelist())
+    except _DAMAGE:
+        return False  # Reading it will say what is wrong.
 
 
 def _choose(place: str, names: list[str], also: str = ".pgn") -> list[str]:

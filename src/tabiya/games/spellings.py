@@ -96,7 +96,7 @@ def regular_clock(text: str) -> str | None:
 
 
 def _match(word: str) -> re.Match[str] | None:
-    bare = word.rstrip(GLYPHS)
+    bare = re.sub(r"(?<=[!?])N\Z", "", word).rstrip(GLYPHS)  # That N marks a novelty.
     if not bare.isascii():
         bare = bare.replace(_CYRILLIC_KING, "K").translate(_SIGNS)
     return _MOVE.fullmatch(bare) or _CASTLING.fullmatch(bare)
@@ -122,7 +122,7 @@ def in_english(words: list[str]) -> tuple[list[str], str | None]:
 
 def _matched(word: str, ply: int) -> re.Match[str]:
     if word in NULL_MOVES:
-        raise UnreadableError(f"ply {ply}: {word} is a null move, which the rules do not allow")
+        raise UnreadableError(f"ply {ply}: {word} is a null move. End the main line before it")
     if match := _match(word):
         return match
     raise UnreadableError(

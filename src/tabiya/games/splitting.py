@@ -35,6 +35,7 @@ class PgnBatch:
     bounds: NDArray[np.int64]  # Offsets into the text. (entries + 1,)
     lines: NDArray[np.int64]  # The line of the source on which each begins. (entries,)
     end: Bookmark
+    is_last: bool = False
     cut_short: bool = False  # The source broke off in, or just after, the last entry.
 
     def __len__(self) -> int:
@@ -100,8 +101,8 @@ class _Splitter:
                 offset, line, entries = self.bookmark
                 lines = line + line_breaks
                 self.bookmark = Bookmark(offset + used, int(lines[-1]), entries + count)
-                broken = cut_short and not more
-                yield PgnBatch(self.source, text, bounds, lines[:-1], self.bookmark, broken)
+                ending = whole and not more, cut_short and not more
+                yield PgnBatch(self.source, text, bounds, lines[:-1], self.bookmark, *ending)
                 text = text[used:]
         self.blocks, self.fresh = [text], 0
 

@@ -32,6 +32,8 @@ CENTIPAWN_EVALS = "evals written as ChessBase does ([%eval 31,22]) were read as 
 NUMBERS_OUT_OF_STEP = "the move numbers skip or repeat, so moves may be missing"
 NO_RESULT_MARK = "the moves do not end with the result, so the game may be cut short"
 TEXT_AFTER_RESULT = "text after the result was passed over"
+BRACE_IN_COMMENT = "a comment holds a {, so its own } may be missing, and moves with it"
+MOVES_IN_COMMENT = "a ; makes the rest of its line a comment, and moves there were not read"
 NOT_A_GAME = "text that is not a game was passed over"
 
 _DECISIVE_TAGS = {"FEN", "Variant", "Result", "White", "Black"}
@@ -49,11 +51,16 @@ _TOKEN = re.compile(
     | (?P<bracket>[()])
     | (?P<result>{RESULT})(?![\w/-])
     | (?P<number>[0-9]{{1,7}}+)(?:\s*+[.…]++|(?=\s))
-    | (?P<ignored>\$[0-9]*+|e\.\ ?p\b\.?|ep\b|[.…]++)
-    | (?P<word>[^\s{{();$]++(?:(?<=[18])\([NBRQ]\))?)""",
+    | (?P<ignored>\$[0-9]*+|e\.\ ?p\b\.?|ep\b|TN\b|[.…,]++)
+    | (?P<word>[^\s{{();$,]++(?:(?<=[18])\([NBRQ]\))?)""",
     re.VERBOSE | re.MULTILINE,
 )
+_COMMENT = re.compile(rf"\{{[^}}]*+\}}?|{_LINE_COMMENT}", re.MULTILINE)
 _COMMAND = re.compile(r"\[%([^][\s}]*+)\s*+([^][}]*+)\]")
+_NUMBERED_MOVE = r"\b[0-9]+\.+ ?[KQRBNOa-h][-a-hx1-8]"
+# What shows that a comment has run on: numbered moves before another's {, or the next game's tags.
+_RUNAWAY = re.compile(rf'{_NUMBERED_MOVE}[^{{]{{0,999}}\{{|(?:{RESULT})\s{{0,9}}\n\[\w+ "')
+_WHOLE_GAME = re.compile(rf"\b1\. ?\S.{{1,40}}?\b2\..{{0,9999}}?\s(?:{RESULT})(?!\S)", re.DOTALL)
 _CHESSBASE_EVAL = re.compile(r"[+-]?[0-9]+,[0-9]*")
 
 
@@ -86,8 +93,8 @@ class TidyGame:
 def tidy(entry: bytes) -> TidyGame:
     """Read one entry of a PGN text. Every leniency that could change its meaning leaves a note."""
     game = TidyGame()
+    text = decode(entry[:MAX_GAME_BYTES])
     try:
-        text = decode(entry[:MAX_GAME_BYTES])
         movetext = text[_read_tags(text, game) :]
         if len(entry) > MAX_GAME_BYTES:
             raise UnreadableError(
@@ -97,7 +104,8 @@ def tidy(entry: bytes) -> TidyGame:
         _spell_moves(game)
     except UnreadableError as error:
         game.refusal = str(error)
-    if not game.tags and not _begins_with_moves(game.words) and len(entry) <= MAX_GAME_BYTES:
+    is_game = game.tags or _begins_with_moves(game.words) or len(entry) > MAX_GAME_BYTES
+    if not (is_game or (game.refusal and _WHOLE_GAME.search(text))):
         return TidyGame(is_game=False, notes={NOT_A_GAME} if game.words or game.refusal else set())
     return game
 
@@ -202,6 +210,13 @@ class _MovetextReader:
         if self.depth or comment.startswith("%"):
             return
         body = comment[1:-1] if comment.startswith("{") else comment[1:]
+        if comment.startswith(";"):
+            if re.match(rf"\s*{_NUMBERED_MOVE}", body):
+                self.game.notes.add(MOVES_IN_COMMENT)
+        elif _RUNAWAY.search(body):
+            raise self._error("a comment runs on over moves or tags. Add its }")
+        elif "{" in body:
+            self.game.notes.add(BRACE_IN_COMMENT)
         self.game.has_prose |= bool(_COMMAND.sub("", body).strip(" \n"))
         for name, value in _COMMAND.findall(body):
             if name in ("eval", "clk"):
@@ -220,6 +235,6 @@ class _MovetextReader:
     def _after_result(self, text: str, at: int) -> None:
         words = (token["word"] for token in _TOKEN.finditer(text, at) if token["word"])
         if word := next((word for word in words if word.strip(GLYPHS)), None):
-            if looks_like_move(word):
+            if looks_like_move(word) or _WHOLE_GAME.search(_COMMENT.sub("", text[at:])):
                 raise self._error("more moves follow the result. Remove it, or begin a new game")
             self.game.notes.add(TEXT_AFTER_RESULT)

@@ -16,6 +16,8 @@ Codes = NDArray[np.intp]
 
 # Where few people have several rows, the estimate could come out as 0 by luck.
 LEAST_CORRELATION = 0.01
+IMAGINED_FLIPS = 10
+LEAST_DISPERSION = 0.25  # That of equal players who draw three games in four.
 ROWS_PER_SLOPE = 10  # With fewer, a slope would add more noise than it removes.
 
 
@@ -36,9 +38,14 @@ def adjusted_rates(
     slopes = inverse @ centred[:, 1:].T @ centred[:, 0]
     residuals = centred[:, 0] - centred[:, 1:] @ slopes
 
-    # Ten imagined coin flips keep a handful of equal results from looking certain.
-    coin = values.mean() * (1 - values.mean())
-    dispersion = (residuals @ residuals / (coin or 1) + 10) / (spare_rows - len(slopes) + 10)
+    # Results that are all alike show no variance, but are no surer for that.
+    coin, spare_rows = values.mean() * (1 - values.mean()), spare_rows - len(slopes)
+    dispersion = (
+        (residuals @ residuals / coin + IMAGINED_FLIPS) / (spare_rows + IMAGINED_FLIPS)
+        if coin
+        else 1
+    )
+    dispersion = max(dispersion, LEAST_DISPERSION)
     spread = 1 / sizes + np.einsum("gi,ij,gj->g", means[:, 1:], inverse, means[:, 1:])
     for people in roles:
         spread += _shared_covariance(residuals, groups, people) / sizes**2

@@ -43,6 +43,7 @@ def compare_openings(
     *,
     moves: str = "",
     fen: str | None = None,
+    chess960: bool = False,
     bands: Sequence[int] = DEFAULT_BANDS,
     top: int = 10,
     min_games: int = 30,
@@ -57,30 +58,33 @@ def compare_openings(
     if list(bands) != sorted(set(bands)) or len(bands) >= MAX_CONDITIONS:
         raise InputError(f"bands must rise, and number under {MAX_CONDITIONS}. Try 1600,2000.")
     with errors_at("the position"):
-        opening = Opening.parse(fen, moves)
+        opening = Opening.parse(fen, moves, chess960)
     board, position = opening.board(), opening.in_words()
     with open_games(Path(games)) as library:
         mention_omissions(library)
         reached, found = games_from(library, board)
-    usable = reached.dropna(subset=["elo", "opponent_elo", "points"]) if found else reached
-    counts = usable["move"].value_counts() if found else pd.Series(dtype=int)
-    if not (chosen := list(counts[counts >= min_games].index[:top])):
+    if not found:
+        raise InputError(f"{games}: no game goes on from {position}. Try an earlier position.")
+    usable = reached.dropna(subset=["elo", "opponent_elo", "points"])
+    if (kept := _common(usable, bands, top, min_games) if len(usable) else usable).empty:
         raise InputError(
-            f"{games}: no move from {position} has {counted(min_games, 'game')}. "
+            f"{games}: no move from {position} has {counted(min_games, 'game')} in a band. "
             f"{found:,} go on from it, and {len(usable):,} of those have a result and both "
-            "ratings. Lower --min-games. For games without ratings, use `tabiya study report`."
+            "ratings. Lower --min-games, or use --bands none. For games without ratings, use "
+            "`tabiya study report`."
         )
-    kept = usable[usable["move"].isin(chosen)]
-    names = {move: _numbered(board, move) for move in chosen}
-    in_band = np.searchsorted(bands, (kept["elo"] + kept["opponent_elo"]) / 2, side="right")
+    names = {move: _numbered(board, move) for move in kept["move"].value_counts().index}
     side = "White" if board.turn else "Black"
     cells = [
         cell
-        for band, name in enumerate(band_names(bands))
-        if (in_band == band).any()
-        for cell in band_cells(kept[in_band == band], "moves", name, names, side)
+        for band, rows in kept.groupby("band", observed=True)
+        for cell in band_cells(rows, "moves", str(band), names, side)
     ]
-    cautions = [NOT_AN_EXPERIMENT, *_omissions(found, len(reached), len(usable), kept)]
+    cautions = [
+        NOT_AN_EXPERIMENT,
+        *library.omissions(),
+        *_omissions(found, len(reached), len(usable), kept),
+    ]
     title = f"What scores after {position}?" if opening != Opening() else "Which first move scores?"
     evidence = Evidence(title, cells, cautions=cautions, is_experiment=False)
     tables = analyse(evidence)
@@ -89,6 +93,16 @@ def compare_openings(
     facts = [("Games from", Path(games).name), ("Position", board.fen()), ("Method", _METHOD)]
     page = study_page(evidence, tables, [Chapter(Section("Configuration", facts=facts))])
     return Report.write(page, tables, out, MAIN_TABLES)
+
+
+def _common(games: pd.DataFrame, bands: Sequence[int], top: int, min_games: int) -> pd.DataFrame:
+    """Put games in bands, and keep the commonest moves wherever they have enough games."""
+    level, edges = (games["elo"] + games["opponent_elo"]) / 2, [-np.inf, *bands, np.inf]
+    games = games.assign(band=pd.cut(level, edges, right=False, labels=band_names(bands)))
+    games = games[
+        games.groupby(["band", "move"], observed=True)["move"].transform("size") >= min_games
+    ]
+    return games[games["move"].isin(games["move"].value_counts().index[:top])]
 
 
 def _numbered(board: chess.Board, move: str) -> str:
@@ -100,7 +114,7 @@ def _omissions(found: int, sampled: int, usable: int, kept: pd.DataFrame) -> Ite
         yield f"{found:,} games reach this position, and a fixed sample of {sampled:,} is used."
     reasons = {
         "lack a result or a rating": sampled - usable,
-        "go on with a rarer move": usable - len(kept),
+        "go on with a move that is rare in their band": usable - len(kept),
     }
     if left_out := [f"{count:,} that {reason}" for reason, count in reasons.items() if count]:
         yield f"Of {sampled:,} games, left out are {' and '.join(left_out)}."

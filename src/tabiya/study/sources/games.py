@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import chess
 import pandas as pd
@@ -13,7 +13,7 @@ from tabiya.games.queries import mention_omissions
 from tabiya.play.starts import Opening
 from tabiya.report.page import Finding, Section
 from tabiya.runtime.errors import InputError, errors_at, suggestion
-from tabiya.runtime.words import as_number, counted
+from tabiya.runtime.words import as_number
 from tabiya.study.analysis import by_family
 from tabiya.study.analysis.describe import matches
 from tabiya.study.chapters import Chapter
@@ -34,7 +34,7 @@ _OWN_TAGS = ["Family", "Start", "Condition", "CountsFor", "Block", "Pair"]
 _QUERY = f"""
     SELECT coalesce(white, '?') AS white, coalesce(black, '?') AS black, result, plies,
         coalesce(tags['Ending'], ending, termination, 'unknown') AS termination,
-        start_fen AS fen, chess960, hash(start_fen, moves) AS moves_key,
+        start_fen AS fen, chess960, hash(start_fen, moves, if(plies = 0, game, 0)) AS moves_key,
         array_to_string(moves[:$plies], ' ') AS line, tags[$tag] AS tag, opening,
         concat(event, ' ', tags['Round']) AS round,
         if(start_fen = '{chess.STARTING_FEN}', coalesce(moves[1], ''), start_fen) AS root,
@@ -48,16 +48,15 @@ def games_source(path: Path, starts_by: str | int | None, side: Side | None) -> 
     with open_games(path) as library, errors_at(path):
         mention_omissions(library)
         games = _read(library, starts_by)
-        left_out = library.summary.set_aside if library.summary else 0
-    is_our_own = games[_OWN_TAGS[:4]].notna().all(axis=None) and not (starts_by or side)
+        cautions = library.omissions()
+    games["CountsFor"] = games["CountsFor"].astype("str").str.lower()
+    is_tagged = games[_OWN_TAGS[:3]].notna().all(axis=1) & games["CountsFor"].isin(get_args(Side))
+    is_our_own = is_tagged.all() and not (starts_by or side)
     games, how = (
         (_as_tagged(games), "Start tag") if is_our_own else _arranged(games, starts_by, side)
     )
     with errors_at(path):
         cells = list(_cells(games))
-    cautions = [f"{counted(left_out, 'game')} could not be read, and are left out."] * (
-        left_out > 0
-    )
     if not is_our_own:
         cautions.append(
             "Games are taken as independent, and starts as allotted by chance. If the players "
@@ -91,12 +90,11 @@ def _read(library: Library, starts_by: str | int | None) -> pd.DataFrame:
 
 def _as_tagged(games: pd.DataFrame) -> pd.DataFrame:
     """Take the design from the tags that `study run` writes."""
-    is_white = games["CountsFor"] == "white"
     return games.assign(
         family=games["Family"],
         start=games["Start"],
         condition=games["Condition"],
-        counts_for=is_white.map({True: "white", False: "black"}),
+        counts_for=games["CountsFor"],
         block=pd.factorize(games["Block"].fillna(""))[0] + 1,
         pair=games["Pair"],
     )

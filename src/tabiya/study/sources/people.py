@@ -29,7 +29,7 @@ _QUERY = """
         hash(coalesce(lower({other}), game || ' other')) AS opponent, {other}_elo AS opponent_elo,
         CASE result WHEN '{win}' THEN 1 WHEN '1/2-1/2' THEN 0.5 WHEN '*' THEN NULL ELSE 0
         END::DOUBLE AS points
-    FROM games WHERE NOT chess960
+    FROM games WHERE chess960 = {chess960}
 """
 
 
@@ -46,8 +46,8 @@ class AdjustedCell(CellResults):
 
 def games_from(library: Library, board: chess.Board) -> tuple[pd.DataFrame, int]:
     """Give the games that go on from a position, or a sample of them, and how many there are."""
-    mover, other = ("white", "black") if board.turn else ("black", "white")
-    query = _QUERY.format(mover=mover, other=other, win="1-0" if board.turn else "0-1")
+    mover, other, win = ("white", "black", "1-0") if board.turn else ("black", "white", "0-1")
+    query = _QUERY.format(mover=mover, other=other, win=win, chess960=board.chess960)
     frames, found = [pd.DataFrame()], 0
     with progress("Searching", len(library), "games") as advance:
         for batch in library.batches(query, _BATCH_ROWS):
