@@ -161,3 +161,8 @@ def test_looking_after_every_block_breaks_only_the_fixed_interval(draws):
     )
     print(f"; fixed interval: {np.mean(fixed := ever_wrong(score_interval)):.1%}", end="")
     assert np.mean(fixed) > 0.15
+
+
+def test_one_loss_in_a_sweep_is_not_drift():
+    points, games = np.array([[10.0] * 19 + [9]]), np.full((1, 20), 10.0)
+    assert block_dispersion(points, games, Rates(np.array([0.995]), np.array([200.0]))) is None

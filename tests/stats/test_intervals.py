@@ -1,9 +1,16 @@
 import math
 
+import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from tabiya.stats.intervals import anytime_interval, elo_difference, score_interval, share_interval
+from tabiya.stats.intervals import (
+    anytime_interval,
+    elo_difference,
+    log_mixture,
+    score_interval,
+    share_interval,
+)
 from tabiya.stats.rates import Kind, Tally
 
 
@@ -52,3 +59,12 @@ def test_intervals_hold_the_mean_and_never_collapse(interval, record):
     mean, low, high = interval(Tally.of_results(*record))
     assert 0 <= low <= mean <= high <= 1
     assert low < high
+
+
+def test_the_anytime_interval_is_robbins_for_coin_flips_and_narrows_with_draws():
+    _, low, high = anytime_interval(Tally.of_results(300, 0, 200))
+    for end in (low, high):
+        likelihood = 300 * np.log(end) + 200 * np.log(1 - end)
+        assert log_mixture(300, 200) - likelihood == pytest.approx(np.log(20), abs=1e-3)
+    drawn = anytime_interval(Tally.of_results(100, 400, 0))
+    assert drawn.high - drawn.low < 0.6 * (high - low)

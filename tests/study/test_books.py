@@ -15,7 +15,7 @@ AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -"
 AFTER_D4 = "rnbqkbnr/pppppppp/8/8/3P4/8/PPP1PPPP/RNBQKBNR b KQkq -"
 TSV = "eco\tname\tpgn\nB00\tKing's Pawn\t1. e4\nA40\tQueen's Pawn\t1. d4\n"
 BOOKS = {
-    "b.epd": f'# two\r\n{AFTER_E4} id "King\'s Pawn";\r\n\r\n{AFTER_D4} 0 1; c0 "Queen\'s Pawn";',
+    "b.epd": f'# two\r\n{AFTER_E4} id "King\'s\tPawn ";\r\n\r\n{AFTER_D4} 0 1; c0 "Queen\'s Pawn";',
     "b.pgn": '[Opening "King\'s Pawn"]\n\n1. e4 *\n\n[Opening "Queen\'s Pawn"]\n\n1. d4 *\n',
     "b.tsv": "\ufeff" + TSV,
 }

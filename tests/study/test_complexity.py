@@ -31,7 +31,7 @@ def test_the_index_is_the_papers_formula():
         for start in "abcd"
         for n in range(40)
     )
-    table = complexity_table(positions, lines=4, seed=0)
+    table = complexity_table(positions, lines=4)
     means = (
         positions.eval("narrow = breadth == 1")
         .groupby("start")[["narrow", "cost", "breadth"]]

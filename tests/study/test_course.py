@@ -63,9 +63,10 @@ def test_an_sprt_decides_alike_for_any_workers(run, players, verdict):
     assert run(9000, "by 2", **parts).to_frame().games.sum() == games
 
 
-def test_an_undecided_sprt_goes_on_to_the_same_verdict(run):
+def test_an_undecided_sprt_goes_on_to_the_same_verdict(run, tmp_path):
     parts = connect_four("sprt = { elo0 = 0, elo1 = 20 }", [4], MATCH)
     assert "undecided so far" in str(run(14, **parts))
+    assert "After 14 games the log-likelihood ratio" in str(tabiya.study_status(tmp_path / "run"))
     assert run(5000, **parts).tables["sprt"].equals(run(5000, "whole", **parts).tables["sprt"])
 
 
@@ -108,3 +109,26 @@ def test_a_survey_that_was_stopped_chooses_nothing_until_it_is_whole(run, tmp_pa
     assert "choices" not in tabiya.report_study(tmp_path / "run", tmp_path / "run").tables
     run(10, **parts)
     assert records(tmp_path / "run") == whole
+
+
+def test_pairs_whose_legs_are_alike_do_not_end_an_sprt(run):
+    players = {"a": FULL_STRENGTH, "b": FULL_STRENGTH, "conditions": MATCH}
+    report = run(30, starts='[{ book = "two-plies" }]', rules=SHORT, top="sprt = {}", **players)
+    assert (report.to_frame().games.item(), report.to_frame().repeated.item()) == (30, 0)
+
+
+def test_players_without_randomness_cannot_bring_survey_games_into_the_evaluation(run):
+    pool = SURVEY.replace('moves = "1"', 'book = "two-plies"').replace(
+        'moves = "4"', 'moves = "e4"'
+    )
+    fresh = run(4, a=FULL_STRENGTH, starts=pool, rules=SHORT).to_frame().set_index("start")
+    assert fresh.games["learned"] == 4
+    report = run(
+        4,
+        "copies",
+        a=FULL_STRENGTH,
+        starts=pool.replace('book = "two-plies"', 'moves = "a3"'),
+        rules=SHORT,
+    )
+    assert report.to_frame().set_index("start").games["learned"] == 0
+    assert "copies of survey games" in str(report)

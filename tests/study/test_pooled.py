@@ -62,3 +62,13 @@ def test_the_bounds_of_appendix_a(tmp_path):
     ]
     with pytest.raises(InputError, match="Give a share"):
         tabiya.report_study(STUDY_1, tmp_path, draw_rates={"2000": 12.8})
+
+
+def test_runs_of_other_positions_are_refused_and_other_players_are_named(run, tmp_path):
+    run(4, "a", **connect_four())
+    run(4, "b", **connect_four("seed = 1", bot="random"))
+    run(4, "c", **connect_four("seed = 2") | {"starts": '[{ name = "1", moves = "7" }]'})
+    pooled = tabiya.report_study([tmp_path / "a", tmp_path / "b"], tmp_path / "out")
+    assert "players.a.bot was 'greedy' and is now 'random'" in str(pooled)
+    with pytest.raises(InputError, match='"1" is another position in c'):
+        tabiya.report_study([tmp_path / "a", tmp_path / "c"], tmp_path / "out")

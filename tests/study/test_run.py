@@ -67,7 +67,7 @@ def test_each_colour_mates_and_the_army_gets_the_point(run, tmp_path):
     report = run(a=FULL_STRENGTH, starts=MATE_IN_ONE)
     assert [game.headers["Result"] for game in pgn_games(tmp_path / "run")] == ["1-0", "0-1"]
     assert report.to_frame().wins.tolist() == [2]
-    assert report.tables["first_move"].advantage.tolist() == [0]
+    assert "first_move" not in report.tables
 
 
 def test_a_match_counts_for_its_first_player(run):

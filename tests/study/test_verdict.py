@@ -26,6 +26,7 @@ def answer(tmp_path):
         (["a,x,200,105,0", "b,x,200,100,0"], "Either could be the best."),
         (["a,x,2,2,0", "b,x,2,0,0"], "too few games to call it the best"),
         (["a,x,2,2,0", "b,x,900,600,0", "c,x,900,300,0"], "No start is shown to be the best."),
+        (["a,x,4,3,0", "b,x,900,540,0", "c,x,900,400,0"], "Allowing for luck, b is likelier"),
         (["a,x,90,90,0", "b,x,90,90,0", "c,x,90,9,0"], "a and b share the lead"),
         (["a,x,90,0,90", "b,x,90,0,90"], "No start is shown to be the best."),
         (["a,x,40,10,20"], "a has a score of 50.0% (3"),

@@ -218,7 +218,7 @@ def report(
         sources,
         out,
         protocol=protocol,
-        starts_by=int(starts_by) if starts_by and starts_by.isdecimal() else starts_by,
+        starts_by=starts_by,
         side=side,
         draw_rates=rates,
     )

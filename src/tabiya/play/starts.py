@@ -87,7 +87,7 @@ def legal_board(fen: str, chess960: bool = False) -> chess.Board:
     if status == chess.Status.INVALID_CASTLING_RIGHTS:
         raise InputError(
             "the FEN gives a castling right to a king or rook that is not at home. "
-            f'Did you mean "{board.fen()}", or game = "chess960" under [rules]?'
+            f'Did you mean "{board.fen()}", or to choose Chess960?'
         )
     if status:
         faults = ", ".join(str(flag.name).lower().replace("_", " ") for flag in status)

@@ -135,6 +135,7 @@ def interval_chart(
         places = range(len(rows))
         axes.hlines(places, scale * rows[f"{key}_low"], scale * rows[f"{key}_high"], ACCENT, lw=2)
         axes.plot(scale * rows[key], places, "o", color=ACCENT)
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axes.set_xlabel(axis_label)
         axes.grid(axis="x")
         label_rows(axes, labels)
@@ -145,7 +146,8 @@ def interval_chart(
 def plain_log_axis(axes: Axes, label: str) -> None:
     """Make the horizontal axis logarithmic, with numbers in place of powers of ten."""
     axes.set_xscale("log")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    low, high = axes.get_xlim()
+    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 500 * low else (1, 3)))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel(label)

@@ -24,6 +24,8 @@ CAUTIOUS_UNITS = 2
 ENOUGH_FOR_NORMAL = 15
 # A Beta(5, 5) mixture makes the sequence narrowest for means near a half and hundreds of games.
 MIXTURE_SHAPE = 5
+_BETS = (np.arange(1000) + 0.5) / 1000  # Each bettor's chance of a win.
+_LOG_STAKES = special.log_softmax((MIXTURE_SHAPE - 1) * np.log(_BETS * (1 - _BETS)))
 
 
 class Estimate(NamedTuple):
@@ -94,21 +96,23 @@ def log_mixture(won: Floats | float, lost: Floats | float) -> Floats:
 def anytime_interval(tally: Tally) -> Estimate:
     """An interval that holds at every look at once, and so wherever the run is stopped.
 
-    This is Robbins's (1970) beta-binomial mixture. It stays valid for draws and pairs, since no
-    value between 0 and 1 varies more than a coin flip, but it is not narrowed by them.
+    It holds the means against which a mixture of bettors has not multiplied its stake by 20
+    (Orabona and Jun, 2023). For coin flips that is Robbins's (1970) beta-binomial sequence, and
+    draws and pairs narrow it.
     """
     if not tally.games:
         return UNKNOWN
-    won, lost = tally.mean * tally.units, (1 - tally.mean) * tally.units
-    mixture = log_mixture(won, lost)
+    results = np.array([kind.points / kind.games for kind in tally.kinds])
+    units = np.array([kind.units for kind in tally.kinds])
 
     def evidence_against(mean: float) -> float:
-        likelihood = special.xlogy(won, mean) + special.xlogy(lost, 1 - mean)
-        return float(mixture - likelihood + math.log(ALPHA))
+        payoffs = np.outer(_BETS / mean, results) + np.outer((1 - _BETS) / (1 - mean), 1 - results)
+        return float(np.logaddexp.reduce(_LOG_STAKES + np.log(payoffs) @ units)) + math.log(ALPHA)
 
     def end(edge: float) -> float:
         if evidence_against(edge) <= 0:
             return round(edge)
-        return optimize.brentq(evidence_against, edge, tally.mean)
+        return optimize.brentq(evidence_against, edge, centre, xtol=1e-9)
 
-    return Estimate(tally.mean, end(1e-12), end(1 - 1e-12))
+    centre = min(max(float(results @ units / units.sum()), 1e-12), 1 - 1e-12)
+    return Estimate(tally.mean, min(end(1e-12), tally.mean), max(end(1 - 1e-12), tally.mean))

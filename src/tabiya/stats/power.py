@@ -18,6 +18,7 @@ from tabiya.stats.contrasts import POWER
 from tabiya.stats.intervals import ALPHA
 from tabiya.stats.rates import Floats
 
+LARGEST_EFFECT = 0.5  # Scores near a half cannot move further.
 # Grids for the best start's true mean and for its error, in SDs. Neither holds 0.
 _BEST = np.arange(-5.05, 7, 0.1)
 _ERRORS, _ERROR_WEIGHTS = special.roots_hermitenorm(40)
@@ -75,8 +76,8 @@ class Design:
         return chi_square_power(effect**2 * games / self.variance, df, self.alpha)
 
     def detectable(self, test: Test, power: float = POWER) -> float:
-        """Give the least effect that is found with this power."""
-        return _least(lambda effect: self.power(test, effect) - power, 1e-9, 1)
+        """Give the least effect that is found with this power, or infinity if none could be."""
+        return _least(lambda effect: self.power(test, effect) - power, 1e-9, LARGEST_EFFECT)
 
     def scale_for(self, test: Test, effect: float, power: float = POWER) -> float:
         """Give the factor by which every cell must grow for this power."""

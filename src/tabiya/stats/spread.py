@@ -8,6 +8,7 @@ from scipy import stats
 from tabiya.stats.rates import Floats, Rates
 
 SIMULATIONS = 20_000
+LEAST_BLOCK_VARIANCE = 0.25  # That of one coin flip. In a near sweep, one loss looks like drift.
 
 
 class ChiSquare(NamedTuple):
@@ -71,11 +72,11 @@ def block_dispersion(points: Floats, games: Floats, rates: Rates) -> ChiSquare |
     """Test whether blocks differ more than independent games would, as when a machine slows.
 
     `points` and `games` are [cells, blocks]. The statistic over its df should be near 1.
-    Gives None where there are not two blocks that could have differed.
+    Gives None where there are not two blocks whose results are open enough to test.
     """
     variance_per_game = rates.mean * (1 - rates.mean) * games.sum(axis=1) / rates.size
     surplus, variance = points.sum(axis=0) - rates.mean @ games, variance_per_game @ games
-    varies = variance > 0
+    varies = variance >= LEAST_BLOCK_VARIANCE
     if varies.sum() < 2:
         return None
     return ChiSquare.of(np.sum(surplus[varies] ** 2 / variance[varies]), int(varies.sum()) - 1)

@@ -48,7 +48,7 @@ def measure_complexity(
         sampled = sample_positions(spec, settings.positions, engine)
     if not sampled:
         raise InputError(f"{source}: no start leaves the players a choice. Give other starts.")
-    table = complexity_table(pd.DataFrame(sampled), settings.lines, spec.seed)
+    table = complexity_table(pd.DataFrame(sampled), settings.lines)
 
     chapters = [index_chapter(table)]
     if run:

@@ -72,7 +72,8 @@ class CellResults:
     def observe(self, games: Iterable[Observation]) -> Self:
         """Take in more games. One of a pair is a unit alone until its mate comes."""
         for game in games:
-            self.moves_keys.add(game.moves_key)
+            # The legs of a pair may be alike, which is a result and no repetition.
+            self.moves_keys.add(hash((game.moves_key, game.counts_for)))
             self.terminations[game.termination] += 1
             self.lengths[game.plies] += 1
             if game.result == CENSORED:

@@ -69,6 +69,8 @@ def register_study(spec: PathName, out: PathName, *, games_per_cell: int | None 
     words = [
         f"Wrote {path}, with SHA-256 {digest}.",
         f"Upload it to a registry, then run `tabiya study run {spec} --out {out}{size}`.",
+        f"If any game was ever played with seed {study.seed} and these starts, register with a new "
+        "seed instead: seeded players would repeat those games.",
         *["The spec has no [[hypotheses]], so no test will be confirmatory."] * hypotheses.empty,
     ]
     return Listed("\n".join(words), "hypotheses", hypotheses, path)
@@ -81,6 +83,7 @@ def _analysis_plan(spec: Spec) -> Iterator[str]:
         f"A hypothesis is supported if its p-value is under {spec.alpha:g} after Holm's correction "
         "over all of them. Every other test is exploratory."
     )
+    yield f"The seed, {spec.seed}, has not been used to play these starts before."
     yield "Wins are binomial. Scores are analysed by quasi-likelihood, and a pair is one unit."
     at_cap = "censored" if spec.rules.at_cap == "censor" else "a draw"
     on_fault = "played again" if spec.rules.on_fault == "retry" else "forfeited"

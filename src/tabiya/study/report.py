@@ -49,6 +49,8 @@ def report_study(
     paths = [path.parent if path.name == RUN_FILE else path for path in map(Path, names)]
     if not paths or len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Give a run, a file of counts or a set of games, and each only once.")
+    if isinstance(starts_by, str) and starts_by.isdecimal():
+        starts_by = int(starts_by[:9])
     _check_options(paths, protocol, starts_by, side)
     sources: dict[str, Source] = {}
     for label, path in zip(_labels(paths), paths, strict=True):
@@ -59,7 +61,7 @@ def report_study(
     evidence = whole.evidence
     chapters = [
         *(hypotheses_chapter(whole.spec, evidence, whole.registration, {}) if whole.spec else ()),
-        *ratings_chapter(evidence.cells),
+        *ratings_chapter(() if evidence.is_sequential else evidence.cells),
         *bounds_chapter(evidence, draw_rates or {}),
         *whole.chapters,
     ]

@@ -1,5 +1,6 @@
 """How far a run has come, and what may safely be read from it so far."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -15,7 +16,7 @@ from tabiya.study.analysis import cell_table
 from tabiya.study.evidence import Evidence
 from tabiya.study.runs.course import is_finished, planned_games
 from tabiya.study.runs.records import Records
-from tabiya.study.sources.run import run_evidence
+from tabiya.study.sources.run import run_evidence, sequential_chapters
 
 _COUNTS = ["family", "start", "condition", "games", "wins", "draws", "losses", "censored"]
 _COLUMNS = [
@@ -36,25 +37,27 @@ class StudyStatus(Answer):
     faults: int
     seconds_left: float | None
     _cells: pd.DataFrame
+    _verdicts: Sequence[str]
 
     def __str__(self) -> str:
         parts = [f"{self.state.title()}: {self.games:,} of {self.planned:,} games"]
         if self.faults:
             parts.append(counted(self.faults, "engine fault"))
         if self.seconds_left:
-            parts.append(f"about {duration(self.seconds_left)} of play left")
+            parts.append(
+                f"{'at most' if self._verdicts else 'about'} {duration(self.seconds_left)} left"
+            )
         resume = " The same `study run` command goes on." if self.state == "stopped" else ""
-        return (
-            f"{self.title}\n{', '.join(parts)}.{resume}\n\n{plain_table(self._cells, _COLUMNS)}\n\n"
-            "These 95% intervals hold however often you look, and wherever you stop."
-        )
+        lines = [self.title, f"{', '.join(parts)}.{resume}", *self._verdicts]
+        promise = "These 95% intervals hold however often you look, and wherever you stop."
+        return "\n\n".join(["\n".join(lines), plain_table(self._cells, _COLUMNS), promise])
 
     def to_frame(self) -> pd.DataFrame:
         return self._cells.copy()
 
     def to_dict(self) -> dict[str, Any]:
-        fields = {name: value for name, value in vars(self).items() if name != "_cells"}
-        return {**fields, "cells": json_rows(self._cells)}
+        fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return {**fields, "verdicts": self._verdicts, "cells": json_rows(self._cells)}
 
 
 def study_status(run: PathName) -> StudyStatus:
@@ -64,7 +67,7 @@ def study_status(run: PathName) -> StudyStatus:
         evidence, launches = run_evidence(records), records.launches()
         games, planned = records.game_count(), planned_games(records)
         faults, pace_s = len(records.faults()), records.mean_seconds()
-        finished = is_finished(records)
+        finished, chapters = is_finished(records), list(sequential_chapters(records, evidence))
     cells = cell_table(Evidence(evidence.title, evidence.cells, size_was_fixed=False))
     return StudyStatus(
         title=evidence.title,
@@ -74,4 +77,7 @@ def study_status(run: PathName) -> StudyStatus:
         faults=faults,
         seconds_left=pace_s and pace_s * (planned - games) / launches[-1].workers,
         _cells=cells[[*_COUNTS, "score", "anytime_low", "anytime_high"]],
+        _verdicts=[
+            line for each in chapters for head, rest in each.findings for line in (head, *rest)
+        ],
     )

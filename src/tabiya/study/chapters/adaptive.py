@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from tabiya.report.figures import ACCENT, Chart, height_for_rows, label_rows
 from tabiya.report.page import Finding, Gallery, Section
 from tabiya.report.tables import PERCENT, WHOLE, Column, Table, text_columns, yes_or_blank
+from tabiya.stats.intervals import ALPHA
 from tabiya.stats.leader import is_within, shown_margin
 from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
@@ -79,6 +80,8 @@ def _sentence(row: Row, stop: Stop | None) -> str:
     text += f", after {row['games']:,} games."
     if stop and not row["reached"]:
         text += f" The goal of {100 * stop.margin:g} points is not reached yet."
+    if row["confidence"] < 1 - ALPHA:
+        text += " The rest of this report asks for 95%."
     return text
 
 

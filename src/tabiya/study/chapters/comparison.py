@@ -46,11 +46,11 @@ def comparison_chapter(runs: Mapping[str, Evidence], pooled: Evidence) -> Iterat
     rates["p_holm"] = adjusted(rates["p"].to_numpy(), "holm")
     charts = [
         interval_chart(
-            f"{run} less the first: {_MEASURES[str(outcome)]}",
+            f"{str(outcome).title()}, {run}",
             rows.head(MAX_ROWS),
             [f"{row.family}, {row.condition}" for row in rows.head(MAX_ROWS).itertuples()],
             "difference",
-            "Points",
+            "Points above the first run",
             scale=100,
         )
         for (run, outcome), rows in rates.groupby(["run", "outcome"], sort=False)

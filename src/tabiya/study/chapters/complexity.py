@@ -56,7 +56,7 @@ def index_chapter(table: pd.DataFrame) -> Chapter:
     details = []
     for name, rows in families:
         most, least = rows.iloc[0], rows.iloc[-1]
-        doubt = ", but their intervals overlap" if most["index_low"] <= least["index_high"] else ""
+        doubt = "" if most["index_low"] > least["index_high"] else ", but their intervals overlap"
         details.append(
             f"{name}: {most['start']} is the most complex and {least['start']} the least{doubt}."
         )
@@ -67,7 +67,7 @@ def index_chapter(table: pd.DataFrame) -> Chapter:
     )
     section = Section(
         "The index",
-        "Standardised within each family. Intervals come from resampling whole continuations.",
+        "Standardised within each family. Intervals take each continuation as one unit.",
         galleries=[
             Gallery("How much precision does each start demand?", "Higher is harder.", charts)
         ],

@@ -60,6 +60,8 @@ def hypotheses_chapter(
     holm = adjusted(frame["p"].fillna(1).to_numpy(), "holm")
     frame["p_holm"] = np.where(frame["p"].isna(), np.nan, holm)
     frame["supported"] = frame["p_holm"] < spec.alpha
+    at_best = adjusted(frame["p"].fillna(0).to_numpy(), "holm")
+    frame["pending"] = (at_best < spec.alpha) & ~frame["supported"]
     frame["status"] = "confirmatory" if is_confirmatory else "exploratory"
     caption = f"Holm's correction covers all of them, at {spec.alpha:g}. Intervals are two-sided."
     table = Table("Hypotheses", caption, frame, _SHOWN, "hypotheses", expanded=True)
@@ -91,7 +93,8 @@ def _headline(frame: pd.DataFrame) -> str:
     if len(frame) == 1:
         return f"{status}: the hypothesis is {'' if supported else 'not '}supported."
     verb = "is" if supported < 2 else "are"
-    return f"{status}: {supported or 'none'} of the {len(frame)} hypotheses {verb} supported."
+    pending = f" so far, with {frame['pending'].sum()} still open" if frame["pending"].any() else ""
+    return f"{status}: {supported or 'none'} of {len(frame)} hypotheses {verb} supported{pending}."
 
 
 def _sentence(row: "pd.Series[Any]", hypotheses: int) -> str:
@@ -99,14 +102,15 @@ def _sentence(row: "pd.Series[Any]", hypotheses: int) -> str:
     if pd.isna(row["p"]):
         if row["test"] == "complexity":
             return f"{opening} not tested here. `tabiya study complexity RUN_DIR` tests it."
-        return f"{opening} there are too few games or blocks to test it."
+        return f"{opening} there are too few distinct games or blocks to test it."
     kinds = ["one-sided"] * (row["direction"] != "either") + ["corrected"] * (hypotheses > 1)
     parts = [" ".join([*kinds, p_value(row["p_holm"])])]
     if not pd.isna(row["estimate_low"]):
         style, unit = (DECIMAL, "") if row["measure"] == ODDS_RATIO else (POINTS, " points")
         value, low, high = (style(row[f"estimate{end}"]) for end in ("", "_low", "_high"))
         parts.insert(0, f"{row['measure']} {value}{unit}, from {low} to {high}")
-    return f"{opening} {'' if row['supported'] else 'not '}supported ({'; '.join(parts)})."
+    unsupported = "open until the others are tested" if row["pending"] else "not supported"
+    return f"{opening} {'supported' if row['supported'] else unsupported} ({'; '.join(parts)})."
 
 
 def _standing(registration: Registration | None) -> str:

@@ -28,7 +28,7 @@ def pairs_chapter(families: Sequence[Family]) -> Iterator[Chapter]:
     differences = _corrected([each for rival in rivals for each in _under_each_condition(*rival)])
     changes = _corrected([_across_conditions(*r) for r in rivals if len(r[0].conditions) > 1])
     if differences.empty:
-        reason = "Pairs of starts are compared by blocks, which needs two or more that differ."
+        reason = "Pairs of starts are compared by blocks, which needs two or more of them."
         yield Chapter(Section("Starts in pairs", reason), cautions=[reason])
         return
     tables = [

@@ -72,8 +72,7 @@ def _rows(hypothesis: Hypothesis, spec: Spec, evidence: Evidence, rounds: int) -
         return
     families = [evidence.family(name) for name in spec.families_of(hypothesis)]
     whole = evaluate(hypothesis, families, {})
-    z = -special.ndtri(max(whole.p_towards("above"), 1e-300))
-    z = z if whole.is_above else special.ndtri(max(whole.p_towards("below"), 1e-300))
+    z = (-1 if whole.is_above else 1) * special.ndtri(max(whole.p / 2, 1e-300))
     signs = {"either": (1, -1), "above": (1,), "below": (-1,)}[hypothesis.direction]
     for size in sorted(set(hypothesis.check_power_at)):
         if (count := rounds // size) < LEAST_STUDIES or math.isnan(z):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tabiya.report.figures import interval_chart
 from tabiya.report.page import Finding, Gallery, Section
-from tabiya.report.tables import CHI_SQUARE, SIGNED, WHOLE, Column, Table
+from tabiya.report.tables import CHI_SQUARE, SIGNED, WHOLE, Column, Table, named_rows
 from tabiya.runtime.words import listed, p_value
 from tabiya.stats.intervals import ALPHA
 from tabiya.stats.rates import Rates
@@ -71,7 +71,9 @@ def ratings_chapter(cells: Sequence[CellResults]) -> Iterator[Chapter]:
 
 
 def _finding(frame: pd.DataFrame, test: ChiSquare | None) -> Finding:
-    order = listed([f"{row.player} {SIGNED(row.elo)}" for row in frame.itertuples()])
+    order = listed(
+        [f"{r.player} {SIGNED(r.elo)} ± {WHOLE(r.elo_high - r.elo)}" for r in named_rows(frame)]
+    )
     if test is None:
         return Finding(f"Ratings: {order}.", ["The matches form no loop, so no scale is tested."])
     if test.p < ALPHA:
@@ -79,4 +81,6 @@ def _finding(frame: pd.DataFrame, test: ChiSquare | None) -> Finding:
             f"The matches do not fit one Elo scale ({p_value(test.p)}).",
             [f"The nearest ratings are {order}, but trust each match's own result."],
         )
-    return Finding(f"Ratings: {order}.", [f"The matches fit one scale ({p_value(test.p)})."])
+    return Finding(
+        f"Ratings: {order}.", [f"Nothing shows a misfit to one scale ({p_value(test.p)})."]
+    )

@@ -2,13 +2,23 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
 import pandas as pd
 
 from tabiya.report.figures import interval_chart
 from tabiya.report.page import Finding, Gallery, Section
-from tabiya.report.tables import HOLM, P_VALUE, PERCENT, POINTS, WHOLE, Column, Table, text_columns
+from tabiya.report.tables import (
+    HOLM,
+    P_VALUE,
+    PERCENT,
+    POINTS,
+    WHOLE,
+    Column,
+    Table,
+    named_rows,
+    text_columns,
+)
 from tabiya.runtime.words import listed
 from tabiya.stats.contrasts import adjusted, change
 from tabiya.stats.intervals import Z
@@ -80,7 +90,7 @@ def survey_chapter(spec: Spec, evidence: Evidence, choices: Choices) -> Iterator
             ),
         ],
     )
-    yield Chapter(section, [_finding(chosen)], leads=True)
+    yield Chapter(section, [_finding(chosen, list(_results(spec, contrasts)))], leads=True)
 
 
 def _choice_rows(spec: Spec, evidence: Evidence, choices: Choices) -> Iterator[Row]:
@@ -113,13 +123,25 @@ def _contrast_rows(families: list[Family]) -> Iterator[Row]:
                 yield {**label, **contrast_row(contrast)}
 
 
-def _finding(chosen: pd.DataFrame) -> Finding:
+def _results(spec: Spec, contrasts: pd.DataFrame) -> Iterator[str]:
+    """Tell the overall contrasts of the chosen starts, or those of the only family."""
+    chosen = {start.name for start in spec.starts if start.best_of}
+    for row in islice(named_rows(contrasts), MAX_ROWS_DRAWN):
+        is_main = row.family == contrasts["family"].iloc[0] and chosen & {row.start, row.against}
+        if is_main and not math.isnan(row.difference_low):
+            yield (
+                f"{row.condition}: {row.start} less {row.against} is {POINTS(row.difference)} "
+                f"points ({POINTS(row.difference_low)} to {POINTS(row.difference_high)})."
+            )
+
+
+def _finding(chosen: pd.DataFrame, results: list[str]) -> Finding:
     details = [
         f"{family}: it chose {listed(list(rows['choice'] + ' under ' + rows['condition']))}."
         for family, rows in chosen.groupby("family", sort=False)
     ]
     if "overstatement" not in chosen:
-        return Finding("The survey's choices are frozen, and await new games.", details)
+        return Finding("The survey's choices are frozen, but have no new results yet.", details)
     known = chosen.dropna(subset="overstatement")
     errors = (known["overstatement_high"] - known["overstatement"]) / Z
     mean, margin = known["overstatement"].mean(), Z * math.hypot(*errors) / len(known)
@@ -128,5 +150,5 @@ def _finding(chosen: pd.DataFrame) -> Finding:
         f"{PERCENT(abs(mean))} ± {PERCENT(margin)} points: they scored "
         f"{PERCENT(known['survey_score'].mean())}% in it, and "
         f"{PERCENT(known['evaluation_score'].mean())}% in new games.",
-        details,
+        details + results,
     )

@@ -69,7 +69,8 @@ def _separately(start: Start, entries: list[Entry], rules: Rules) -> Iterator[St
         )
     uses: Counter[str] = Counter()
     for line, entry in _distinct_lines(entries, rules).items():
-        name = (entry.name or line.in_words())[: MAX_NAME_LENGTH - 6]
+        words = "".join(letter if letter.isprintable() else " " for letter in entry.name).split()
+        name = (" ".join(words) or line.in_words())[: MAX_NAME_LENGTH - 6].strip()
         uses[name] += 1
         name = f"{name} ({uses[name]})" if uses[name] > 1 else name
         yield start.model_copy(update={"name": name, "lines": (line,)})

@@ -59,7 +59,7 @@ class Hypothesis(Settings):
         needed = {"start": is_about_a_start, "against": is_difference}
         allowed = needed | {
             "condition": is_difference,
-            "check_power_at": is_about_a_start,
+            "check_power_at": is_about_a_start and not is_difference,
             "direction": self.test not in MODEL_TERMS,
         }
         given = self.model_dump(exclude_defaults=True)

@@ -88,7 +88,7 @@ def _leader_chapter(design: Design, goal: Goal) -> Iterator[Chapter]:
     )
     details = [
         f"With a true SD of {100 * row.sd:g} points: {chance(row.p_leader_is_best)}"
-        + (f", and the best is in the top {top} with {chance(row.p_best_in_top)}" * (top > 1))
+        + (f" ({chance(row.p_best_in_top)} that the best is in the top {top})" * (top > 1))
         + f". For {goal.target:.0%}, play about {_rounded(row.games_for_leader)} games a cell."
         for row in named_rows(frame)
     ]
@@ -150,7 +150,7 @@ def _power_rows(design: Design, goal: Goal) -> Iterator[Row]:
 def _power_chapter(design: Design, goal: Goal) -> Chapter:
     frame, effect = pd.DataFrame(_power_rows(design, goal)), goal.effects[0]
     details = [
-        f"{_TOLD[row.test]}: {chance(row.power)}. {goal.target:.0%} needs "
+        f"{_TOLD[row.test]}: {chance(row.power)}. For {goal.target:.0%}, it takes "
         + (f"{PERCENT(row.detectable)} points, or " * math.isfinite(row.detectable))
         + f"{WHOLE(row.games_needed)} games a cell."
         for row in named_rows(frame[(frame["effect"] == effect) & frame["test"].isin(_TOLD)])

@@ -15,6 +15,7 @@ from tabiya.study.evidence import Evidence, Family
 from tabiya.study.pages.family_view import FamilyView
 from tabiya.study.pages.matches import match_headline, match_sentence
 
+CLEARLY_LIKELIER = 0.05
 MAX_FAMILIES = 12  # More would no longer be an answer. The tables hold them all.
 
 
@@ -42,7 +43,12 @@ def _finding(view: FamilyView) -> Finding:
 
 def _headline(view: FamilyView) -> str:
     ranks = view.table("ranks")
-    if len(matches := view.table("matches")) == 1 and ranks.empty:
+    # A sequential match has its test's verdict for a headline.
+    if (
+        len(matches := view.table("matches")) == 1
+        and ranks.empty
+        and not view.evidence.is_sequential
+    ):
         return match_headline(matches.iloc[0], view.has_anytime)
     if ranks.empty:
         cells = view.table("cells").query("games > 0")
@@ -91,7 +97,10 @@ def _ranking(view: FamilyView, condition: str, ranks: pd.DataFrame) -> Iterator[
         yield f"{lead}, but its chance of being best is {p_best}."
     else:
         yield f"{lead}."
-    shortlist = list(ranks.loc[ranks["shortlist"], "start"])
+    likeliest = ranks.sort_values("p_best_shrunk", ascending=False, kind="stable")
+    if (first := likeliest.iloc[0])["p_best_shrunk"] > leader["p_best_shrunk"] + CLEARLY_LIKELIER:
+        yield f"Allowing for luck, {first['start']} is likelier ({chance(first['p_best_shrunk'])})."
+    shortlist = list(likeliest.loc[likeliest["shortlist"], "start"])
     if len(shortlist) < len(ranks):
         yield f"The best is probably {listed(shortlist, 'or')}; these cannot yet be told apart."
     else:

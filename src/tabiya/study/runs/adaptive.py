@@ -69,6 +69,8 @@ class _Allocator:
         results = [self._results[self._cells[index].key] for index in members]
         (won, units), stop = won_and_units(results), self._records.spec.stop
         is_decided = stop and is_within(won, units, stop.margin, stop.confidence)
-        if is_decided or any(cell.is_exhausted for cell in results):
-            return [0] * len(members)
-        return list(allocate(won, units, each * len(members), stop.margin if stop else 0))
+        live, shares = np.array([not c.is_exhausted for c in results]), np.zeros(len(members), int)
+        if not is_decided and live.sum() > 1:
+            margin = stop.margin if stop else 0
+            shares[live] = allocate(won[live], units[live], each * len(members), margin)
+        return list(shares)

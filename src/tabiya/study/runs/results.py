@@ -1,5 +1,6 @@
 """Read a run's games as the results of its cells."""
 
+from tabiya.play.starts import Opening
 from tabiya.study.design.schedule import Cell
 from tabiya.study.evidence import CellResults, Observation
 from tabiya.study.runs.records import GameRecord, Records
@@ -12,6 +13,8 @@ def empty_results(records: Records, cell: Cell) -> CellResults:
         *cell.key,
         counts_for=condition.match[0] if condition.match else army,
         opponent=condition.match[1] if condition.match else None,
+        # Mirroring may hand Black the move, and White's advantage would then cancel out.
+        knows_colours=not (start.both_colours and any(map(_mirror_moves_turn, start.lines[:1]))),
         plays_at_random=any(_plays_at_random(records, name) for name in condition.players),
     )
 
@@ -25,6 +28,10 @@ def observation(game: GameRecord) -> Observation:
     return Observation(
         game.block, game.pair, game.counts_for, game.result, game.termination, game.plies, moves_key
     )
+
+
+def _mirror_moves_turn(line: Opening) -> bool:
+    return line.mirrored().root().turn != line.root().turn
 
 
 def _plays_at_random(records: Records, name: str) -> bool:

@@ -4,9 +4,11 @@ The test reads pairs in schedule order and looks after each block, so its decisi
 on the number of workers. Games that were under way at that point are finished and kept.
 """
 
+import time
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple, TypedDict
+from typing import Literal, TypedDict
 
+from tabiya.runtime.progress import note
 from tabiya.stats.sprt import bounds, log_likelihood_ratio
 from tabiya.study.design.questions import Sprt
 from tabiya.study.design.schedule import Cell, Slot
@@ -14,16 +16,13 @@ from tabiya.study.evidence import CellResults
 from tabiya.study.runs.records import Records
 from tabiya.study.runs.results import empty_results, observation
 
+TELL_EVERY_S = 20
+
 
 class Decision(TypedDict):
     """`copies` ends a match whose players only repeat their games."""
 
     verdict: Literal["H0", "H1", "copies"]
-    games: int
-    llr: float
-
-
-class Look(NamedTuple):
     games: int
     llr: float
 
@@ -37,6 +36,7 @@ class SequentialTest:
         self._records, self._sprt, self._name = records, sprt, decision_name
         self._results, self._games = empty_results(records, cell), 0
         self._games_per_look = 2 * max(1, records.spec.games_per_block // 2)
+        self._told_at = time.monotonic()
         self._is_decided = bool(records.decision(decision_name))
 
     def while_undecided(self, slots: Iterable[Slot]) -> Iterator[Slot]:
@@ -59,6 +59,9 @@ class SequentialTest:
     def _look(self) -> Decision | None:
         llr = ratio_of(self._results, self._sprt)
         lower, upper = bounds(self._sprt.alpha, self._sprt.beta)
+        if time.monotonic() - self._told_at > TELL_EVERY_S:
+            self._told_at = time.monotonic()
+            note(f"SPRT: LLR {llr:.2f} after {self._games:,} games ({lower:.2f}, {upper:.2f}).")
         if not lower < llr < upper:
             return Decision(verdict="H1" if llr > 0 else "H0", games=self._games, llr=llr)
         if self._results.is_exhausted:

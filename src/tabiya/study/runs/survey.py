@@ -78,4 +78,6 @@ def _with_winner(cell: Cell, spec: Spec, choices: Choices) -> Cell:
         return cell
     name = choices["winners"][family][cell.condition.name]
     lines = next(start.lines for start in spec.families[family] if start.name == name)
+    used = cell.units_in(choices["games_per_cell"]) % len(lines)
+    lines = lines[used:] + lines[:used]  # A pool goes on with the lines that the survey left.
     return replace(cell, start=cell.start.model_copy(update={"lines": lines}))

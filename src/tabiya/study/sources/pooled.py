@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
+from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.words import counted, listed
 from tabiya.study.chapters import Chapter
 from tabiya.study.chapters.comparison import comparison_chapter
+from tabiya.study.design.differences import differences
+from tabiya.study.design.spec import Spec
 from tabiya.study.evidence import CellResults, Evidence, Unit
 from tabiya.study.sources import Source
 
@@ -29,12 +32,14 @@ def pooled_source(sources: Mapping[str, Source]) -> Source:
         for name, source in sources.items()
     }
     _check_poolable(runs)
+    specs = {name: source.spec for name, source in sources.items() if source.spec}
+    _check_same_positions(specs)
     evidence = Evidence(
         title=first.evidence.title,
         cells=[_pooled([each[key] for each in cells.values()]) for key in shared],
         seed=first.evidence.seed,
         size_was_fixed=all(run.size_was_fixed for run in runs.values()),
-        cautions=list(_cautions(sources, len(shared))),
+        cautions=[*_other_settings(specs), *_cautions(sources, len(shared))],
     )
     chapters = [*comparison_chapter(runs, evidence), *_configurations(sources)]
     spec = first.spec if len(shared) == len(first.evidence.cells) else None
@@ -49,10 +54,11 @@ def _check_poolable(runs: Mapping[str, Evidence]) -> None:
     for (one, first), (other, second) in combinations(runs.items(), 2):
         pairs = list(zip(first.cells, second.cells, strict=True))
         for a, b in pairs:
-            if a.counts_for and b.counts_for and a.counts_for != b.counts_for:
+            sides = [" against ".join(filter(None, (c.counts_for, c.opponent))) for c in (a, b)]
+            if all(sides) and sides[0] != sides[1]:
                 raise InputError(
-                    f"{', '.join(a.key)} counts for {a.counts_for} in {one}, but for "
-                    f"{b.counts_for} in {other}. Give runs of one design."
+                    f"{', '.join(a.key)} counts for {sides[0]} in {one}, but for {sides[1]} in "
+                    f"{other}. Give runs of one design."
                 )
         common = sum(len(a.moves_keys & b.moves_keys) for a, b in pairs)
         fewest = sum(min(len(a.moves_keys), len(b.moves_keys)) for a, b in pairs)
@@ -62,6 +68,25 @@ def _check_poolable(runs: Mapping[str, Evidence]) -> None:
                 f"{one} and {other} hold the same games, which must not count twice. "
                 "Play the second with another seed."
             )
+
+
+def _check_same_positions(specs: Mapping[str, Spec]) -> None:
+    seen: dict[tuple[str, str], tuple[str, set[Opening]]] = {}
+    for name, spec in specs.items():
+        for start in spec.starts:
+            first, lines = seen.setdefault((start.family, start.name), (name, set(start.lines)))
+            if start.lines and lines.isdisjoint(start.lines):
+                raise InputError(
+                    f'the start "{start.name}" is another position in {name} than in {first}. '
+                    "Give runs of one design."
+                )
+
+
+def _other_settings(specs: Mapping[str, Spec]) -> Iterator[str]:
+    for (one, first), (other, second) in pairwise(specs.items()):
+        settings = [c for c in differences(first, second) if c.startswith(("rules", "players"))]
+        if settings:
+            yield f"From {one} to {other}, {listed(settings, most=4)}."
 
 
 def _pooled(cells: Sequence[CellResults]) -> CellResults:

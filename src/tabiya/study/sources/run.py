@@ -13,11 +13,11 @@ from tabiya.study.chapters.power_check import power_check_chapter
 from tabiya.study.chapters.sprt import sprt_chapter
 from tabiya.study.chapters.survey import survey_chapter
 from tabiya.study.design.protocol import PROTOCOL_FILE, Protocol
-from tabiya.study.design.schedule import cells_of
-from tabiya.study.evidence import Evidence
+from tabiya.study.design.schedule import Cell, cells_of
+from tabiya.study.evidence import CellResults, Evidence
 from tabiya.study.runs.course import is_finished, planned_games
 from tabiya.study.runs.records import Records
-from tabiya.study.runs.results import cell_results
+from tabiya.study.runs.results import cell_results, empty_results, observation
 from tabiya.study.runs.survey import frozen_choices
 from tabiya.study.sources import Source
 
@@ -33,22 +33,49 @@ def run_source(records: Records, folder: Path, protocol: Path | None = None) -> 
 
 def run_evidence(records: Records) -> Evidence:
     spec, history = records.spec, _history(records)
+    cells = [_fresh_results(records, cell) for cell in cells_of(spec)]
+    cautions = [*(f"This run {remark}." for remark in history), *_technical_cautions(records)]
+    if copies := records.game_count() - sum(cell.games + cell.censored for cell in cells):
+        cautions.append(
+            f"Left out of the evaluation, as copies of survey games: {counted(copies, 'game')}. "
+            "Give the players an elo, or start them from a larger book."
+        )
     return Evidence(
         title=spec.title,
-        cells=[cell_results(records, cell) for cell in cells_of(spec)],
+        cells=cells,
         seed=spec.seed,
         size_was_fixed=not (history or spec.is_sequential),
-        cautions=[*(f"This run {remark}." for remark in history), *_technical_cautions(records)],
+        cautions=cautions,
         is_sequential=spec.is_sequential,
     )
 
 
-def _chapters(records: Records, evidence: Evidence) -> Iterator[Chapter]:
+def _fresh_results(records: Records, cell: Cell) -> CellResults:
+    """Players without randomness may play a survey's game again, which is no new evidence."""
+    results, later = empty_results(records, cell), records.spec.evaluation_families
+    if cell.start.family not in later or results.plays_at_random:
+        return cell_results(records, cell)
+    surveyed = {
+        observation(game).moves_key
+        for game in records.games()
+        if game.family not in later and game.condition == cell.condition.name
+    }
+    games = map(observation, records.games(cell.key))
+    return results.observe(game for game in games if game.moves_key not in surveyed)
+
+
+def sequential_chapters(records: Records, evidence: Evidence) -> Iterator[Chapter]:
+    """Yield the chapters that may be read at any time."""
     spec = records.spec
     if spec.sprt:
         yield from sprt_chapter(records, spec.sprt)
     if spec.allocation == "adaptive":
         yield from adaptive_chapter(evidence, spec.stop)
+
+
+def _chapters(records: Records, evidence: Evidence) -> Iterator[Chapter]:
+    spec = records.spec
+    yield from sequential_chapters(records, evidence)
     if choices := frozen_choices(records):
         yield from survey_chapter(spec, evidence, choices)
     if spec.compare_pairs:
