@@ -75,11 +75,11 @@ def main() -> None:
     print(f"  {needed['even'] / needed['adaptive']:.2f} times fewer games")
 
     print(
-        f"Stopping within 3 points at 95%, in {studies // 50:,} studies of at most 10,000 a start"
+        f"Stopping within 3 points at 95%, in {studies // 100:,} studies of at most 10,000 a start"
     )
-    hardest = np.tile([0.4801, *[0.45] * 9], (studies // 50, 1))
+    hardest = np.tile([0.4801, *[0.45] * 9], (studies // 100, 1))
     for name, means in (
-        ("the paper's model", truth[: studies // 50]),
+        ("the paper's model", truth[: studies // 100]),
         ("nine just outside", hardest),
     ):
         wrong, stopped, games = stop_when_sure(means, 0.03, 0.95, 10_000, seed=2)

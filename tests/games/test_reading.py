@@ -1,4 +1,5 @@
 import io
+import os
 import pickle
 import random
 
@@ -38,6 +39,11 @@ def test_where_games_begin_and_end(text, games):
 def test_a_broken_tag_costs_nothing_else():
     [game], _, notes = read('[White "A"]\n[Site broken]\n[Black "B"]\n\n1. d4 *')
     assert (game["white"], game["black"], notes) == ("A", "B", {tidying.BROKEN_TAG})
+
+
+def test_a_command_needs_no_plain_space():
+    game = only_game("1. e4 {[%eval\xa00.5]} e5 {[%eval#2] [%evals 9] [%clk\x000:00:07]} *")
+    assert (game["evals_cp"], game["mates"], game["clocks_s"]) == ([50, None], [None, 2], [None, 7])
 
 
 def test_evals_mates_and_clocks_are_kept_apart():
@@ -145,13 +151,14 @@ def test_random_games_agree_with_python_chess():
         assert_same_game(row, game)
 
 
-@pytest.mark.parametrize("name", ["clocks", "dump", "dump-eval", "league", "rapid"])
+@pytest.mark.parametrize("name", ["clocks", "dump", "dump-eval", "league", "rapid", "rapid-long"])
 def test_real_games_agree_with_python_chess(real_data, name):
     with PACKERS[".zst"](real_data / "lichess" / f"{name}.pgn.zst") as file:
         entries = file.read().split(b"\n[Event ")[1:]
-    for entry in random.Random(4).sample(entries, 150):
-        text = f"[Event {entry.decode()}"
-        assert_same_game(only_game(text), chess.pgn.read_game(io.StringIO(text)))
+    size = min(int(os.environ.get("TABIYA_TEST_SAMPLE", "150")), len(entries))
+    texts = [f"[Event {entry.decode()}\n" for entry in random.Random(4).sample(entries, size)]
+    for row, text in zip(read("".join(texts))[0], texts, strict=True):
+        assert_same_game(row, chess.pgn.read_game(io.StringIO(text)))
 
 
 def test_work_and_results_can_be_pickled():

@@ -116,9 +116,9 @@ def _scan_clock(text: Text, start: int, ply: Ply) -> int:
 @inlined
 def _scan_command(text: Text, at: int, ply: Ply) -> int:
     """Read a `[%name value]`. Return the place after it, or `DECLINED`."""
-    if starts_with(text, at, _EVAL) and SPACE[byte_at(text, at + len(_EVAL))]:
+    if starts_with(text, at, _EVAL):
         at = _scan_eval(text, skip(text, at + len(_EVAL), SPACE), ply)
-    elif starts_with(text, at, _CLOCK) and SPACE[byte_at(text, at + len(_CLOCK))]:
+    elif starts_with(text, at, _CLOCK):
         at = _scan_clock(text, skip(text, at + len(_CLOCK), SPACE), ply)
     else:
         at = skip(text, at + 1, _IN_COMMAND)

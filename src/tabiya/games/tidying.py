@@ -56,7 +56,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _COMMENT = re.compile(rf"\{{[^}}]*+\}}?|{_LINE_COMMENT}", re.MULTILINE)
-_COMMAND = re.compile(r"\[%([^][\s}]*+)\s*+([^][}]*+)\]")
+_COMMAND = re.compile(r"\[%([A-Za-z]*+)\s*+([^][}]*+)\]")
 _NUMBERED_MOVE = r"\b[0-9]+\.+ ?[KQRBNOa-h][-a-hx1-8]"
 # What shows that a comment has run on: numbered moves before another's {, or the next game's tags.
 _RUNAWAY = re.compile(rf'{_NUMBERED_MOVE}[^{{]{{0,999}}\{{|(?:{RESULT})\s{{0,9}}\n\[\w+ "')

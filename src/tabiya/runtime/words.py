@@ -54,7 +54,9 @@ def as_number(name: str) -> float | None:
 
     >>> as_number("1,500"), as_number("Elo 900"), as_number("3+2"), as_number("club")
     (1500.0, 900.0, None, None)
+    >>> as_number("1.500"), as_number("0.500"), as_number("1.5")
+    (1500.0, 0.5, 1.5)
     """
-    ungrouped = re.sub(r"(?<=[0-9])(?<!\b0)[,'’ ](?=[0-9]{3}\b)", "", folded(name))
+    ungrouped = re.sub(r"(?<=[0-9])(?<!\b0)[,.'’ ](?=[0-9]{3}\b)", "", folded(name))
     numbers = re.findall(r"[0-9]+(?:[.,][0-9]+)?(?:e\+[0-9]{1,2})?", ungrouped)
     return float(numbers[0].replace(",", ".")) if len(numbers) == 1 else None

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.contingency_tables import StratifiedTable
-from statsmodels.stats.multitest import multipletests
 
 from tabiya.stats.intervals import ALPHA, UNKNOWN, Estimate, Z
 from tabiya.stats.rates import Floats, Rates
@@ -114,11 +113,14 @@ def slope_along(contrast: Contrast, predictor: Floats) -> Slope:
     return Slope(Estimate(value, value - margin, value + margin), p)
 
 
-def adjusted(
-    p: Floats | Sequence[float], method: Literal["holm", "fdr_bh", "bonferroni"]
-) -> Floats:
+def adjusted(p: Floats | Sequence[float], method: Literal["holm", "fdr_bh"]) -> Floats:
     """Correct p-values for their number. A NaN is no test, and stays NaN."""
     result = np.array(p, dtype=float)
-    if (tested := ~np.isnan(result)).any():
-        result[tested] = multipletests(result[tested], method=method)[1]
+    order = np.argsort(result)[: np.count_nonzero(~np.isnan(result))]
+    if method == "holm":
+        # statsmodels's own collects all garbage on each call, which is slow.
+        steps = result[order] * np.arange(len(order), 0, -1)
+        result[order] = np.minimum(np.maximum.accumulate(steps), 1)
+    elif len(order):
+        result[order] = stats.false_discovery_control(result[order])
     return result

@@ -18,7 +18,7 @@ from tabiya.report.tables import (
     text_columns,
     yes_or_blank,
 )
-from tabiya.runtime.words import counted, listed, p_value
+from tabiya.runtime.words import listed, p_value
 from tabiya.stats.contrasts import adjusted
 from tabiya.study.analysis.hypotheses import ODDS_RATIO, Indices, evaluate
 from tabiya.study.analysis.rows import Row, with_interval
@@ -117,9 +117,8 @@ def _standing(registration: Registration | None) -> str:
     if registration is None:
         return "No protocol is registered for this run, so every test is exploratory."
     if registration.departures:
-        count = counted(len(registration.departures), "way")
         return (
-            f"This run departs from its protocol in {count}, so every test is exploratory: "
+            "This run departs from its protocol, so every test is exploratory: "
             f"{listed(registration.departures)}."
         )
     return (
