@@ -15,6 +15,7 @@ from tabiya.study.design.spec import Side
 Outcome = Literal["score", "win", "draw", "loss", "white_score"]
 
 TOLERATED_COPIES = 0.1  # Players who search by time repeat a few games by chance.
+SURE_COPIES = 20
 
 
 class Unit(NamedTuple):
@@ -119,7 +120,7 @@ class CellResults:
     @property
     def is_exhausted(self) -> bool:
         """Whether more games would only be more copies."""
-        return self.is_repetitive and (self.repeated or 0) >= (self.distinct or 0)
+        return self.is_repetitive and (self.repeated or 0) >= min(self.distinct or 0, SURE_COPIES)
 
     def total(self, outcome: Outcome) -> float:
         return sum(POINTS[outcome](unit) * count for unit, count in self.units.items())

@@ -58,7 +58,7 @@ def index_chapter(table: pd.DataFrame) -> Chapter:
         most, least = rows.iloc[0], rows.iloc[-1]
         doubt = "" if most["index_low"] > least["index_high"] else ", but their intervals overlap"
         details.append(
-            f"{name}: {most['start']} is the most complex and {least['start']} the least{doubt}."
+            f"{name}: {most['start']} has the highest index and {least['start']} the lowest{doubt}."
         )
     caption = (
         f"Breadth counts the moves within {GOOD_CP} cp of the best, narrowness is the share "

@@ -63,7 +63,10 @@ def hypotheses_chapter(
     at_best = adjusted(frame["p"].fillna(0).to_numpy(), "holm")
     frame["pending"] = (at_best < spec.alpha) & ~frame["supported"]
     frame["status"] = "confirmatory" if is_confirmatory else "exploratory"
-    caption = f"Holm's correction covers all of them, at {spec.alpha:g}. Intervals are two-sided."
+    caption = (
+        f"Holm's correction covers all of them, at {spec.alpha:g}. Intervals are two-sided, and "
+        "a difference of 0.01 is one point."
+    )
     table = Table("Hypotheses", caption, frame, _SHOWN, "hypotheses", expanded=True)
     finding = Finding(_headline(frame), [_sentence(row, len(frame)) for _, row in frame.iterrows()])
     section = Section("Hypotheses", facts=facts, tables=[table])

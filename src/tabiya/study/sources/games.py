@@ -28,7 +28,7 @@ MAX_GAMES = 2_000_000
 MAX_PAIRINGS = 12  # With more, each has too few games from a start to be a condition of its own.
 MAX_RATED_PLAYERS = 50
 LEAST_GAMES_PER_START = 10  # For starts that are found unasked.
-ALL_STARTS, ALL_GAMES = "all starts", "all games"
+ALL_STARTS, ALL_GAMES = "the whole set", "all games"
 
 _OWN_TAGS = ["Family", "Start", "Condition", "CountsFor", "Block", "Pair"]
 _QUERY = f"""
