@@ -6,7 +6,9 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 
 import chess.pgn
@@ -73,21 +75,19 @@ def main() -> None:
         write_copies(text, large)
 
         measure_import(GAMES, games, scratch)  # Compiles, if this is the first use.
-        runs = sorted(measure_import(GAMES, games, scratch) for _ in range(REPEATS))
-        rows = {
-            "tabiya": (games, *runs[REPEATS // 2]),
-            f"tabiya, {COPIES} times": (
-                COPIES * games,
-                *measure_import(large, COPIES * games, scratch),
-            ),
-            "python-chess": (PYTHON_CHESS_GAMES, python_chess_seconds(plain), None),
-        }
+        runners = {"tabiya": partial(measure_import, GAMES, games, scratch)}
         if peer := shutil.which("pgn-extract", path=f"{os.environ['PATH']}{os.pathsep}/usr/games"):
-            # Its best case: the text is already unpacked, and it checks the moves but writes none.
-            rows["pgn-extract -r"] = (games, *measure(peer, "-s", "-r", plain))
-            rows["pgn-extract -o"] = (games, *measure(peer, "-s", "-o", scratch / "out.pgn", plain))
+            # It gets the text already unpacked. With -r it checks the moves but writes nothing.
+            runners["pgn-extract -r"] = partial(measure, peer, "-s", "-r", plain)
+            runners["pgn-extract -o"] = partial(measure, peer, "-s", "-o", scratch / "o.pgn", plain)
         else:
             print("pgn-extract: skipped, as it is not installed.")
+        # They take turns, so that a change in the machine's speed falls on all of them.
+        turns = [{name: run() for name, run in runners.items()} for _ in range(REPEATS)]
+        rows = {name: (games, *median_low(turn[name] for turn in turns)) for name in runners}
+        many = COPIES * games
+        rows[f"tabiya, {COPIES} times"] = (many, *measure_import(large, many, scratch))
+        rows["python-chess"] = (PYTHON_CHESS_GAMES, python_chess_seconds(plain), None)
 
     ours = games / rows["tabiya"][1]
     print(f"Import of {GAMES.name} on {available_cores()} cores, start-up included")

@@ -51,7 +51,7 @@ class Work(NamedTuple):
         return _self_play_spec(player, MAX_PLIES)
 
 
-WORKS = [Work(1350, "depth", 1, games_per_core=150), Work(2000, "nodes", 3000, games_per_core=24)]
+WORKS = [Work(1350, "depth", 1, games_per_core=150), Work(2000, "nodes", 3000, games_per_core=50)]
 
 
 def _self_play_spec(player: str, max_plies: int) -> str:

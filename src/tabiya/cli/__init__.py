@@ -3,6 +3,7 @@
 Commands reach the library through `tabiya.NAME`, which loads on first use, so `--help` is quick.
 """
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -61,3 +62,5 @@ def main() -> None:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}. Mend that and run the command again.")
+    finally:
+        gc.freeze()  # Else Python's last collection walks every library's objects before it exits.
