@@ -73,5 +73,5 @@ def _warn_of_departures(path: Path, spec: Spec, size: int, players: dict[str, Pl
 
 
 def demo(out: PathName = "tabiya-demo", *, workers: int | None = None) -> "Report":
-    """Run a study of 1,000 Stockfish games, which takes about a minute on two cores."""
+    """Run a study of 1,000 Stockfish games, which takes a little over a minute on two cores."""
     return run_study(Path(__file__).with_name("specs") / "demo.toml", out, workers=workers)
