@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from helpers import TABIYA, FakeEngines
 
+collect_ignore = ["fake_engine.py"]  # The search for doctests would run it.
+
 
 @pytest.fixture(scope="session")
 def real_data():

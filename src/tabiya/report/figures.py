@@ -1,6 +1,7 @@
 """The look of every figure, and its files."""
 
 import io
+import os
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -100,10 +101,22 @@ def height_for_rows(rows: int) -> float:
 
 def label_rows(axes: Axes, labels: Sequence[str]) -> None:
     """Give a chart one labelled row for each item, the first on top."""
-    axes.set_yticks(range(len(labels)), [shortened(label) for label in labels])
+    axes.set_yticks(range(len(labels)), [shortened(label) for label in _telling_parts(labels)])
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
+
+
+def _telling_parts(labels: Sequence[str]) -> Sequence[str]:
+    """Where labels are too long, drop the words with which they all begin.
+
+    >>> _telling_parts(["Sicilian Defense: Najdorf Variation", "Sicilian Defense: Dragon"])
+    ['…Najdorf Variation', '…Dragon']
+    """
+    if len(labels) < 2 or max(map(len, labels)) <= MAX_LABEL_LENGTH:
+        return labels
+    shared = os.path.commonprefix(list(labels)).rfind(" ") + 1
+    return [f"…{label[shared:]}" for label in labels] if shared else labels
 
 
 def show_percent(axis: Axis) -> None:

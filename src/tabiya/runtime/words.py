@@ -17,10 +17,13 @@ def listed(words: Sequence[str], joiner: str = "and", most: int = 8) -> str:
     """
     >>> listed(["a", "b", "c"], "or"), listed(["a", "b", "c", "d"], most=3)
     ('a, b or c', 'a, b and 2 others')
+    >>> listed(["Najdorf, English Attack", "Dragon", "Kan"])
+    'Najdorf, English Attack; Dragon and Kan'
     """
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} others"]
-    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
+    comma = "; " if any(", " in word for word in words) else ", "
+    return f"{comma.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def chance(share: float) -> str:
