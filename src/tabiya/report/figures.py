@@ -1,10 +1,12 @@
 """The look of every figure, and its files."""
 
 import io
-import os
+import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import matplotlib
@@ -108,15 +110,24 @@ def label_rows(axes: Axes, labels: Sequence[str]) -> None:
 
 
 def _telling_parts(labels: Sequence[str]) -> Sequence[str]:
-    """Where labels are too long, drop the words with which they all begin.
+    """Where labels are too long, drop the leading clauses that most of them share.
 
-    >>> _telling_parts(["Sicilian Defense: Najdorf Variation", "Sicilian Defense: Dragon"])
-    ['…Najdorf Variation', '…Dragon']
+    >>> _telling_parts(["Sicilian: Najdorf", "Sicilian: Najdorf, Adams Attack", "Sicilian: Kan"])
+    ['…Najdorf', '…Adams Attack', '…Kan']
     """
-    if len(labels) < 2 or max(map(len, labels)) <= MAX_LABEL_LENGTH:
+    if all(len(label) <= MAX_LABEL_LENGTH for label in labels):
         return labels
-    shared = os.path.commonprefix(list(labels)).rfind(" ") + 1
-    return [f"…{label[shared:]}" for label in labels] if shared else labels
+    clauses = [re.split("(?<=[:,]) ", label) for label in labels]
+    uses = Counter(clause.rstrip(":,") for each in clauses for clause in each)
+
+    def telling(parts: list[str]) -> str:
+        common = takewhile(
+            lambda part: uses[part.rstrip(":,")] > max(len(labels) / 2, 1), parts[:-1]
+        )
+        dropped = len(list(common))
+        return "…" * (dropped > 0) + " ".join(parts[dropped:])
+
+    return [telling(parts) for parts in clauses]
 
 
 def show_percent(axis: Axis) -> None:
