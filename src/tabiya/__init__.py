@@ -18,8 +18,11 @@ _MODULES = {
     "games.importing": ["import_games"],
     "games.info": ["describe_games"],
     "games.queries": ["query_games"],
+    "nets.commands": ["get_networks", "import_networks", "list_networks"],
+    "nets.uci": ["serve_uci"],
     "study.book": ["find_openings", "get_openings"],
     "study.complexity": ["measure_complexity"],
+    "study.even": ["find_even_handicap"],
     "study.match": ["play_match"],
     "study.new": ["new_study", "study_presets"],
     "study.openings": ["compare_openings"],
@@ -40,9 +43,14 @@ if TYPE_CHECKING:
     from tabiya.games.importing import import_games as import_games
     from tabiya.games.info import describe_games as describe_games
     from tabiya.games.queries import query_games as query_games
+    from tabiya.nets.commands import get_networks as get_networks
+    from tabiya.nets.commands import import_networks as import_networks
+    from tabiya.nets.commands import list_networks as list_networks
+    from tabiya.nets.uci import serve_uci as serve_uci
     from tabiya.study.book import find_openings as find_openings
     from tabiya.study.book import get_openings as get_openings
     from tabiya.study.complexity import measure_complexity as measure_complexity
+    from tabiya.study.even import find_even_handicap as find_even_handicap
     from tabiya.study.match import play_match as play_match
     from tabiya.study.new import new_study as new_study
     from tabiya.study.new import study_presets as study_presets

@@ -1,7 +1,7 @@
 """`tabiya study`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -18,7 +18,7 @@ from tabiya.cli.common import (
     show,
 )
 
-app = command_group("Play and analyse studies of openings.")
+app = command_group("Play and analyse studies of openings and handicaps.")
 
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The --out of a run.")]
 SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A TOML file, or a preset.")]
@@ -126,7 +126,7 @@ def run(
 def match(
     players: Annotated[
         list[str],
-        typer.Argument(metavar="A B...", help="Engines, as in stockfish,elo=1500,Hash=16."),
+        typer.Argument(metavar="A B...", help="As stockfish,elo=1500,Hash=16 or maia-1500."),
     ],
     out: Out = Path("tabiya-match"),
     games: Annotated[int | None, option("--games", "N", "For each match. Default: 100.")] = None,
@@ -157,6 +157,36 @@ def match(
         sprt=None if sprt is None else _two_numbers(sprt),
         adjudicate=adjudicate,
         chess960=chess960,
+        seed=seed,
+        workers=workers,
+    )
+    show(answer, json)
+
+
+@app.command()
+def even(
+    stronger: Annotated[str, typer.Argument(help="An engine or a network, as for a match.")],
+    weaker: str,
+    out: Out = Path("tabiya-even"),
+    handicaps: Annotated[
+        list[str] | None, option("--handicaps", "N,R,R+P", "Default: 14, from P to Q+R+R+N.")
+    ] = None,
+    survey_games: Annotated[int, option("--survey-games", "N", "For each handicap.")] = 30,
+    games: Annotated[int, option("--games", "N", "New ones, for the fairest.")] = 200,
+    nodes: Annotated[int, option("--nodes", "N", "For engines without a limit.")] = 3000,
+    seed: Annotated[int, option("--seed", "N", "Fixes the games.")] = 0,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Find the odds that make two players even, and confirm them in new games."""
+    answer = tabiya.find_even_handicap(
+        stronger,
+        weaker,
+        out,
+        handicaps=comma_parted(handicaps) if handicaps else None,
+        survey_games=survey_games,
+        games=games,
+        nodes=nodes,
         seed=seed,
         workers=workers,
     )
@@ -204,7 +234,8 @@ def report(
         str | None, option("--starts-by", "HOW", "For games: a tag, fen, none, or so many plies.")
     ] = None,
     side: Annotated[
-        Literal["white", "black"] | None, typer.Option(help="For games: whose result counts.")
+        str | None,
+        option("--side", "WHO", "For games: white or black; in handicaps also a player, or Q."),
     ] = None,
     draw_rate: Annotated[
         list[str] | None,

@@ -1,12 +1,12 @@
 """Find an engine's program, and fingerprint it so that a run notices when it changes."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tabiya.runtime.errors import InputError
+from tabiya.runtime.files import existing_file, sha256_of
 
 # Debian and Homebrew install engines here, and neither is always on PATH.
 USUAL_FOLDERS = ("/usr/games", "/usr/local/games", "/opt/homebrew/bin", "/usr/local/bin")
@@ -29,25 +29,11 @@ def locate(engine: str | Sequence[str], folder: Path = Path()) -> tuple[str, ...
     )
 
 
-def existing_file(text: str, folder: Path = Path()) -> Path | None:
-    """Return the absolute path of the file that `text` names, if it names one."""
-    for base in (folder, Path()):
-        path = base / os.path.expanduser(text)  # noqa: PTH111 (pathlib raises for an unknown ~user)
-        if os.path.isfile(path):  # noqa: PTH113 (pathlib raises for text too long to be a path)
-            return path.absolute()
-    return None
-
-
 def fingerprint(command: Sequence[str], networks: Iterable[Path] = ()) -> str:
     """Give the program's SHA-256, and after a `+` that of its script and of each network."""
     program, *arguments = command
     scripts = [path for argument in arguments if (path := existing_file(argument))]
-    return "+".join(_sha256(path) for path in [Path(program), *scripts[:1], *networks])
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return "+".join(sha256_of(path) for path in [Path(program), *scripts[:1], *networks])
 
 
 def _program(name: str, folder: Path) -> str:

@@ -4,13 +4,9 @@
 ['4']
 """
 
-from collections.abc import Mapping
-from random import Random
-
 import chess
 
 from tabiya.play.game import DRAW, Ending, at_cap, loss_for
-from tabiya.play.movers import pick
 from tabiya.play.settings import Rules
 from tabiya.play.starts import Opening
 from tabiya.rules.connect_four import COLUMNS, ROWS, has_four, landing, square_name
@@ -39,10 +35,12 @@ class ConnectFour:
         self.turn = chess.WHITE
         self._rules = rules
         self._discs = dict.fromkeys(chess.COLORS, 0)
+        self.free_plies = -len(opening.moves)  # Counted from the last forced move.
         for column in opening.moves:
-            self.push(column)
+            self.play(column)
 
-    def push(self, column: str) -> None:
+    def play(self, column: str) -> None:
+        self.free_plies += 1
         disc = self._landings()[column]
         self._discs[self.turn] |= disc
         self.moves.append(column)
@@ -62,11 +60,6 @@ class ConnectFour:
         landings, discs = self._landings(), self._discs[self.turn]
         wins = [column for column, disc in landings.items() if has_four(discs | disc)]
         return wins if wins and bot == "greedy" else list(landings)
-
-    def play_out(self, bots: Mapping[chess.Color, str | None], random: Random) -> Ending:
-        while (ending := self.ending()) is None:
-            self.push(pick(self.choices(bots[self.turn]), random))
-        return ending
 
     def _landings(self) -> dict[str, int]:
         occupied = sum(self._discs.values())

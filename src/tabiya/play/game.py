@@ -1,7 +1,7 @@
 """A game in progress, and the laws that end it.
 
 >>> game = Game(Opening.parse(moves="f3 e5 g4"), Rules())
->>> game.push(chess.Move.from_uci("d8h4"))
+>>> game.play("d8h4")
 >>> game.ending()
 Ending(result='0-1', termination='checkmate')
 """
@@ -66,14 +66,24 @@ class Game:
         root = "startpos" if opening.fen == chess.STARTING_FEN else f"fen {opening.fen}"
         self._root = self._recent_root = _Root(root, ply=0)
         self._layouts = Counter([self._layout()])
+        self.free_plies = -len(opening.moves)  # Counted from the last forced move.
         for move in opening.moves:
-            self.push(chess.Move.from_uci(move))
+            self.play(move)
 
-    def push(self, move: chess.Move) -> None:
-        ply = len(self.moves)
+    @property
+    def turn(self) -> chess.Color:
+        return self.board.turn
+
+    def choices(self, bot: str | None) -> list[str]:
+        # The library's own order of moves is not promised to stay the same.
+        return sorted(move.uci() for move in self.board.legal_moves)
+
+    def play(self, uci: str) -> None:
+        ply, move = len(self.moves), chess.Move.from_uci(uci)
+        self.free_plies += 1
         if ply - self._recent_root.ply >= PLIES_PER_ROOT and self.board.is_zeroing(move):
             self._recent_root = _Root(f"fen {self.board.fen()}", ply)
-        self.moves.append(move.uci())
+        self.moves.append(uci)
         self.san.append(self.board.san_and_push(move))
         self._layouts[self._layout()] += 1
 

@@ -1,15 +1,17 @@
-"""Players: a spec checked against its real engine."""
+"""Players: a spec checked against its real engine or network."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tabiya.engines.find import existing_file, fingerprint, locate
+from tabiya.engines.find import fingerprint, locate
 from tabiya.engines.process import EngineError
 from tabiya.engines.skill import CANDIDATES, Skill
 from tabiya.engines.uci import Engine
+from tabiya.nets.store import find_network
 from tabiya.play.settings import PlayerSpec
 from tabiya.runtime.errors import InputError, errors_at
+from tabiya.runtime.files import existing_file, sha256_of
 
 NETWORK_OPTIONS = ("EvalFile", "EvalFileSmall", "WeightsFile")
 STRENGTH_OPTIONS = ("UCI_LimitStrength", "UCI_Elo", "Skill Level")
@@ -17,7 +19,7 @@ STRENGTH_OPTIONS = ("UCI_LimitStrength", "UCI_Elo", "Skill Level")
 
 @dataclass(frozen=True)
 class Player:
-    """All that a worker needs to seat a player. A bot has no command."""
+    """All that a worker needs to seat a player. A bot has no command, and a network's is its file."""
 
     name: str
     spec: PlayerSpec
@@ -27,6 +29,7 @@ class Player:
     threads: int = 1
     options: Mapping[str, str] = field(default_factory=dict)  # As sent, the limiter's included.
     skill: Skill | None = None
+    opening_options: Mapping[str, str] = field(default_factory=dict)  # While it opens at random.
 
     @property
     def why_not_repeatable(self) -> str | None:
@@ -41,9 +44,12 @@ class Player:
 
 
 def prepare_player(
-    name: str, spec: PlayerSpec, folder: Path = Path(), chess960: bool = False
+    name: str, spec: PlayerSpec, folder: Path = Path(), game: str = "chess"
 ) -> Player:
     """Start the engine once, to refuse before any game whatever it would ignore or die of."""
+    if spec.net:
+        with errors_at(f"players.{name}.net"):
+            return _network_player(name, spec, find_network(spec.net, folder), game)
     if spec.engine is None:
         return Player(name, spec)
     with errors_at(f"players.{name}.engine"):
@@ -52,12 +58,16 @@ def prepare_player(
         with Engine(command, spec.timeout_s or 0) as engine:
             with errors_at(f"players.{name}.options"):
                 options = _checked_options(engine, spec, folder)
-            if chess960:
+            if game == "chess960":
                 with errors_at(f"players.{name}.engine cannot play Chess960"):
                     options[engine.option("UCI_Chess960").name] = "true"
             with errors_at(f"players.{name}.elo"):
                 strength, skill = _strength(engine, spec, options)
-            engine.new_game(options | strength)
+            options |= strength
+            with errors_at(f"players.{name}.random_opening"):
+                best = spec.random_opening and spec.random_opening.best
+                opening_options = options | (_at_least_lines(engine, options, best) if best else {})
+            engine.new_game(options)
     except EngineError as error:
         raise InputError(
             f"players.{name}.engine: {command[0]} does not work as a UCI engine: it {error}"
@@ -65,7 +75,20 @@ def prepare_player(
     networks = filter(None, (existing_file(options.get(key, "")) for key in NETWORK_OPTIONS))
     threads = _whole_setting(engine, options, "Threads")
     digest = fingerprint(command, networks)
-    return Player(name, spec, command, engine.name, digest, threads, options | strength, skill)
+    return Player(
+        name, spec, command, engine.name, digest, threads, options, skill, opening_options
+    )
+
+
+def _network_player(name: str, spec: PlayerSpec, path: Path, game: str) -> Player:
+    from tabiya.nets.boards import CHESS, CONNECT_FOUR, GAME_NAMES  # Here, as they load Numba.
+    from tabiya.nets.network import load_network
+
+    known, wanted = load_network(path).game, CONNECT_FOUR if game == "connect4" else CHESS
+    if known != wanted:
+        raise InputError(f"it plays {GAME_NAMES[known]}, not {GAME_NAMES[wanted]}. Name another.")
+    digest = sha256_of(path)
+    return Player(name, spec, (str(path),), f"network {digest[:12]}", digest)
 
 
 def _checked_options(engine: Engine, spec: PlayerSpec, folder: Path) -> dict[str, str]:
@@ -99,9 +122,12 @@ def _strength(
         switch, dial = engine.option("UCI_LimitStrength"), engine.option("UCI_Elo")
         return {switch.name: "true", dial.name: dial.text_for(spec.elo)}, None
     skill = Skill.imitating(engine.name, spec.elo)
+    return _at_least_lines(engine, options, CANDIDATES), skill
+
+
+def _at_least_lines(engine: Engine, options: Mapping[str, str], count: int) -> dict[str, str]:
     lines = engine.option("MultiPV")
-    count = max(CANDIDATES, _whole_setting(engine, options, lines.name))
-    return {lines.name: lines.text_for(count)}, skill
+    return {lines.name: lines.text_for(max(count, _whole_setting(engine, options, lines.name)))}
 
 
 def _whole_setting(engine: Engine, options: Mapping[str, str], name: str) -> int:

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from tabiya.engines.limits import Limit
 from tabiya.engines.options import OptionValue
+from tabiya.nets.store import MAX_NODES
 
 MAX_PLIES = 10_000
 MAX_DEPTH = 245  # Stockfish's own limit.
@@ -66,9 +67,20 @@ def _checked_clock(text: str) -> str:
 Word = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 
 
+class RandomOpening(Settings):
+    """For so many plies, draw from the `best` moves with weight exp((cp − best cp) / temperature)."""
+
+    plies: int = Field(10, ge=1, le=MAX_PLIES)
+    best: int = Field(5, ge=2, le=256)
+    temperature_cp: float = Field(120, ge=1)
+
+
 class PlayerSpec(Settings):
     engine: Word | Annotated[list[Word], Field(min_length=1)] | None = None
     bot: Literal["random", "greedy"] | None = None
+    net: Word | None = None
+    search: Literal["gumbel", "puct"] | None = None
+    random_opening: RandomOpening | None = None
     elo: int | None = None
     limiter: Literal["native", "seeded"] = "native"
     nodes: int | None = Field(None, ge=1, lt=2**63)
@@ -80,11 +92,23 @@ class PlayerSpec(Settings):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
+        given = self.model_dump(exclude_defaults=True).keys()
         if self.bot:
-            if extra := sorted(self.model_dump(exclude_defaults=True).keys() - {"bot"}):
+            if extra := sorted(given - {"bot"}):
                 raise ValueError(f"a bot takes no other keys. Remove {', '.join(extra)}")
+        elif self.net:
+            if extra := sorted(given - {"net", "nodes", "search", "random_opening"}):
+                raise ValueError(
+                    f"a network takes nodes, search and random_opening. Remove {', '.join(extra)}"
+                )
+            if (self.nodes or 0) > MAX_NODES:
+                raise ValueError(f"a network searches up to {MAX_NODES:,} nodes. Give fewer")
         elif self.engine is None:
-            raise ValueError('say who plays: engine = "stockfish", or bot = "random"')
+            raise ValueError(
+                'say who plays: engine = "stockfish", net = "maia-1500" or bot = "random"'
+            )
+        elif self.search:
+            raise ValueError("only a net takes search. Remove it")
         elif not (self.nodes or self.depth or self.movetime_ms or self.clock):
             raise ValueError("an engine needs a limit. Add nodes, depth, movetime_ms or clock")
         elif self.limiter == "seeded" and self.elo is None:
@@ -94,3 +118,8 @@ class PlayerSpec(Settings):
     @property
     def limit(self) -> Limit:
         return Limit(self.nodes, self.depth, self.movetime_ms)
+
+    def opening_at(self, free_plies: int) -> RandomOpening | None:
+        """Give the random opening, if it still runs so many plies after the forced moves."""
+        opening = self.random_opening
+        return opening if opening and free_plies < opening.plies else None

@@ -10,9 +10,11 @@ from itertools import takewhile
 from typing import Any
 
 import matplotlib
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
@@ -30,6 +32,9 @@ WIDTH_INCHES = 4.6
 PNG_DPI = 150
 MAX_LABEL_LENGTH = 26
 LEGEND_WIDTH_LETTERS = 66
+LETTERS_PER_INCH = 8  # In a title.
+
+_DIVERGING = LinearSegmentedColormap.from_list("diverging", [CONTRAST, "#f3f4f5", ACCENT])
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9.5,
@@ -65,16 +70,17 @@ class Chart:
     title: str
     height_inches: float
     draw: Callable[[Axes], None]
+    width_inches: float = WIDTH_INCHES
 
     def render(self) -> dict[str, bytes]:
         """Give the figure's bytes as `svg` and as `png`."""
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             # The page shows the SVG, for which the browser finds a font.
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            figure = Figure(figsize=(WIDTH_INCHES, self.height_inches), dpi=PNG_DPI)
+            figure = Figure(figsize=(self.width_inches, self.height_inches), dpi=PNG_DPI)
             figure.set_layout_engine(layout := ConstrainedLayoutEngine())
             axes = figure.subplots()
-            axes.set_title(shortened(self.title, 36))
+            axes.set_title(shortened(self.title, int(LETTERS_PER_INCH * self.width_inches)))
             self.draw(axes)
             # Left to `savefig`, the layout would cost two more drawings of the figure.
             layout.execute(figure)
@@ -165,6 +171,51 @@ def interval_chart(
         label_rows(axes, labels)
 
     return Chart(title, title, height_for_rows(len(rows)), draw)
+
+
+def score_chart(name: str, title: str, rows: pd.DataFrame, label: str, series: str) -> Chart:
+    """Show `score` with its interval: a row for each `label`, and a colour for each `series`."""
+    labels, groups = (
+        list(rows[label].unique()),
+        list(rows.groupby(series, sort=False))[: len(SERIES)],
+    )
+
+    def draw(axes: Axes) -> None:
+        axes.axvline(0.5, color=MUTED, lw=0.8)
+        offsets = (np.arange(len(groups)) - (len(groups) - 1) / 2) * 0.7 / len(groups)
+        colours, marks = SERIES if len(groups) > 1 else [ACCENT], {}
+        for (key, group), offset, colour in zip(groups, offsets, colours, strict=False):
+            places = group[label].map(labels.index) + offset
+            axes.hlines(places, group["score_low"], group["score_high"], colour, lw=2)
+            (marks[str(key)],) = axes.plot(group["score"], places, "o", color=colour, ms=5)
+        axes.set(xlim=(-0.02, 1.02), xlabel="Score")
+        axes.grid(axis="x")
+        show_percent(axes.xaxis)
+        label_rows(axes, labels)
+        if len(groups) > 1:
+            legend_below(axes, marks)
+
+    return Chart(name, title, height_for_rows(len(labels) * (len(groups) + 1) // 2), draw)
+
+
+def draw_heat_map(
+    axes: Axes, grid: pd.DataFrame, span: tuple[float, float], style: Callable[[float], str] | None
+) -> None:
+    """Colour a grid, orange below the middle of `span` and blue above. A missing value is blank."""
+    (low, high), values = span, grid.to_numpy(float)
+    edges = (np.arange(size + 1) - 0.5 for size in reversed(values.shape))
+    axes.pcolormesh(*edges, values, cmap=_DIVERGING, vmin=low, vmax=high, ec="white", lw=1)
+    for (row, column), value in np.ndenumerate(values):
+        if style and not np.isnan(value):
+            colour = "white" if abs(value - (low + high) / 2) > 0.35 * (high - low) else INK
+            place = {"ha": "center", "va": "center", "in_layout": False}
+            axes.text(column, row, style(value), color=colour, size=8.5, **place)
+    labels = [shortened(str(label), 14) for label in grid.columns]
+    is_crowded = len(labels) * max(map(len, labels)) > 36
+    axes.set_xticks(range(len(labels)), labels, rotation=90 if is_crowded else 0)
+    axes.tick_params(axis="x", length=0)
+    axes.spines["bottom"].set_visible(False)
+    label_rows(axes, list(map(str, grid.index)))
 
 
 def plain_log_axis(axes: Axes, label: str) -> None:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from tabiya.report.figures import Chart
 from tabiya.report.tables import Table, write_csv
-from tabiya.runtime.files import make_folder, replacing, write_text
+from tabiya.runtime.files import make_folder, write_bytes, write_text
 from tabiya.runtime.progress import progress
 from tabiya.runtime.version import __version__
 
@@ -44,6 +44,7 @@ class Gallery:
     title: str
     caption: str
     charts: Sequence[Chart]
+    small: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,8 +113,7 @@ def _write_figure(
     stem = next(each for each in _stems(name) if folder / f"{each}.svg" not in taken)
     files = {folder / f"{stem}.{suffix}": data for suffix, data in formats.items()}
     for path, data in files.items():
-        with replacing(path) as scratch:
-            scratch.write_bytes(data)
+        write_bytes(path, data)
     return set(files)
 
 

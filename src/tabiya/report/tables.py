@@ -62,6 +62,7 @@ class Column:
         return value, f"[{self.style(low)}, {self.style(high)}]"
 
 
+GAMES, SCORE = Column("Games", "games", WHOLE), Column("Score %", "score", PERCENT, "score")
 P_VALUE, HOLM = Column("p", "p", p_style), Column("Holm p", "p_holm", p_style)
 CHI_SQUARE = [Column("χ²", "statistic", DECIMAL), Column("df", "df", WHOLE), P_VALUE]
 

@@ -1,7 +1,8 @@
 """Connect Four on bitboards.
 
 A side's discs are one integer, with seven bits for each column, from the bottom up. The top bit
-stays empty, so that no line runs on from one column into the next.
+stays empty, so that no line runs on from one column into the next. Compiled code reads these
+functions too, but this file does not load the compiler.
 
 >>> has_four(0b1111), has_four(0b11_0110000)
 (True, False)
@@ -9,6 +10,10 @@ stays empty, so that no line runs on from one column into the next.
 
 COLUMNS, ROWS = 7, 6
 _STRIDE = ROWS + 1
+
+
+def disc_at(column: int, row: int) -> int:
+    return 1 << _STRIDE * column + row
 
 
 def landing(occupied: int, column: int) -> int:

@@ -1,6 +1,7 @@
 """Files that are read as people save them, and written whole or not at all."""
 
 import codecs
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +14,8 @@ from tabiya.runtime.errors import InputError
 PathName = str | os.PathLike[str]
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """Read a small file in UTF-8, UTF-16 or Windows-1252, with any line ends made `\\n`."""
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """Read a file that the user named."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -22,7 +23,12 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
     if len(data) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes:,} bytes for such a file.")
-    text = _decode(data)
+    return data
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """Read a small file in UTF-8, UTF-16 or Windows-1252, with any line ends made `\\n`."""
+    text = _decode(read_bytes(path, max_bytes))
     if "\0" in text:
         raise InputError(f"{path}: not a text file. Save it as plain text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -35,6 +41,20 @@ def _decode(data: bytes) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         return data.decode("cp1252", errors="replace")
+
+
+def existing_file(text: str, folder: Path = Path()) -> Path | None:
+    """Return the absolute path of the file that `text` names, if it names one."""
+    for base in (folder, Path()):
+        path = base / os.path.expanduser(text)  # noqa: PTH111 (pathlib raises for an unknown ~user)
+        if os.path.isfile(path):  # noqa: PTH113 (pathlib raises for text too long to be a path)
+            return path.absolute()
+    return None
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def make_folder(path: Path) -> Path:
@@ -59,10 +79,14 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
-    """Write `text` in UTF-8, whole or not at all."""
+def write_bytes(path: Path, data: bytes) -> None:
+    """Write a file whole or not at all."""
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+        scratch.write_bytes(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What is analysed: results by cell, whether they came from a run or from a file of counts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
@@ -9,13 +9,15 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from tabiya.play.game import CENSORED, DRAW
+from tabiya.play.handicaps import Handicap
 from tabiya.stats.rates import Floats, Kind, Rates, Tally
-from tabiya.study.design.spec import Side
+from tabiya.study.design.spec import Attribute, Side
 
 Outcome = Literal["score", "win", "draw", "loss", "white_score"]
 
 TOLERATED_COPIES = 0.1  # Players who search by time repeat a few games by chance.
 SURE_COPIES = 20
+MINORS_LOST, ROOKS_LOST = "minor pieces lost", "rooks lost"
 
 
 class Unit(NamedTuple):
@@ -59,8 +61,11 @@ class CellResults:
     knows_draws: bool = True
     knows_colours: bool = True
     plays_at_random: bool = False
+    handicap: Handicap | None = None
+    given_attributes: Mapping[str, Attribute] = field(default_factory=dict)
     censored: int = 0
     units: Counter[Unit] = field(default_factory=Counter)
+    points_by_colour: Counter[tuple[Side, float]] = field(default_factory=Counter)
     terminations: Counter[str] = field(default_factory=Counter)
     lengths: Counter[int] = field(default_factory=Counter)
     moves_keys: set[int] = field(default_factory=set)
@@ -69,6 +74,21 @@ class CellResults:
     @property
     def key(self) -> tuple[str, str, str]:
         return self.family, self.start, self.condition
+
+    @cached_property
+    def attributes(self) -> Mapping[str, Attribute]:
+        """What its start can be grouped by: a handicap's composition, and whatever the spec says."""
+        if not self.handicap:
+            return self.given_attributes
+        lost = self.handicap.own.pieces
+        composition = {
+            MINORS_LOST: lost["B"] + lost["N"],
+            ROOKS_LOST: lost["R"],
+            "pawns lost": lost["P"],
+            "pieces lost": lost.total(),
+            "points given": self.handicap.points_given,
+        }
+        return {**self.given_attributes, **composition}
 
     def observe(self, games: Iterable[Observation]) -> Self:
         """Take in more games. One of a pair is a unit alone until its mate comes."""
@@ -82,6 +102,7 @@ class CellResults:
                 continue
             won = game.result == ("1-0" if game.counts_for == "white" else "0-1")
             unit = Unit(game.block, 1, won, game.result == DRAW, game.result == "1-0")
+            self.points_by_colour[game.counts_for, POINTS["score"](unit)] += 1
             if game.pair in self._unmatched:
                 mate = self._unmatched.pop(game.pair)
                 self._remove(mate)
@@ -125,15 +146,29 @@ class CellResults:
     def total(self, outcome: Outcome) -> float:
         return sum(POINTS[outcome](unit) * count for unit, count in self.units.items())
 
-    def kinds(self, outcome: Outcome) -> list[Kind]:
-        """Give the units for inference. A repetitive cell is worth only its distinct games."""
-        weight = 1.0
+    @property
+    def has_both_colours(self) -> bool:
+        return len({side for side, _ in self.points_by_colour}) == 2
+
+    @property
+    def _weight(self) -> float:
+        """A repetitive cell is worth only its distinct games."""
         if self.is_repetitive and self.distinct and self.units:
-            weight = max(self.distinct / (self.games + self.censored), 1 / self.units.total())
+            return max(self.distinct / (self.games + self.censored), 1 / self.units.total())
+        return 1
+
+    def kinds(self, outcome: Outcome) -> list[Kind]:
+        """Give the units for inference."""
         merged: Counter[tuple[float, int]] = Counter()
         for unit, count in self.units.items():
             merged[POINTS[outcome](unit), unit.games] += count
+        weight = self._weight
         return [Kind(*kind, count * weight) for kind, count in merged.items()]
+
+    def kinds_as(self, colour: Side) -> list[Kind]:
+        """Give the scores of the games that count for one colour."""
+        counts = self.points_by_colour.items()
+        return [Kind(points, 1, n * self._weight) for (side, points), n in counts if side == colour]
 
     def pentanomial(self) -> list[float]:
         """Count the whole pairs that scored 0, ½, 1, 1½ and 2 points."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from tabiya.play.players import Player, prepare_player
-from tabiya.play.referee import Played, play_batch
+from tabiya.play.referee import Played, in_batches, play_batch
 from tabiya.runtime.answer import Answer, json_rows
 from tabiya.runtime.errors import InputError, check_count
 from tabiya.runtime.executor import as_finished, local_executor
@@ -69,8 +69,8 @@ def replay_study(
     with Records.open(Path(run)) as records:
         numbers, players = _chosen(records, Path(run), set(games), all_games)
         spec = records.spec
-        batches = (
-            [pairing_for(slot, spec, players)]
+        batches = in_batches(
+            pairing_for(slot, spec, players)
             for slot in chain.from_iterable(stages(records))
             if slot.number in numbers
         )
@@ -81,8 +81,9 @@ def replay_study(
             local_executor(workers) as pool,
         ):
             for finished in as_finished(pool, play_batch, batches, workers * QUEUED_PER_WORKER):
-                comparisons += [_compare(records.game(p.number), p) for (p,) in finished]
-                advance(len(finished))
+                for played in chain.from_iterable(finished):
+                    comparisons.append(_compare(records.game(played.number), played))
+                    advance(1)
     return Replay(sorted(comparisons))
 
 
@@ -127,8 +128,9 @@ def _player(records: Records, run: Path, name: str) -> Player:
     if Path(stored.command[0]).exists():  # If not, the run has moved: look again by name.
         sent = {key.casefold(): text for key, text in stored.options.items()}
         options = {key: sent[key.casefold()] for key in spec.options}
-        spec = spec.model_copy(update={"engine": stored.command, "options": options})
-    player = prepare_player(name, spec, run, records.spec.rules.game == "chess960")
+        place = {"net": stored.command[0]} if spec.net else {"engine": stored.command}
+        spec = spec.model_copy(update={**place, "options": options})
+    player = prepare_player(name, spec, run, records.spec.rules.game)
     if change := engine_change(stored, engine_record(player)):
         raise InputError(f'{run}: the engine of "{name}" {change}. A replay needs the same one.')
     return player

@@ -11,9 +11,12 @@ from tabiya.runtime.files import PathName
 from tabiya.study.analysis import analyse
 from tabiya.study.chapters import Chapter
 from tabiya.study.chapters.first_move_bounds import bounds_chapter
+from tabiya.study.chapters.groups import groups_chapter
+from tabiya.study.chapters.handicaps import handicaps_chapter
 from tabiya.study.chapters.hypotheses import hypotheses_chapter, with_status
+from tabiya.study.chapters.judges import judges_chapter
+from tabiya.study.chapters.piece_values import piece_values_chapter
 from tabiya.study.chapters.ratings import ratings_chapter
-from tabiya.study.design.spec import Side
 from tabiya.study.pages.page import study_page
 from tabiya.study.runs.pgn import write_pgn
 from tabiya.study.runs.records import RUN_FILE, Records
@@ -22,7 +25,20 @@ from tabiya.study.sources.counts import counts_evidence
 from tabiya.study.sources.pooled import pooled_source
 from tabiya.study.sources.run import run_source
 
-MAIN_TABLES = ("cells", "ranks", "tests", "matches", "ratings", "hypotheses", "sprt", "leaders")
+MAIN_TABLES = (
+    "cells",
+    "ranks",
+    "tests",
+    "matches",
+    "ratings",
+    "hypotheses",
+    "sprt",
+    "leaders",
+    "handicaps",
+    "agreement",
+    "piece_values",
+    "even",
+)
 MAX_PLIES_IN_START = 100
 _GAMES_SUFFIXES = {".pgn", ".zip", ".zst", ".gz", ".bz2", ".xz"}
 
@@ -33,16 +49,18 @@ def report_study(
     *,
     protocol: PathName | None = None,
     starts_by: str | int | None = None,
-    side: Side | None = None,
+    side: str | None = None,
     draw_rates: Mapping[str, float] | None = None,
 ) -> Report:
     """Analyse a run's folder, a CSV file of counts or a set of games, and write the report.
 
-    Several sources of one design are compared and pooled. A run may be going or stopped, and if
+    Several sources of one design are compared and pooled, and different judges of the same
+    handicaps are set side by side. A run may be going or stopped, and if
     `out` is its own folder, `games.pgn` is renewed too. `protocol` replaces the one in its folder.
 
     For games, `starts_by` is a tag's name, "fen", "none" or a number of plies, and results count
-    for `side`. For counts without draws, `draw_rates` gives the share over both colours' families
+    for `side`: "white" or "black", and in handicaps also a player or what the side lacks, such as
+    "Q". For counts without draws, `draw_rates` gives the share over both colours' families
     under each condition, which bounds the first-move advantage.
     """
     names = [source] if isinstance(source, str | PathLike) else source
@@ -64,6 +82,10 @@ def report_study(
         *ratings_chapter(() if evidence.is_sequential else evidence.cells),
         *bounds_chapter(evidence, draw_rates or {}),
         *whole.chapters,
+        *piece_values_chapter(evidence),
+        *handicaps_chapter(evidence),
+        *judges_chapter(evidence),
+        *groups_chapter(evidence),
     ]
     tables = analyse(evidence)
     for chapter in chapters:
@@ -84,7 +106,7 @@ def _is_games(path: Path) -> bool:
 
 
 def _check_options(
-    paths: list[Path], protocol: PathName | None, starts_by: str | int | None, side: Side | None
+    paths: list[Path], protocol: PathName | None, starts_by: str | int | None, side: str | None
 ) -> None:
     if protocol and not _is_run(paths[0]):
         raise InputError(f"{paths[0]}: only a run can be held to a protocol. Leave that out.")
@@ -92,8 +114,6 @@ def _check_options(
         raise InputError("--starts-by and --side are for PGN files and libraries. Leave them out.")
     if isinstance(starts_by, int):
         check_count("starts_by, as a number of plies,", starts_by, MAX_PLIES_IN_START)
-    if side not in (None, "white", "black"):
-        raise InputError(f'side is "{side}". Give "white" or "black".')
 
 
 def _labels(paths: list[Path]) -> list[str]:
@@ -102,7 +122,7 @@ def _labels(paths: list[Path]) -> list[str]:
 
 
 def _read(
-    path: Path, out: Path, protocol: Path | None, starts_by: str | int | None, side: Side | None
+    path: Path, out: Path, protocol: Path | None, starts_by: str | int | None, side: str | None
 ) -> Source:
     if _is_games(path):
         from tabiya.study.sources.games import games_source  # Here, as it loads the PGN reader.

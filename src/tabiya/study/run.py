@@ -1,16 +1,18 @@
 """Run a study, from its spec to its report."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import tomli_w
 
 from tabiya.play.players import Player
-from tabiya.runtime.errors import InputError, check_count
+from tabiya.runtime.errors import InputError, check_count, errors_at
 from tabiya.runtime.files import PathName, make_folder, read_text, sole_writer, write_text
 from tabiya.runtime.progress import note
 from tabiya.study.design.limits import MAX_GAMES_PER_CELL
 from tabiya.study.design.protocol import MAX_PROTOCOL_BYTES, PROTOCOL_FILE, Protocol
 from tabiya.study.design.spec import Spec
-from tabiya.study.design.spec_file import SpecFile, load_spec
+from tabiya.study.design.spec_file import SpecFile, load_spec, parse_spec
 from tabiya.study.runs.runner import engine_names, play_study, prepare_players, worker_count
 
 if TYPE_CHECKING:
@@ -31,10 +33,20 @@ def run_study(
     copied to `out`, and the run is held to any protocol there.
     """
     check_count("games_per_cell", games_per_cell, MAX_GAMES_PER_CELL)
-    return run_spec(load_spec(spec), Path(out), games_per_cell, workers, protocol)
+    return _run_spec(load_spec(spec), Path(out), games_per_cell, workers, protocol)
 
 
-def run_spec(
+def run_document(
+    document: dict[str, Any], name: str, out: PathName, workers: int | None
+) -> "Report":
+    """Run a spec that a command made from its arguments. Its errors begin with `name`."""
+    text = tomli_w.dumps(document)
+    with errors_at(name):
+        file = SpecFile(parse_spec(text), text, Path(name))
+    return _run_spec(file, Path(out), None, workers)
+
+
+def _run_spec(
     file: SpecFile,
     out: Path,
     games_per_cell: int | None,

@@ -25,6 +25,7 @@ def analyse(evidence: Evidence) -> Tables:
         "cells": cell_table(evidence),
         "ranks": table(lambda family: rank.ranks(rankings[family])),
         "rank_chances": table(lambda family: rank.rank_chances(rankings[family])),
+        "pairwise": table(lambda family: compare.pairwise(family, evidence.seed)),
         "matches": table(describe.matches),
         "terminations": table(describe.terminations),
         "lengths": table(describe.lengths),

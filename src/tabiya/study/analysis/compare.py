@@ -1,18 +1,21 @@
 """Tables that test whether starts, conditions or blocks differ."""
 
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, permutations
 
 import numpy as np
 
 from tabiya.stats import contrasts
 from tabiya.stats.contrasts import Contrast, adjusted
+from tabiya.stats.dirichlet import WITH_DRAWS, WITHOUT_DRAWS, chances_above, sample_scores
 from tabiya.stats.factorial import likelihood_ratio_tests
 from tabiya.stats.intervals import share_interval
 from tabiya.stats.rates import Rates
 from tabiya.stats.spread import block_dispersion, homogeneity, range_test, true_spread
 from tabiya.study.analysis.rows import Row, rivals, with_interval
 from tabiya.study.evidence import Family, block_totals, tally
+
+MAX_PAIRED = 40
 
 
 def spread(family: Family, seed: int) -> Iterator[Row]:
@@ -109,3 +112,15 @@ def dispersion(family: Family) -> Iterator[Row]:
             if test := block_dispersion(points[played], games[played], rates[played]):
                 label = {"outcome": outcome, "condition": condition}
                 yield {**label, "ratio": test.statistic / test.df, **test._asdict()}
+
+
+def pairwise(family: Family, seed: int) -> Iterator[Row]:
+    """The chance that one start truly scores more than another, for the leading starts."""
+    imagined = WITH_DRAWS if family.knows_draws else WITHOUT_DRAWS
+    for each in rivals(family, family.main_outcome):
+        cells = [each.cells[i] for i in np.argsort(-each.rates.mean, stable=True)[:MAX_PAIRED]]
+        tallies = [tally([cell], each.outcome) for cell in cells]
+        chances = chances_above(sample_scores(tallies, np.random.default_rng(seed), imagined))
+        for (row, one), (column, other) in permutations(enumerate(cells), 2):
+            pair = {"start": one.start, "against": other.start}
+            yield {**each.label, **pair, "p_above": chances[row, column]}

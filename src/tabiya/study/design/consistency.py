@@ -81,18 +81,22 @@ def _check_start(spec: Spec, start: Start) -> None:
                 f'{place}, best_of: give it the same side and both_colours as "{candidate.name}", '
                 "which must have no random_moves."
             )
+        if start.aim and not candidate.handicap:
+            raise InputError(f'{place}, aim: "{candidate.name}" is no handicap. Give it remove.')
+    if len({each.aim for each in spec.starts if each.best_of}) > 1:
+        raise InputError(f"{place}: every best_of needs the same aim. Split the study.")
 
 
 def _check_bots(spec: Spec) -> None:
     is_connect_four = spec.rules.game == "connect4"
     for name, player in spec.seated_players.items():
-        if is_connect_four and not player.bot:
+        if is_connect_four and player.engine:
             raise InputError(f'players.{name}: engines play chess. Use bot = "greedy" or "random".')
         if not is_connect_four and player.bot == "greedy":
             raise InputError(f'players.{name}.bot: "greedy" plays Connect Four. Use "random".')
-        if player.bot and (spec.rules.adjudicate_win or spec.rules.adjudicate_draw):
+        if not player.engine and (spec.rules.adjudicate_win or spec.rules.adjudicate_draw):
             raise InputError(
-                f"players.{name}: a bot gives no scores, so its games cannot be adjudicated. "
+                f"players.{name}: only engines give the scores by which games are adjudicated. "
                 "Remove adjudicate_win and adjudicate_draw from [rules]."
             )
 

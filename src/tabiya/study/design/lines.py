@@ -14,6 +14,7 @@ from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.progress import note, progress
 from tabiya.study.design.books import NAMED_BOOK, Entry, main_line, matching, read_book
+from tabiya.study.design.handicap_starts import handicap_starts
 from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_POOL_LINES, MAX_STARTS_PER_FAMILY
 from tabiya.study.design.schedule import hashed
 from tabiya.study.design.spec import Spec, Start
@@ -22,18 +23,33 @@ LINES_WORTH_A_BAR = 5_000
 
 
 def with_lines(spec: Spec, folder: Path) -> Spec:
-    """Fill in every start's `lines`, and replace a `separate` book by its starts."""
+    """Fill in every start's `lines`, and replace one that stands for several by them."""
     read, starts = cache(partial(read_book, folder=folder)), []
     for start in spec.starts:
         with errors_at(f'start "{start.name}"'):
             _check_keys(start, spec.rules)
             book = start.book or (NAMED_BOOK if start.opening or start.pick else None)
-            starts += _from_book(start, read(book), spec) if book else [_alone(start, spec.rules)]
+            if book:
+                starts += _from_book(start, read(book), spec)
+            elif start.remove is not None or start.bundles:
+                playable = partial(_playable, moves=start.moves, rules=spec.rules)
+                starts += handicap_starts(start, spec, playable)
+            else:
+                starts.append(_alone(start, spec.rules))
     return spec.model_copy(update={"starts": starts})
 
 
 def _check_keys(start: Start, rules: Rules) -> None:
-    chess_keys = {"fen", "book", "opening", "pick", "both_colours", "random_moves"}
+    chess_keys = {
+        "fen",
+        "book",
+        "opening",
+        "pick",
+        "remove",
+        "bundles",
+        "both_colours",
+        "random_moves",
+    }
     given = chess_keys & start.model_dump(exclude_defaults=True).keys()
     if rules.game == "connect4" and given:
         raise InputError(f'Connect Four has no {min(given)}. Give columns, as moves = "4 3".')
@@ -104,7 +120,7 @@ def _playable(fen: str | None, moves: str, rules: Rules) -> Opening:
     board = Game(Opening(opening.fen, (), opening.chess960), rules)
     _refuse_ended(board.ending(), [])
     for move in opening.moves:
-        board.push(board.board.parse_uci(move))
+        board.play(move)
         _refuse_ended(board.ending(), board.san)
     return opening
 

@@ -106,9 +106,10 @@ def _seating(cell: Cell, unit: int, leg: int) -> tuple[Opening, str, str, Side]:
     is_doubled = cell.condition.match and start.both_colours
     opening = start.lines[(unit // 2 if is_doubled else unit) % len(start.lines)]
     if not cell.condition.match:
-        if leg:
-            return opening.mirrored(), first, second, _OTHER[start.side]
-        return opening, first, second, start.side
+        opening, side = (opening.mirrored(), _OTHER[start.side]) if leg else (opening, start.side)
+        if cell.condition.odds and side == "black":  # The first player stays with the army.
+            first, second = second, first
+        return opening, first, second, side
     # The two legs of a match swap the players, so here whole pairs take turns at the mirror.
     opening = opening.mirrored() if is_doubled and unit % 2 else opening
     return (opening, second, first, "black") if leg else (opening, first, second, "white")

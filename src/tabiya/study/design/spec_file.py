@@ -8,7 +8,14 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from tabiya.play.settings import DrawAdjudication, PlayerSpec, Rules, Settings, WinAdjudication
+from tabiya.play.settings import (
+    DrawAdjudication,
+    PlayerSpec,
+    RandomOpening,
+    Rules,
+    Settings,
+    WinAdjudication,
+)
 from tabiya.runtime.errors import InputError, errors_at, suggestion
 from tabiya.runtime.files import PathName, read_text
 from tabiya.study.design.consistency import check_consistent
@@ -28,6 +35,7 @@ _TABLES: dict[str, tuple[type[Settings], str]] = {
     "adjudicate_win": (WinAdjudication, "in adjudicate_win = { }"),
     "adjudicate_draw": (DrawAdjudication, "in adjudicate_draw = { }"),
     "players": (PlayerSpec, "under [players.NAME]"),
+    "random_opening": (RandomOpening, "in random_opening = { }"),
     "conditions": (Condition, "under [[conditions]]"),
     "starts": (Start, "under [[starts]]"),
     "hypotheses": (Hypothesis, "under [[hypotheses]]"),
@@ -38,6 +46,8 @@ _TABLES: dict[str, tuple[type[Settings], str]] = {
 _ENTRY_NAMES = {"starts": "start", "conditions": "condition", "hypotheses": "hypothesis"}
 _SHAPES = {
     "match": "write a list in brackets",
+    "odds": "write a list in brackets",
+    "attributes": 'give a table: { style = "open" }',
     "check_power_at": "write a list in brackets",
     "random_moves": "give a share for each condition: { 1500 = 0.02 }",
 }
@@ -45,6 +55,8 @@ _SHAPES = {
 _ALTERNATIVES = {
     "engine": 'give a name, a path, or a command as a list: ["node", "engine.js"]',
     "options": "give a table of numbers, texts and true or false: { Hash = 16 }",
+    "remove": 'give squares or pieces, as "a1 d8" or { white = "B+N+3P", black = "Q" }',
+    "attributes": 'give a table of texts, numbers and true or false: { style = "open" }',
 }
 
 
@@ -98,7 +110,7 @@ def _toml_hint(text: str) -> str:
 
 def _complaint(details: ErrorDetails, document: dict[str, Any]) -> str:
     location, kind = details["loc"], details["type"]
-    key_at = 2 if location[0] == "players" else 1
+    key_at = 2 if location[0] in ("players", "starts") else 1
     if len(location) > key_at + 1 and location[key_at] in _ALTERNATIVES:
         location, cause = location[: key_at + 1], _ALTERNATIVES[str(location[key_at])]
     elif kind == "extra_forbidden":
@@ -129,8 +141,9 @@ def _misshapen(location: Sequence[int | str]) -> str:
 
 
 def _table_at(location: Sequence[int | str]) -> str:
-    is_nested = len(location) > 1 and location[0] == "rules"
-    return str(location[1 if is_nested else 0]) if location else ""
+    depth = {"rules": 1, "players": 2}.get(str(location[0]), 0) if location else 0
+    nested = str(location[depth]) if depth < len(location) else ""
+    return nested if nested in _TABLES or not location else str(location[0])
 
 
 def _shown(value: Any) -> str:

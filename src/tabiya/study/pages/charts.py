@@ -17,6 +17,7 @@ from tabiya.report.figures import (
     MUTED,
     SERIES,
     Chart,
+    draw_heat_map,
     height_for_rows,
     label_rows,
     legend_below,
@@ -24,6 +25,7 @@ from tabiya.report.figures import (
     show_percent,
 )
 from tabiya.report.page import Gallery
+from tabiya.report.tables import number
 from tabiya.study.pages.family_view import FamilyView
 
 MAX_ROWS = 40
@@ -64,6 +66,12 @@ def galleries(view: FamilyView) -> list[Gallery]:
             "The chance, in percent, that each start truly holds each rank, after shrinking. "
             "A sure ranking is a dark diagonal.",
             charts("Rank chances", partial(_draw_rank_chances, view), ranked),
+        ),
+        Gallery(
+            "Which of two is better?",
+            "The chance, in percent, that the row truly scores more than the column, by Dirichlet "
+            "sampling. 0 and 100 are rounded. Among many pairs, some look sure by luck.",
+            _pairwise_charts(view),
         ),
         Gallery(
             "Outcomes",
@@ -147,6 +155,22 @@ def _draw_rank_chances(view: FamilyView, rows: pd.DataFrame, axes: Axes) -> None
     axes.set_xlabel("True rank")
     axes.spines["bottom"].set_visible(False)
     label_rows(axes, list(rows["label"]))
+
+
+def _pairwise_charts(view: FamilyView) -> list[Chart]:
+    charts = []
+    for condition in view.family.conditions[:MAX_PANELS]:
+        if not (rows := view.table("pairwise", condition)).empty:
+            starts = rows["start"].unique()[:MAX_NUMBERED_RANKS]
+            grid = rows.pivot(index="start", columns="against", values="p_above").loc[
+                starts, starts
+            ]
+            draw = partial(draw_heat_map, grid=grid, span=(0, 1), style=number(".0f", 100))
+            is_whole = len(starts) == rows["start"].nunique()
+            title = condition if is_whole else f"{condition}: the leading {len(starts)}"
+            name = f"Pairs: {view.family.name}, {condition}"
+            charts.append(Chart(name, title, height_for_rows(len(starts) + 1), draw))
+    return charts
 
 
 def _draw_outcomes(rows: pd.DataFrame, axes: Axes) -> None:

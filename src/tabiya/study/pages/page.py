@@ -8,9 +8,11 @@ from tabiya.report.page import Page, Section
 from tabiya.report.tables import (
     CHI_SQUARE,
     DECIMAL,
+    GAMES,
     HOLM,
     PERCENT,
     POINTS,
+    SCORE,
     WHOLE,
     Column,
     Table,
@@ -29,8 +31,7 @@ from tabiya.study.pages.matches import match_table
 from tabiya.study.pages.verdict import MAX_FAMILIES, findings
 
 _START, _CONDITION = Column("Start", "start"), Column("Condition", "condition")
-_OUTCOME, _GAMES = Column("Outcome", "outcome"), Column("Games", "games", WHOLE)
-_SCORE = Column("Score %", "score", PERCENT, "score")
+_OUTCOME = Column("Outcome", "outcome")
 _RECORD = [Column(key.title(), key, WHOLE) for key in ("games", "wins", "draws", "losses")]
 _ONE_DECIMAL = number(".1f")
 
@@ -40,7 +41,7 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
         "Results",
         "With 95% intervals. Games leaves out the censored.",
         [
-            *(_START, _CONDITION, *_RECORD, _SCORE),
+            *(_START, _CONDITION, *_RECORD, SCORE),
             Column("Unadjusted %", "raw_score", PERCENT),
             Column("Wins %", "win_rate", PERCENT, "win_rate"),
             Column("Draws %", "draw_rate", PERCENT, "draw_rate"),
@@ -61,6 +62,18 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
             Column("Rank, shrunk", "shrunk_rank", WHOLE, "shrunk_rank"),
             Column("P(best) %, shrunk", "p_best_shrunk", PERCENT),
             Column("Shortlist", "shortlist", yes_or_blank),
+        ],
+    ),
+    "pairwise": (
+        "Each start against each other",
+        "The chance that the first truly scores more, from Dirichlet posteriors with a flat prior.",
+        [
+            *(
+                _CONDITION,
+                _START,
+                Column("Against", "against"),
+                Column("Chance %", "p_above", PERCENT),
+            )
         ],
     ),
     "spread": (
@@ -105,7 +118,7 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
         "By Mantel–Haenszel, within conditions. Use the corrected p for a start that you picked "
         "after seeing the results. Homogeneity tests whether its odds ratio is constant.",
         [
-            *(_OUTCOME, _START, _GAMES, Column("%", "rate", PERCENT, "rate")),
+            *(_OUTCOME, _START, GAMES, Column("%", "rate", PERCENT, "rate")),
             Column("Lead, points", "lead", POINTS, "lead"),
             Column("Odds ratio", "odds_ratio", DECIMAL, "odds_ratio"),
             Column("p", "p", p_style),
@@ -125,7 +138,7 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
         "First-move advantage",
         "White's share of wins less Black's, in points.",
         [
-            *(_CONDITION, _GAMES, Column("White's score %", "white_score", PERCENT, "white_score")),
+            *(_CONDITION, GAMES, Column("White's score %", "white_score", PERCENT, "white_score")),
             Column("Advantage", "advantage", POINTS, "advantage"),
         ],
     ),
@@ -142,7 +155,7 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
     "terminations": (
         "How the games ended",
         "Over all starts. The file has each cell.",
-        [_CONDITION, Column("Ending", "termination"), _GAMES, Column("%", "share", PERCENT)],
+        [_CONDITION, Column("Ending", "termination"), GAMES, Column("%", "share", PERCENT)],
     ),
     "lengths": (
         "Game lengths",
@@ -171,7 +184,7 @@ def study_page(evidence: Evidence, tables: Tables, chapters: Sequence[Chapter]) 
         subtitle=f"{', '.join(size)}. Ranges in brackets are 95% intervals.",
         findings=[
             *(finding for chapter in leading for finding in chapter.findings),
-            *findings(evidence, tables),
+            *findings(evidence, tables, {name for each in chapters for name in each.speaks_for}),
             *(finding for chapter in trailing for finding in chapter.findings),
         ],
         cautions=[

@@ -1,6 +1,6 @@
 """The answer in words. Each sentence is read off the tables, and claims no more than they show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 
 import pandas as pd
@@ -19,8 +19,8 @@ CLEARLY_LIKELIER = 0.05
 MAX_FAMILIES = 12  # More would no longer be an answer. The tables hold them all.
 
 
-def findings(evidence: Evidence, tables: Tables) -> list[Finding]:
-    families = evidence.families
+def findings(evidence: Evidence, tables: Tables, spoken_for: Set[str]) -> list[Finding]:
+    families = [family for family in evidence.families if family.name not in spoken_for]
     told = [_finding(FamilyView(f, tables, evidence)) for f in families[:MAX_FAMILIES]]
     if untold := families[MAX_FAMILIES:]:
         told.append(Finding(f"The tables also hold {listed([each.name for each in untold])}."))

@@ -11,11 +11,13 @@ def empty_results(records: Records, cell: Cell) -> CellResults:
     army = f"{start.side.title()}{'’s army, in both colours' if start.both_colours else ''}"
     return CellResults(
         *cell.key,
-        counts_for=condition.match[0] if condition.match else army,
+        counts_for=condition.players[0] if condition.match or condition.odds else army,
         opponent=condition.match[1] if condition.match else None,
         # Mirroring may hand Black the move, and White's advantage would then cancel out.
         knows_colours=not (start.both_colours and any(map(_mirror_moves_turn, start.lines[:1]))),
         plays_at_random=any(_plays_at_random(records, name) for name in condition.players),
+        handicap=None if condition.match else start.handicap,
+        given_attributes=start.attributes,
     )
 
 
@@ -36,7 +38,9 @@ def _mirror_moves_turn(line: Opening) -> bool:
 
 def _plays_at_random(records: Records, name: str) -> bool:
     player = records.spec.players[name]
-    if player.bot or player.limiter == "seeded":
+    if player.bot or player.limiter == "seeded" or player.random_opening:
         return True
+    if player.net:
+        return player.search != "puct"
     # Other engines may weaken themselves by a node cap, with no chance in it.
     return player.elo is not None and records.engines[name].name.startswith("Stockfish")

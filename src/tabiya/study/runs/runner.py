@@ -1,11 +1,13 @@
 """Play the games of a study that its folder does not hold yet."""
 
+import math
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from tabiya.play.players import Player, prepare_player
-from tabiya.play.referee import ATTEMPTS, Pairing, Played, play_batch
+from tabiya.play.referee import ATTEMPTS, Played, in_batches, play_batch
+from tabiya.play.table import Pairing
 from tabiya.runtime.errors import InputError, TabiyaError, errors_at
 from tabiya.runtime.executor import as_finished, available_cores, local_executor
 from tabiya.runtime.files import write_text
@@ -26,9 +28,9 @@ QUEUED_PER_WORKER = 3
 
 def prepare_players(file: SpecFile) -> dict[str, Player]:
     """Check every seated player of a spec against its engine."""
-    seated, chess960 = file.spec.seated_players.items(), file.spec.rules.game == "chess960"
+    seated, game = file.spec.seated_players.items(), file.spec.rules.game
     with errors_at(file.path):
-        return {name: prepare_player(name, p, file.path.parent, chess960) for name, p in seated}
+        return {name: prepare_player(name, p, file.path.parent, game) for name, p in seated}
 
 
 def engine_record(player: Player) -> EngineRecord:
@@ -108,20 +110,21 @@ def _start_run(
 def _play_missing(records: Records, players: dict[str, Player], workers: int) -> None:
     in_play: dict[int, Slot] = {}
 
-    def batches(stage: Iterator[Slot]) -> Iterator[list[Pairing]]:
-        # One game a batch, so that each is on disk as soon as it ends.
+    def missing(stage: Iterator[Slot]) -> Iterator[Pairing]:
         for slot in stage:
             if records.game(slot.number) is None:
                 in_play[slot.number] = slot
-                yield [pairing_for(slot, records.spec, players)]
+                yield pairing_for(slot, records.spec, players)
 
+    fair_share = math.ceil((planned_games(records) - records.game_count()) / workers)
     unit = "possible games" if records.spec.is_sequential else "games"
     with (
         progress("Playing", planned_games(records), unit, records.game_count()) as advance,
         local_executor(workers) as pool,
     ):
         for stage in stages(records, deciding=True):
-            for done in as_finished(pool, play_batch, batches(stage), workers * QUEUED_PER_WORKER):
+            batches = in_batches(missing(stage), fair_share)
+            for done in as_finished(pool, play_batch, batches, workers * QUEUED_PER_WORKER):
                 results = [played for batch in done for played in batch]
                 records.add((in_play.pop(played.number), played) for played in results)
                 advance(sum(played.game is not None for played in results))

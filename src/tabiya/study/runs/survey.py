@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypedDict
 
+import numpy as np
+
 from tabiya.runtime.progress import note
+from tabiya.stats.rates import Rates
 from tabiya.study.design.schedule import Cell, Dealer, Slot, cells_of
 from tabiya.study.design.spec import Spec
 from tabiya.study.evidence import CellResults
@@ -65,12 +68,29 @@ def _choose(records: Records, survey: list[Cell]) -> Choices:
     spec, results = records.spec, [cell_results(records, cell) for cell in survey]
 
     def winner(family: str, condition: str) -> str:
-        rivals = (cell for cell in results if (cell.family, cell.condition) == (family, condition))
-        return max(rivals, key=smoothed_score).start
+        rivals = [cell for cell in results if (cell.family, cell.condition) == (family, condition)]
+        return (_fairest(rivals) if spec.aims_at_even else max(rivals, key=smoothed_score)).start
 
     families = dict.fromkeys(start.best_of for start in spec.starts if start.best_of)
     winners = {f: {name: winner(f, name) for name in spec.condition_names} for f in families}
     return Choices(games_per_cell=records.games_per_cell(), winners=winners)
+
+
+def _fairest(rivals: list[CellResults]) -> CellResults:
+    """A handicap's own score is noisy, and a curve through the points is blind to what is missing.
+
+    So take the mean of the two.
+    """
+    from tabiya.stats.logistic import fit_logistic  # Here, as statistics are slow to load.
+
+    played = [cell for cell in rivals if cell.games] or rivals
+    sizes = np.array([cell.games + 1 for cell in played], float)
+    own = np.array([(cell.total("score") + 0.5) / (cell.games + 1) for cell in played])
+    design = np.array(
+        [[1, cell.handicap.points_given if cell.handicap else 0] for cell in played], float
+    )
+    curve = fit_logistic(Rates(own, sizes), design).means
+    return played[np.abs((own + curve) / 2 - 0.5).argmin()]
 
 
 def _with_winner(cell: Cell, spec: Spec, choices: Choices) -> Cell:

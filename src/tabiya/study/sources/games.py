@@ -10,10 +10,11 @@ import pandas as pd
 
 from tabiya.games.library import Library, open_games
 from tabiya.games.queries import mention_omissions
+from tabiya.play.handicaps import common_handicap
 from tabiya.play.starts import Opening
 from tabiya.report.page import Finding, Section
 from tabiya.runtime.errors import InputError, errors_at, suggestion
-from tabiya.runtime.words import as_number
+from tabiya.runtime.words import as_number, counted
 from tabiya.study.analysis import by_family
 from tabiya.study.analysis.describe import matches
 from tabiya.study.chapters import Chapter
@@ -22,7 +23,7 @@ from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_STARTS_PER_FAMILY, c
 from tabiya.study.design.spec import DEFAULT_FAMILY, Side
 from tabiya.study.evidence import CellResults, Evidence, Family, Observation
 from tabiya.study.pages.matches import match_headline, match_sentence, match_table
-from tabiya.study.sources import Source
+from tabiya.study.sources import Source, handicaps
 
 MAX_GAMES = 2_000_000
 MAX_PAIRINGS = 12  # With more, each has too few games from a start to be a condition of its own.
@@ -33,7 +34,7 @@ ALL_STARTS, ALL_GAMES = "the whole set", "all games"
 _OWN_TAGS = ["Family", "Start", "Condition", "CountsFor", "Block", "Pair"]
 _QUERY = f"""
     SELECT coalesce(white, '?') AS white, coalesce(black, '?') AS black, result, plies,
-        coalesce(tags['Ending'], ending, termination, 'unknown') AS termination,
+        coalesce(tags['Ending'], ending, termination, 'unknown') AS termination, result_corrected,
         start_fen AS fen, chess960, hash(start_fen, moves, if(plies = 0, game, 0)) AS moves_key,
         array_to_string(moves[:$plies], ' ') AS line, tags[$tag] AS tag, opening,
         concat(event, ' ', tags['Round']) AS round,
@@ -43,28 +44,34 @@ _QUERY = f"""
 """
 
 
-def games_source(path: Path, starts_by: str | int | None, side: Side | None) -> Source:
+def games_source(path: Path, starts_by: str | int | None, side: str | None) -> Source:
     """`starts_by` is a tag's name, "fen", "none" or a number of plies. By default it is found."""
     with open_games(path) as library, errors_at(path):
         mention_omissions(library)
         games = _read(library, starts_by)
         cautions = library.omissions()
+    if corrected := games["result_corrected"].sum():
+        cautions.append(
+            f"The results of {counted(corrected, 'game')} contradict the mate or stalemate on the "
+            "board. The board decides, so these scores are corrected ones."
+        )
     games["CountsFor"] = games["CountsFor"].astype("str").str.lower()
     is_tagged = games[_OWN_TAGS[:3]].notna().all(axis=1) & games["CountsFor"].isin(get_args(Side))
     is_our_own = is_tagged.all() and not (starts_by or side)
-    games, how = (
-        (_as_tagged(games), "Start tag") if is_our_own else _arranged(games, starts_by, side)
-    )
     with errors_at(path):
+        games, how = (
+            (_as_tagged(games), "Start tag") if is_our_own else _arranged(games, starts_by, side)
+        )
         cells = list(_cells(games))
-    if not is_our_own:
+    is_handicaps = "whose" in games
+    if not (is_our_own or is_handicaps):
         cautions.append(
             "Games are taken as independent, and starts as allotted by chance. If the players "
             "chose their openings, as people do, use `tabiya games openings`."
         )
     facts = [("Games from", path.name), ("Starts by", how)]
     chapters = [
-        *(() if is_our_own else _match_chapters(games)),
+        *(() if is_our_own or is_handicaps else _match_chapters(games)),
         Chapter(Section("Configuration", facts=facts)),
     ]
     return Source(Evidence(path.name.partition(".")[0], cells, cautions=cautions), chapters)
@@ -101,17 +108,22 @@ def _as_tagged(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def _arranged(
-    games: pd.DataFrame, starts_by: str | int | None, side: Side | None
+    games: pd.DataFrame, starts_by: str | int | None, side: str | None
 ) -> tuple[pd.DataFrame, str]:
     players = [sorted(names) for names in zip(games["white"], games["black"], strict=True)]
     games = games.assign(pairing=[" and ".join(dict.fromkeys(names)) for names in players])
+    condition = games["pairing"] if games["pairing"].nunique() <= MAX_PAIRINGS else ALL_GAMES
+    games = games.assign(condition=condition, block=1)
+    if not starts_by and (found := handicaps.find_handicaps(games, side)):
+        design = {"start": found.starts, "counts_for": found.sides, "whose": found.whose}
+        return games.assign(family=handicaps.FAMILY, pair=None, **design), "the missing pieces"
+    if side not in (None, *get_args(Side)):
+        raise InputError(f'side is "{side}". Give "white" or "black", as these are no handicaps.')
     how = str(starts_by or _likely_starts(games))
     arranged = games.assign(
         family=DEFAULT_FAMILY,
         start=_starts(games, how).fillna("unknown").str[:MAX_NAME_LENGTH],
-        condition=games["pairing"] if games["pairing"].nunique() <= MAX_PAIRINGS else ALL_GAMES,
         counts_for=side or "white",
-        block=1,
         pair=pd.Series(_pairs(games), games.index, object),
     )
     return arranged, f"the first {how} plies" if how.isdecimal() else how
@@ -182,10 +194,14 @@ def _results(key: tuple[str, str, str], games: pd.DataFrame) -> CellResults:
     ours = games["white"].where(is_white, games["black"]).unique()
     theirs = games["black"].where(is_white, games["white"]).unique()
     cell = CellResults(*key, counts_for=games["counts_for"].iloc[0].title())
-    if is_white.nunique() > 1:
+    seats = pd.DataFrame({"fen": games["fen"], "is_white": is_white}).drop_duplicates()
+    cell.handicap = common_handicap(seats.itertuples(index=False, name=None))
+    if "whose" in games:
+        cell.counts_for = games["whose"].iloc[0]
+    elif is_white.nunique() > 1:
         is_match = len(ours) == len(theirs) == 1 and ours[0] != theirs[0]
         cell.counts_for = ours[0] if is_match else "one army, in both colours"
-        cell.opponent = theirs[0] if is_match else None
+        cell.opponent = theirs[0] if is_match and not cell.handicap else None
     pairs = games["pair"].astype(object).where(games["pair"].notna(), None)
     rows = games.assign(pair=pairs)[list(Observation._fields)].itertuples(index=False, name=None)
     return cell.observe(map(Observation._make, rows))

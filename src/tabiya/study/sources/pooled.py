@@ -14,6 +14,7 @@ from tabiya.study.design.differences import differences
 from tabiya.study.design.spec import Spec
 from tabiya.study.evidence import CellResults, Evidence, Unit
 from tabiya.study.sources import Source
+from tabiya.study.sources.side_by_side import side_by_side
 
 
 def pooled_source(sources: Mapping[str, Source]) -> Source:
@@ -21,6 +22,8 @@ def pooled_source(sources: Mapping[str, Source]) -> Source:
     first = next(iter(sources.values()))
     cells = {name: {c.key: c for c in source.evidence.cells} for name, source in sources.items()}
     shared = [c.key for c in first.evidence.cells if all(c.key in each for each in cells.values())]
+    if not shared and (judges := side_by_side({n: s.evidence for n, s in sources.items()})):
+        return Source(judges, list(_configurations(sources)))
     if not shared:
         examples = "; ".join(f"{name} has {', '.join(next(iter(c)))}" for name, c in cells.items())
         raise InputError(
@@ -101,6 +104,7 @@ def _pooled(cells: Sequence[CellResults]) -> CellResults:
         plays_at_random=all(cell.plays_at_random for cell in cells),
         censored=sum(cell.censored for cell in cells),
         units=units,
+        points_by_colour=sum((cell.points_by_colour for cell in cells), Counter()),
         terminations=sum((cell.terminations for cell in cells), Counter()),
         lengths=sum((cell.lengths for cell in cells), Counter()),
         moves_keys=set().union(*(cell.moves_keys for cell in cells)),

@@ -7,6 +7,7 @@ from tabiya.runtime.words import counted, listed
 from tabiya.study.chapters import Chapter
 from tabiya.study.chapters.adaptive import adaptive_chapter
 from tabiya.study.chapters.configuration import configuration_chapter
+from tabiya.study.chapters.even import even_chapter
 from tabiya.study.chapters.hypotheses import Registration
 from tabiya.study.chapters.pairs import pairs_chapter
 from tabiya.study.chapters.power_check import power_check_chapter
@@ -77,7 +78,7 @@ def _chapters(records: Records, evidence: Evidence) -> Iterator[Chapter]:
     spec = records.spec
     yield from sequential_chapters(records, evidence)
     if choices := frozen_choices(records):
-        yield from survey_chapter(spec, evidence, choices)
+        yield from (even_chapter if spec.aims_at_even else survey_chapter)(spec, evidence, choices)
     if spec.compare_pairs:
         yield from pairs_chapter(evidence.families)
     if is_finished(records):

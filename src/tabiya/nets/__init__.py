@@ -1,0 +1,1 @@
+"""Load and run networks, and search with them."""

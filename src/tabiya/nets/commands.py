@@ -1,0 +1,146 @@
+"""Get, import and list networks."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from tabiya.nets.boards import GAME_NAMES
+from tabiya.nets.network import load_network
+from tabiya.nets.store import SHIPPED_FOLDER, known_networks, name_of, nets_folder, networks_in
+from tabiya.report.listing import Listed
+from tabiya.report.tables import Column, number, plain_table, text_columns
+from tabiya.runtime.download import Downloader
+from tabiya.runtime.errors import InputError, TabiyaError, suggestion
+from tabiya.runtime.files import PathName, make_folder, sha256_of, write_bytes
+from tabiya.runtime.progress import note, progress
+from tabiya.runtime.words import counted
+
+MAIA_SERVER = (
+    "https://raw.githubusercontent.com/CSSLab/maia-chess/"
+    "e464f161c295f4246c2082f7b36d646d9bd14e7c/maia_weights"
+)
+MAIA_SHA256 = {
+    "maia-1100": "e1cf1cd0c96b8a4fa6a275f4b9fd54ed1ffebf9fe44641b9fceded310e9619c4",
+    "maia-1200": "ead4ba953f233ae732999ebc1e2b675378148527ebcfad2f0acbc5e4c224d98e",
+    "maia-1300": "36195f87bf4761834baa0bf87472b18509a7261a9d7d6f1a8443261369a733f2",
+    "maia-1400": "d5353ea6766356dad2d28920c6692f37a5f30963767f1a3105d33b4d0af011e8",
+    "maia-1500": "35ab6f20421d59e1df3b17c5a5016947af4c6761368ef84044a9a9c7619a9a00",
+    "maia-1600": "d2c9e5948581acf4b9fc0b1e720c5dc0fe64ce80cfc4a239d3f8a42e1176c876",
+    "maia-1700": "d277eacd792d340a30abb464dc65127254e65cac57abca17facc469889b96478",
+    "maia-1800": "0031ad7c4256b1fd09fbebd28418d644d68b26cd2a45df4967ccf5c7ec9c4965",
+    "maia-1900": "e2f565f42d7cd9f122557e6dc4eb84e5bbaedceda1d404dc485d3611c7c97a12",
+}
+_SHOWN = [*text_columns("name", "game"), Column("MB", "bytes", number(".1f", 1e-6))]
+
+
+def get_networks(names: str | Iterable[str] = (), *, server: str | None = None) -> Listed:
+    """Download Maia networks, by default all nine, from their makers or from a mirror."""
+    wanted = list(dict.fromkeys([names] if isinstance(names, str) else names)) or list(MAIA_SHA256)
+    for name in wanted:
+        if name not in MAIA_SHA256:
+            raise InputError(f'"{name}" cannot be downloaded. {suggestion(name, MAIA_SHA256)}')
+    paths = {name: nets_folder() / f"{name}.pb.gz" for name in wanted}
+    missing = [
+        n for n, path in paths.items() if not path.exists() or sha256_of(path) != MAIA_SHA256[n]
+    ]
+    with (
+        closing(Downloader(server or MAIA_SERVER)) as downloader,
+        progress("Downloading", len(missing), "networks") as advance,
+    ):
+        for name in missing:
+            data = downloader.read(f"/{name}.pb.gz")
+            if hashlib.sha256(data).hexdigest() != MAIA_SHA256[name]:
+                raise TabiyaError(
+                    f"{downloader.server}/{name}.pb.gz: this is not the makers' file, as its "
+                    "SHA-256 differs. It was not kept. Try again, or try another server."
+                )
+            _keep(data, paths[name])
+            advance(1)
+    return _listing(paths, f"Downloaded {counted(len(missing), 'network')} into {nets_folder()}.")
+
+
+def import_networks(sources: PathName | Sequence[PathName], *, name: str | None = None) -> Listed:
+    """Check network files, or those in folders, and keep copies that specs can use by name.
+
+    The name is the file's, or `name`. No other network of that name is replaced.
+    """
+    files = _files([sources] if isinstance(sources, str | PathLike) else sources)
+    if name is not None and (len(files) > 1 or not name.strip(".") or set(name) & set("/\\\0")):
+        raise InputError("--name is for one file, and is a plain name without slashes.")
+    kept, refusals = {}, []
+    for file in files:
+        try:
+            chosen = name or name_of(file) or file.name
+            kept[chosen] = _import(file, chosen)
+        except InputError as error:
+            refusals.append(str(error))
+    if refusals:
+        others = [f"The other {counted(len(kept), 'network')} came in."] if kept else []
+        raise InputError("\n".join(refusals + others))
+    return _listing(kept, f"Kept {counted(len(kept), 'network')} in {nets_folder()}.")
+
+
+def list_networks() -> Listed:
+    """List the networks that a spec can name."""
+    known = known_networks()
+    hint = (
+        "" if known.keys() >= MAIA_SHA256.keys() else " `tabiya nets get` adds the Maia networks."
+    )
+    return _listing(known, f"Networks are kept in {nets_folder()}.{hint}")
+
+
+def _files(sources: Sequence[PathName]) -> list[Path]:
+    files = []
+    for path in map(Path, sources):
+        found = list(networks_in(path).values()) if path.is_dir() else [path]
+        if not found:
+            raise InputError(f"{path}: no file here ends in .pb.gz, .pb or .onnx. Name the file.")
+        files += found
+    return files
+
+
+def _import(file: Path, name: str) -> Path:
+    load_network(file)
+    if same_name := known_networks().get(name):
+        if sha256_of(same_name) != sha256_of(file):
+            raise InputError(
+                f'{file}: another network is named "{name}", at {same_name}. Add --name NEW.'
+            )
+        return same_name
+    suffix = ".onnx" if file.suffix.lower() == ".onnx" else ".pb.gz"
+    return _keep(file.read_bytes(), nets_folder() / f"{name}{suffix}")
+
+
+def _keep(data: bytes, path: Path) -> Path:
+    make_folder(path.parent)
+    write_bytes(path, data)
+    return path
+
+
+def _listing(paths: Mapping[str, Path], words: str) -> Listed:
+    rows = [
+        (
+            name,
+            _game(path),
+            path.stat().st_size,
+            path.parent == SHIPPED_FOLDER,
+            sha256_of(path),
+            str(path),
+        )
+        for name, path in sorted(paths.items())
+    ]
+    frame = pd.DataFrame(rows, columns=["name", "game", "bytes", "shipped", "sha256", "path"])
+    table = f"{plain_table(frame, _SHOWN)}\n\n" if rows else ""
+    return Listed(table + words, "networks", frame)
+
+
+def _game(path: Path) -> str:
+    try:
+        return GAME_NAMES[load_network(path).game]
+    except InputError as error:
+        note(f"Note: {error}")
+        return "unreadable"

@@ -1,0 +1,59 @@
+"""Put a network's ONNX model together, node by node."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+_OPSET = 17
+
+
+class Graph:
+    """Leads from "planes" to "policy" and "value". Each step returns the name of its output."""
+
+    def __init__(self) -> None:
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[onnx.TensorProto] = []
+
+    def add(self, operator: str, *inputs: Any, name: str = "", **attributes: Any) -> str:
+        """An input is the name of an earlier output, or else a constant."""
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        name = name or f"{operator}{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, names, [name], **attributes))
+        return name
+
+    def conv(self, flow: str, kernels: Any, biases: Any) -> str:
+        return self.add("Conv", flow, kernels, biases, pads=[kernels.shape[-1] // 2] * 4)
+
+    def dense(self, flow: str, matrix: Any, biases: Any) -> str:
+        return self.add("Gemm", self.add("Flatten", flow), matrix, biases, transB=1)
+
+    def relu(self, flow: str) -> str:
+        return self.add("Relu", flow)
+
+    def win_less_loss(self, logits: str) -> str:
+        return self.add("MatMul", self.add("Softmax", logits), np.array([[1], [0], [-1]], "f4"))
+
+    def model(
+        self, shape: tuple[int, ...], policy: str, value: str, metadata: Mapping[str, str]
+    ) -> bytes:
+        self.add("Identity", policy, name="policy")
+        self.add("Reshape", value, [-1], name="value")
+        shapes = {"planes": shape, "policy": ("actions",), "value": ()}
+        planes, *outputs = (
+            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", *each])
+            for name, each in shapes.items()
+        )
+        whole = helper.make_graph(self._nodes, "network", [planes], outputs, self._constants)
+        model = helper.make_model_gen_version(
+            whole, opset_imports=[helper.make_opsetid("", _OPSET)]
+        )
+        helper.set_model_props(model, dict(metadata))
+        return bytes(model.SerializeToString())
+
+    def _constant(self, value: Any) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name

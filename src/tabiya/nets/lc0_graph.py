@@ -1,0 +1,67 @@
+"""Build the ONNX model that computes what lc0 computes from a convolutional network."""
+
+from tabiya.nets.encoding import LC0_BOARDS, POLICY_MOVES, plane_count
+from tabiya.nets.graph import Graph
+from tabiya.nets.lc0_file import Message, convolution, numbers
+from tabiya.rules.bitboards import SIDE, SQUARES
+from tabiya.rules.moves import decode_move
+from tabiya.rules.position import BISHOP, QUEEN, ROOK
+
+# The convolutional policy head has a plane for each way to move, in this order.
+_DIRECTIONS = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]
+_JUMPS = [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)]
+_WAYS = [
+    *((right * far, up * far, 0) for right, up in _DIRECTIONS for far in range(1, SIDE)),
+    *((right, up, 0) for right, up in _JUMPS),
+    *((right, 1, piece) for right in (-1, 0, 1) for piece in (ROOK, BISHOP, QUEEN)),
+]
+
+
+def lc0_model(net: Message) -> bytes:
+    graph, weights = Graph(), net.weights
+    flow = graph.relu(graph.conv("planes", *convolution(weights.input)))
+    for block in weights.blocks:
+        branch = graph.relu(graph.conv(flow, *convolution(block.first)))
+        branch = graph.conv(branch, *convolution(block.second))
+        if block.HasField("excitation"):
+            branch = _excited(graph, branch, block.excitation)
+        flow = graph.relu(graph.add("Add", branch, flow))
+    shape = (plane_count(LC0_BOARDS), SIDE, SIDE)
+    return graph.model(shape, _policy(graph, flow, weights), _value(graph, flow, weights), {})
+
+
+def _dense(graph: Graph, flow: str, weights: Message, biases: Message) -> str:
+    return graph.dense(flow, numbers(weights).reshape(len(numbers(biases)), -1), numbers(biases))
+
+
+def _excited(graph: Graph, flow: str, unit: Message) -> str:
+    """Scale and shift each channel by amounts that the whole board decides."""
+    pooled = graph.add("GlobalAveragePool", flow)
+    hidden = graph.relu(_dense(graph, pooled, unit.weights1, unit.biases1))
+    amounts = _dense(graph, hidden, unit.weights2, unit.biases2)
+    halves = graph.add("Reshape", amounts, [0, 2, -1, 1, 1])
+    scale, shift = (graph.add("Gather", halves, half, axis=1) for half in (0, 1))
+    return graph.add("Add", graph.add("Mul", flow, graph.add("Sigmoid", scale)), shift)
+
+
+def _policy(graph: Graph, flow: str, weights: Message) -> str:
+    if not weights.HasField("policy1"):
+        flow = graph.relu(graph.conv(flow, *convolution(weights.policy, side=1)))
+        return _dense(graph, flow, weights.policy_weights, weights.policy_biases)
+    flow = graph.relu(graph.conv(flow, *convolution(weights.policy1)))
+    planes = graph.add("Flatten", graph.conv(flow, *convolution(weights.policy)))
+    places = [_place_in_planes(*decode_move(move)) for move in POLICY_MOVES]
+    return graph.add("Gather", planes, places, axis=1)
+
+
+def _place_in_planes(origin: int, target: int, promotion: int) -> int:
+    way = (target % SIDE - origin % SIDE, target // SIDE - origin // SIDE, promotion)
+    return _WAYS.index(way) * SQUARES + origin
+
+
+def _value(graph: Graph, flow: str, weights: Message) -> str:
+    flow = graph.relu(graph.conv(flow, *convolution(weights.value, side=1)))
+    flow = graph.relu(_dense(graph, flow, weights.value1_weights, weights.value1_biases))
+    flow = _dense(graph, flow, weights.value2_weights, weights.value2_biases)
+    is_scalar = len(numbers(weights.value2_biases)) == 1
+    return graph.add("Tanh", flow) if is_scalar else graph.win_less_loss(flow)

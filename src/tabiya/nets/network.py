@@ -1,0 +1,88 @@
+"""A network that is ready to run: an Lc0 file, or an ONNX model that Tabiya trained."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from tabiya.nets.boards import BOARD_SHAPES, CONNECT_FOUR_PLANES, POLICY_SIZES
+from tabiya.nets.encoding import LC0_BOARDS, Planes, plane_count
+from tabiya.nets.lc0_file import MAX_BYTES, USE_LC0, read_net
+from tabiya.runtime.errors import InputError, errors_at
+from tabiya.runtime.files import read_bytes
+from tabiya.runtime.inference import RUNTIME_ERRORS, open_session
+
+NETWORK_FORMAT = 1
+FORMAT_KEY = "tabiya_network_format"
+
+_PLANE_COUNTS = ([plane_count(boards + 1) for boards in range(LC0_BOARDS)], [CONNECT_FOUR_PLANES])
+
+
+class Network:
+    """An evaluator for the search. It runs on one thread, and can be sent to another process."""
+
+    def __init__(self, model: bytes) -> None:
+        self._model, self._session = model, open_session(model)
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        self.shape: tuple[int, int, int] = tuple(self._session.get_inputs()[0].shape[1:])
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return Network, (self._model,)
+
+    def __call__(self, planes: Planes) -> tuple[Planes, Planes]:
+        logits, values = self._session.run(["policy", "value"], {"planes": planes})
+        return logits, values
+
+    @property
+    def game(self) -> int:
+        return BOARD_SHAPES.index(self.shape[1:])
+
+
+def load_network(path: Path) -> Network:
+    """Read and try a network. A process reads each version of a file once."""
+    try:
+        stamp = path.stat().st_mtime_ns
+    except OSError:
+        stamp = 0  # Reading it will say what is wrong.
+    return _load(path, stamp)
+
+
+@lru_cache(maxsize=16)
+def _load(path: Path, stamp: int) -> Network:
+    data = read_bytes(path, MAX_BYTES)
+    with errors_at(path):
+        try:
+            network = _ours(data) if path.suffix.lower() == ".onnx" else _from_lc0(data)
+            _try_out(network)
+        except (ValueError, *RUNTIME_ERRORS) as error:
+            raise InputError("this network is damaged. Get it again.") from error
+    return network
+
+
+def _from_lc0(data: bytes) -> Network:
+    from tabiya.nets.lc0_graph import lc0_model  # Here, as `onnx` is slow to load.
+
+    with np.errstate(all="ignore"):  # Numbers that make no sense fail the trial.
+        return Network(lc0_model(read_net(data)))
+
+
+def _ours(data: bytes) -> Network:
+    network = Network(data)
+    if (version := network.metadata.get(FORMAT_KEY)) is None:
+        raise InputError(f"this ONNX model is not one that Tabiya trained. {USE_LC0}")
+    if version != str(NETWORK_FORMAT):
+        raise InputError(
+            f"this is network format {version}, and this Tabiya reads {NETWORK_FORMAT}. "
+            "Upgrade Tabiya."
+        )
+    return network
+
+
+def _try_out(network: Network) -> None:
+    """Check all that compiled code takes on trust."""
+    if network.shape[0] not in _PLANE_COUNTS[network.game]:
+        raise ValueError("unknown planes")
+    logits, values = network(np.ones((2, *network.shape), np.float32))
+    fits = logits.shape == (2, POLICY_SIZES[network.game]) and values.shape == (2,)
+    if not (fits and np.isfinite(logits).all() and np.isfinite(values).all()):
+        raise ValueError("unknown outputs")

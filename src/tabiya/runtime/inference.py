@@ -1,0 +1,24 @@
+"""Run ONNX models."""
+
+from typing import Any
+
+import onnxruntime
+from onnxruntime.capi import onnxruntime_pybind11_state as _native
+
+# They have no common base but `Exception`.
+RUNTIME_ERRORS = tuple(
+    kind
+    for kind in vars(_native).values()
+    if isinstance(kind, type) and issubclass(kind, Exception)
+)
+_ONLY_FATAL = 4  # Any other failure is raised, and need not be logged too.
+
+
+def open_session(model: bytes) -> Any:
+    """Load a model for one thread, since workers share the cores, or for a GPU build's GPU."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = _ONLY_FATAL
+    installed = onnxruntime.get_available_providers()
+    providers = [p for p in ("CUDAExecutionProvider", "CPUExecutionProvider") if p in installed]
+    return onnxruntime.InferenceSession(model, options, providers, enable_fallback=False)

@@ -1,0 +1,56 @@
+"""Results pooled over starts that are alike, and split by the colour that they count for."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from tabiya.stats.intervals import UNKNOWN, Estimate, anytime_interval, score_interval
+from tabiya.stats.rates import Tally
+from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.design.spec import Attribute, Side
+from tabiya.study.evidence import CellResults, Evidence, Family, tally
+
+
+def played(family: Family) -> Iterator[tuple[str, list[CellResults]]]:
+    """Yield each condition that has results, with the cells that have them."""
+    for condition in family.conditions:
+        if cells := [cell for cell in family.column(condition) if cell.games]:
+            yield condition, cells
+
+
+def grouped(
+    cells: Sequence[CellResults], *attributes: str
+) -> dict[tuple[Attribute, ...], list[CellResults]]:
+    """Group the cells that have all these attributes by their values, numbers first."""
+    groups: dict[tuple[Attribute, ...], list[CellResults]] = {}
+    for cell in cells:
+        if cell.attributes.keys() >= set(attributes):
+            groups.setdefault(tuple(cell.attributes[a] for a in attributes), []).append(cell)
+    order = sorted(groups, key=lambda values: [(isinstance(v, str), v) for v in values])
+    return {values: groups[values] for values in order}
+
+
+def summary(cells: Sequence[CellResults], evidence: Evidence) -> Row:
+    """Give the pooled score, and how much higher it is with White than with Black."""
+    interval = score_interval if evidence.size_was_fixed else anytime_interval
+    white, black = (interval(colour_tally(cells, side)) for side in ("white", "black"))
+    has_gap = all(cell.knows_colours and cell.has_both_colours for cell in cells)
+    return {
+        "starts": len(cells),
+        "games": sum(cell.games for cell in cells),
+        **with_interval("score", interval(tally(cells, "score"))),
+        "score_as_white": white.value,
+        "score_as_black": black.value,
+        **with_interval("gap", _difference(white, black) if has_gap else UNKNOWN),
+    }
+
+
+def colour_tally(cells: Sequence[CellResults], side: Side) -> Tally:
+    return Tally([kind for cell in cells for kind in cell.kinds_as(side)])
+
+
+def _difference(one: Estimate, other: Estimate) -> Estimate:
+    """Newcombe's (1998) interval, from those of two independent rates."""
+    value = one.value - other.value
+    below = math.hypot(one.value - one.low, other.high - other.value)
+    above = math.hypot(one.high - one.value, other.value - other.low)
+    return Estimate(value, value - below, value + above)

@@ -1,0 +1,83 @@
+"""Fit what each piece is worth from many handicaps, and check that on bundles left out."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tabiya.play.handicaps import POINTS, Handicap
+from tabiya.stats.intervals import ELO_PER_LOGIT, Estimate
+from tabiya.stats.jackknife import JackknifeFit, fit_jackknifed
+from tabiya.stats.rates import Rates
+from tabiya.study.analysis.groups import colour_tally
+from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.design.spec import Side
+from tabiya.study.evidence import CellResults
+
+LEAST_BUNDLES = 20
+PIECES = {"pawn": "P", "knight": "N", "bishop": "B", "rook": "R", "queen": "Q"}
+_TEXTBOOK = {name: POINTS[letter] for name, letter in PIECES.items()}
+_TEMPO: dict[Side, float] = {"white": 1, "black": -1}
+
+
+class PieceValues(NamedTuple):
+    values: pd.DataFrame  # A row for each term.
+    held_out: pd.DataFrame  # A row for each bundle.
+
+
+def bundles_of(cells: Sequence[CellResults]) -> dict[str, tuple[Handicap, list[CellResults]]]:
+    """Gather the placements of each bundle."""
+    bundles: dict[str, tuple[Handicap, list[CellResults]]] = {}
+    for cell in cells:
+        if cell.handicap:
+            bundles.setdefault(cell.handicap.name, (cell.handicap, []))[1].append(cell)
+    return bundles
+
+
+def fit_piece_values(cells: Sequence[CellResults]) -> PieceValues | None:
+    """Model the log odds of the score as a sum over the material. None if the games cannot tell."""
+    bundles = bundles_of(cells)
+    rows = pd.DataFrame(_rows(bundles))
+    rates = Rates(rows.pop("score").to_numpy(), rows.pop("games").to_numpy())
+    groups = pd.factorize(rows.pop("bundle"))[0]
+    # A constant takes up any gap between the players, or the first move if it never changes sides.
+    design = rows.loc[:, rows.nunique() > 1].assign(constant=1.0)
+    pieces = design.columns.intersection(list(PIECES))
+    textbook = design.drop(columns=[*pieces, "bishop pair"], errors="ignore")
+    textbook["points"] = design[pieces] @ pd.Series(_TEXTBOOK)[pieces]
+    fit, rival = (fit_jackknifed(rates, each.to_numpy(), groups) for each in (design, textbook))
+    if fit is None or rival is None or "pawn" not in design:
+        return None
+
+    def by_bundle(means: np.ndarray) -> np.ndarray:
+        return np.bincount(groups, means * rates.size) / np.bincount(groups, rates.size)
+
+    held_out = {
+        "bundle": list(bundles),
+        "games": [sum(cell.games for cell in members) for _, members in bundles.values()],
+        "score": by_bundle(rates.mean),
+        "predicted": by_bundle(fit.held_out),
+        "predicted_by_textbook": by_bundle(rival.held_out),
+    }
+    return PieceValues(pd.DataFrame(_values(fit, list(design)[:-1])), pd.DataFrame(held_out))
+
+
+def _rows(bundles: dict[str, tuple[Handicap, list[CellResults]]]) -> Iterator[Row]:
+    for name, (handicap, cells) in bundles.items():
+        own, other = handicap.own.pieces, handicap.other.pieces
+        leads = {piece: float(other[letter] - own[letter]) for piece, letter in PIECES.items()}
+        leads["bishop pair"] = float(bool(other["B"]) - bool(own["B"]))
+        for side, tempo in _TEMPO.items():
+            if (results := colour_tally(cells, side)).games:
+                sizes = {"score": results.mean, "games": results.games}
+                yield {"bundle": name, **leads, "first move": tempo, **sizes}
+
+
+def _values(fit: JackknifeFit, terms: list[str]) -> Iterator[Row]:
+    pawn = terms.index("pawn")
+    for index, term in enumerate(terms):
+        pawns = Estimate(1, 1, 1) if index == pawn else fit.ratio(index, pawn)
+        elo = Estimate(*(ELO_PER_LOGIT * end for end in fit.estimate(index)))
+        estimates = with_interval("pawns", pawns) | with_interval("elo", elo)
+        yield {"term": term, **estimates, "textbook": _TEXTBOOK.get(term)}

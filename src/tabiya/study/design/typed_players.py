@@ -1,0 +1,53 @@
+"""Players as they are typed on a command line: `stockfish,elo=1500,Hash=16` or `maia-1500`."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tabiya.nets.store import TRAINED_FILE, is_maia, known_networks, name_of
+from tabiya.play.settings import PlayerSpec
+from tabiya.runtime.errors import InputError
+
+LIMITS = ("nodes", "depth", "movetime_ms", "clock")
+_TEXT_KEYS = ("name", "clock", "limiter")
+
+
+def seated(players: Sequence[str], limit: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Give each player's keys by its name. `limit` is for engines that have none of their own."""
+    tables: dict[str, dict[str, Any]] = {}
+    for text in players:
+        who, *settings = (part.strip() for part in text.split(","))
+        keys = _player_keys(who, settings)
+        stem = name_of(Path(who)) or Path(who).name.removesuffix(".exe")
+        name = keys.pop("name", " ".join([stem, *settings])[:80])
+        while name in tables:
+            name += "′"  # noqa: RUF001
+        needs_limit = "engine" in keys and keys.keys().isdisjoint(LIMITS)
+        tables[name] = keys | limit if needs_limit else keys
+    return tables
+
+
+def _player_keys(who: str, settings: list[str]) -> dict[str, Any]:
+    """A key of a spec's player is taken as one, and any other as the name of a UCI option."""
+    path = Path(who)
+    is_net = (
+        is_maia(who) or who in known_networks() or name_of(path) or (path / TRAINED_FILE).exists()
+    )
+    kind = "bot" if who == "random" else "net" if is_net else "engine"
+    keys: dict[str, Any] = {kind: str(path.absolute()) if path.name != who else who}
+    for setting in settings:
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f'{who}: "{setting}" has no value. Write it like elo=1500.')
+        if key == "name" or key in PlayerSpec.model_fields.keys() - {"options"}:
+            keys[key] = text if key in _TEXT_KEYS else _number(text)
+        else:
+            keys.setdefault("options", {})[key] = text
+    return keys
+
+
+def _number(text: str) -> int | float | str:
+    if not re.fullmatch(r"[0-9]{1,18}(\.[0-9]+)?", text):
+        return text
+    return float(text) if "." in text else int(text)
