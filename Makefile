@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# Pinned apart from the rest, because what it depends on differs from build to build.
+TORCH := torch==2.13.0
 
 .PHONY: demo test lint bench lock stockfish chromium
 
@@ -16,16 +18,17 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# FASTCHESS=/path/to/fastchess adds it as a peer.
+# FASTCHESS=/path/to/fastchess and LC0=/path/to/lc0 add those peers.
 bench: .venv/installed stockfish
 	$(BIN)/python -m bench.play $(if $(FASTCHESS),--fastchess "$(FASTCHESS)")
 	-@scripts/ensure-program pgn-extract
 	$(BIN)/python -m bench.import_games
 	$(BIN)/python -m bench.adaptive
+	$(BIN)/python -m bench.nets $(if $(LC0),--lc0 "$(LC0)")
 
 # Records the versions that the other targets install. Needs uv.
 lock:
-	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file constraints.txt
 
 stockfish:
@@ -45,5 +48,6 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev]'
+	$(BIN)/python -m pip install --quiet $(TORCH)
+	$(INSTALL) '.[dev,train]'
 	@touch $@ .venv/installed

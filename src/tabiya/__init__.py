@@ -32,6 +32,8 @@ _MODULES = {
     "study.report": ["report_study"],
     "study.run": ["demo", "run_study"],
     "study.status": ["study_status"],
+    "zero.report": ["report_zero"],
+    "zero.train": ["train_zero"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
@@ -62,6 +64,8 @@ if TYPE_CHECKING:
     from tabiya.study.run import demo as demo
     from tabiya.study.run import run_study as run_study
     from tabiya.study.status import study_status as study_status
+    from tabiya.zero.report import report_zero as report_zero
+    from tabiya.zero.train import train_zero as train_zero
 else:
     __all__ = ["InputError", "TabiyaError", *_HOMES]
 

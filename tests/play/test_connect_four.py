@@ -23,8 +23,9 @@ def has_line(squares):
 
 def test_random_games_end_at_the_first_line_of_four():
     for seed in range(300):
-        played = game("")
-        ending = played.play_out({True: "random", False: "random"}, Random(seed))
+        played, random = game(""), Random(seed)
+        while not (ending := played.ending()):
+            played.play(random.choice(played.choices("random")))
         plies = len(played.san)
         last_movers = played.san[(plies - 1) % 2 :: 2]
         assert len(set(played.san)) == plies

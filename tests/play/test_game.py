@@ -16,7 +16,7 @@ def after(moves, fen=chess.STARTING_FEN, **rules):
     game = Game(Opening(fen), Rules(**rules))
     for move in moves.split():
         assert game.ending() is None
-        game.push(game.board.parse_san(move))
+        game.play(game.board.parse_san(move).uci())
     return game
 
 
@@ -68,7 +68,7 @@ def test_random_games_end_as_the_library_says_and_short_histories_lose_nothing(s
     random, game = Random(seed), after("", draws="automatic", max_plies=2000)
     while game.ending() is None:
         assert game.board.outcome() is None
-        game.push(random.choice(list(game.board.legal_moves)))
+        game.play(random.choice(list(game.board.legal_moves)).uci())
         root, _, moves = game.position(whole_history=False).partition(" moves ")
         assert len(moves.split()) >= game.board.halfmove_clock
     assert game.ending().result == game.board.result()

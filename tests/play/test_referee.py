@@ -6,9 +6,10 @@ import pytest
 
 from tabiya.play.engine_pool import EnginePool
 from tabiya.play.players import prepare_player
-from tabiya.play.referee import Pairing, play
+from tabiya.play.referee import play
 from tabiya.play.settings import PlayerSpec, Rules
 from tabiya.play.starts import Opening
+from tabiya.play.table import Pairing
 
 BOT = prepare_player("bot", PlayerSpec(bot="random"))
 

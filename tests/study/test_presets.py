@@ -1,15 +1,21 @@
+import re
+
 import pytest
 
 import tabiya
 from tabiya.study.design.presets import preset_paths
 
 SIZES = {
+    "classical-odds": 800,
     "confirmatory": 98_000,
     "connect4": 2_100,
     "d3-deficit": 1_800,
     "first-moves": 17_400,
     "first-moves-replication": 1_800,
+    "handichess": 2_800,
     "implanted-handicap": 40_000,
+    "maia-openings": 17_400,
+    "piece-values": 2_000 + 600,
     "reply-survey": 6_960 + 5_220,
     "strength-gaps": 800,
     "variations": 10_440,
@@ -26,7 +32,9 @@ def test_every_preset_runs_on_real_stockfish(name, tmp_path, no_figures):
     path = tabiya.new_study(tmp_path / "copy.toml", preset=name).path
     cells, text = tabiya.new_study(tmp_path / "x.toml", preset=name).to_frame(), path.read_text()
     if name != "connect4":
+        text = re.sub(r'net = "maia-\d+"', 'net = "zero-small"', text)
         text = text.replace("max_plies = 300", "max_plies = 12")
+        text = text.replace("[rules]\nat_cap", "[rules]\nmax_plies = 2\nat_cap")
         path.write_text(
             text if "[rules]" in text else f'{text}\n[rules]\nmax_plies = 12\nat_cap = "draw"'
         )

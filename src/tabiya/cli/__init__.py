@@ -12,13 +12,14 @@ from typing import Annotated
 import typer
 
 import tabiya
-from tabiya.cli import games, nets, study
+from tabiya.cli import games, nets, study, zero
 from tabiya.cli.common import Json, Out, Workers, command_group, show
 
 app = command_group("Answers about chess, with evidence and honest error bars.")
 app.add_typer(study.app, name="study")
 app.add_typer(games.app, name="games")
 app.add_typer(nets.app, name="nets")
+app.add_typer(zero.app, name="zero")
 
 
 def _print_version(wanted: bool) -> None:

@@ -41,7 +41,11 @@ class Graph:
     ) -> bytes:
         self.add("Identity", policy, name="policy")
         self.add("Reshape", value, [-1], name="value")
-        shapes = {"planes": shape, "policy": ("actions",), "value": ()}
+        shapes: dict[str, tuple[int | str, ...]] = {
+            "planes": shape,
+            "policy": ("actions",),
+            "value": (),
+        }
         planes, *outputs = (
             helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", *each])
             for name, each in shapes.items()

@@ -10,7 +10,7 @@ from tabiya.nets.encoding import LC0_BOARDS, Planes, plane_count
 from tabiya.nets.lc0_file import MAX_BYTES, USE_LC0, read_net
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.files import read_bytes
-from tabiya.runtime.inference import RUNTIME_ERRORS, open_session
+from tabiya.runtime.inference import MODEL_ERRORS, open_session
 
 NETWORK_FORMAT = 1
 FORMAT_KEY = "tabiya_network_format"
@@ -54,7 +54,7 @@ def _load(path: Path, stamp: int) -> Network:
         try:
             network = _ours(data) if path.suffix.lower() == ".onnx" else _from_lc0(data)
             _try_out(network)
-        except (ValueError, *RUNTIME_ERRORS) as error:
+        except MODEL_ERRORS as error:
             raise InputError("this network is damaged. Get it again.") from error
     return network
 

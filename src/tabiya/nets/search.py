@@ -121,7 +121,7 @@ class Search:
         conclude(self._trees, self._nodes, policies, choices)
         roots = self._nodes[: len(choices)][["first_child", "children", "value"]].tolist()
         return [
-            Verdict(self._nodes[first : first + count], policy[:count], choice, value)
+            Verdict(self._nodes[first : first + count], policy[:count], int(choice), value)
             for (first, count, value), policy, choice in zip(roots, policies, choices, strict=True)
         ]
 

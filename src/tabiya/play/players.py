@@ -19,7 +19,7 @@ STRENGTH_OPTIONS = ("UCI_LimitStrength", "UCI_Elo", "Skill Level")
 
 @dataclass(frozen=True)
 class Player:
-    """All that a worker needs to seat a player. A bot has no command, and a network's is its file."""
+    """All that a worker needs to seat a player. A bot has no command; a network's is its file."""
 
     name: str
     spec: PlayerSpec

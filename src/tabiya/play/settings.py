@@ -68,7 +68,7 @@ Word = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 
 
 class RandomOpening(Settings):
-    """For so many plies, draw from the `best` moves with weight exp((cp − best cp) / temperature)."""
+    """For `plies`, draw from the `best` moves with weight exp((cp − best cp) / temperature)."""
 
     plies: int = Field(10, ge=1, le=MAX_PLIES)
     best: int = Field(5, ge=2, le=256)

@@ -25,9 +25,9 @@ def _draw(board: chess.Board, axes: Axes) -> None:
     axes.pcolormesh(edges, edges, np.add.outer(range(8), range(8)) % 2, cmap=_SQUARES)
     for square, piece in board.piece_map().items():
         # Outlines from Matplotlib's own font, so that no viewer needs one with chess pieces.
-        shape = TextPath((0, 0), piece.unicode_symbol(), size=1.1)
-        (x, y), (rank, file) = shape.get_extents().get_points().mean(axis=0), divmod(square, 8)
-        shape = shape.transformed(Affine2D().translate(file - x, rank - y))
+        glyph = TextPath((0, 0), piece.unicode_symbol(), size=1.1)
+        (x, y), (rank, file) = glyph.get_extents().get_points().mean(axis=0), divmod(square, 8)
+        shape = glyph.transformed(Affine2D().translate(file - x, rank - y))
         for outline in shape.to_polygons():
             axes.fill(*np.transpose(outline), color="white", lw=0)
         axes.add_patch(PathPatch(shape, color=INK, lw=0))

@@ -208,7 +208,7 @@ def draw_heat_map(
     for (row, column), value in np.ndenumerate(values):
         if style and not np.isnan(value):
             colour = "white" if abs(value - (low + high) / 2) > 0.35 * (high - low) else INK
-            place = {"ha": "center", "va": "center", "in_layout": False}
+            place: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
             axes.text(column, row, style(value), color=colour, size=8.5, **place)
     labels = [shortened(str(label), 14) for label in grid.columns]
     is_crowded = len(labels) * max(map(len, labels)) > 36

@@ -5,11 +5,10 @@ from typing import Any
 import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as _native
 
-# They have no common base but `Exception`.
-RUNTIME_ERRORS = tuple(
-    kind
-    for kind in vars(_native).values()
-    if isinstance(kind, type) and issubclass(kind, Exception)
+# What a damaged model raises. ONNX Runtime's own errors have no common base but `Exception`.
+MODEL_ERRORS: tuple[type[Exception], ...] = (
+    ValueError,
+    *(k for k in vars(_native).values() if isinstance(k, type) and issubclass(k, Exception)),
 )
 _ONLY_FATAL = 4  # Any other failure is raised, and need not be logged too.
 

@@ -28,7 +28,7 @@ def sample_scores(
         for kind in tally.kinds:
             share = kind.points / kind.games
             units[share] = units.get(share, 0) + kind.units
-        return rng.dirichlet(list(units.values()), DRAWS) @ np.array(list(units), float)
+        return np.asarray(rng.dirichlet(list(units.values()), DRAWS) @ list(units))
 
     return np.array([scores(tally) for tally in tallies]).T
 

@@ -77,7 +77,7 @@ class CellResults:
 
     @cached_property
     def attributes(self) -> Mapping[str, Attribute]:
-        """What its start can be grouped by: a handicap's composition, and whatever the spec says."""
+        """What its start can be grouped by: a handicap's composition, and what the spec says."""
         if not self.handicap:
             return self.given_attributes
         lost = self.handicap.own.pieces

@@ -60,7 +60,9 @@ def fit_piece_values(cells: Sequence[CellResults]) -> PieceValues | None:
         "predicted": by_bundle(fit.held_out),
         "predicted_by_textbook": by_bundle(rival.held_out),
     }
-    return PieceValues(pd.DataFrame(_values(fit, list(design)[:-1])), pd.DataFrame(held_out))
+    return PieceValues(
+        pd.DataFrame(_values(fit, list(design.columns[:-1]))), pd.DataFrame(held_out)
+    )
 
 
 def _rows(bundles: dict[str, tuple[Handicap, list[CellResults]]]) -> Iterator[Row]:

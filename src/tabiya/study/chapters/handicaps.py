@@ -1,4 +1,4 @@
-"""The views of HandiChess: the boards, the scores by what is missing, and the first move's worth."""
+"""The views of HandiChess: boards, scores by what is missing, and the first move's worth."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -19,15 +19,17 @@ from tabiya.report.tables import (
     WHOLE,
     Column,
     Table,
-    named_rows,
     text_columns,
 )
-from tabiya.runtime.words import listed
+from tabiya.runtime.words import counted, listed, p_value
+from tabiya.stats.intervals import ALPHA
+from tabiya.stats.rates import Rates
+from tabiya.stats.spread import homogeneity
 from tabiya.study.analysis import by_family
 from tabiya.study.analysis.groups import grouped, played, summary
 from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
-from tabiya.study.evidence import MINORS_LOST, ROOKS_LOST, CellResults, Evidence, Family
+from tabiya.study.evidence import MINORS_LOST, ROOKS_LOST, CellResults, Evidence, Family, tally
 
 MAX_DRAWN, MAX_PANELS = 20, 12
 _BY_COLOUR = [
@@ -56,7 +58,7 @@ def handicaps_chapter(evidence: Evidence) -> Iterator[Chapter]:
     drawn = frame[frame.groupby("family")["start"].transform("nunique") <= MAX_DRAWN]
     gap_caption = "The score with White less the score with Black, in points."
     section = Section(
-        "Handicaps",
+        "What the handicaps cost",
         "Scores are those of the army whose missing pieces are named first.",
         galleries=[
             Gallery(
@@ -84,7 +86,8 @@ def handicaps_chapter(evidence: Evidence) -> Iterator[Chapter]:
             Table("By rooks and minor pieces lost", "", composition, _COMPOSITION, "composition"),
         ],
     )
-    findings = [_finding(str(name), rows, len(evidence.families) > 1) for name, rows in _by(frame)]
+    told = [family for family in families if any(played(family))]
+    findings = [_finding(family, frame, evidence) for family in told[:MAX_PANELS]]
     yield Chapter(section, findings, leads=True, speaks_for=set(frame["family"]))
 
 
@@ -167,14 +170,23 @@ def _heat_maps(composition: pd.DataFrame, key: str, kind: str) -> list[Chart]:
     return charts
 
 
-def _finding(family: str, rows: pd.DataFrame, needs_name: bool) -> Finding:
-    panels = _by(rows, "condition")
-    if len(panels) == 1:
-        headline, details = _range(rows), list(_fairness(rows))
+def _finding(family: Family, frame: pd.DataFrame, evidence: Evidence) -> Finding:
+    told = {}
+    for condition, cells in played(family):
+        rows = frame[(frame["family"] == family.name) & (frame["condition"] == condition)]
+        # The extremes of many small cells would be mostly luck.
+        scores = [_range(rows), _fairness(rows)] if len(rows) <= MAX_DRAWN else [_size(rows)]
+        told[condition] = [*scores, *_luck(cells, evidence), *_first_move(cells, rows, evidence)]
+    if len(told) == 1:
+        [(headline, *details)] = told.values()
     else:
-        headline = f"How the handicaps score under {len(panels)} conditions."
-        details = [f"{name}: {_range(panel)} {next(_fairness(panel))}" for name, panel in panels]
-    return Finding(f"{family}: {headline}" if needs_name else headline, details)
+        headline = f"How the handicaps score under {len(told)} conditions."
+        details = [f"{condition}: {' '.join(sentences)}" for condition, sentences in told.items()]
+    return Finding(f"{family.name}: {headline}" if evidence.families[1:] else headline, details)
+
+
+def _size(rows: pd.DataFrame) -> str:
+    return f"{counted(rows['games'].sum(), 'game')} from {len(rows)} handicaps."
 
 
 def _range(rows: pd.DataFrame) -> str:
@@ -184,20 +196,35 @@ def _range(rows: pd.DataFrame) -> str:
         return f"{low['start']} scores {PERCENT(low['score'])}% ({ends})."
     if low["score"] == high["score"]:
         return f"Every handicap scores {PERCENT(low['score'])}%."
-    lead = "At equal points, scores" if rows["points_given"].nunique() == 1 else "Scores"
+    lead = "Scores" if rows["points_given"].any() else "At equal points, scores"
     ends = " to ".join(f"{PERCENT(end['score'])}% ({end['start']})" for end in (low, high))
     return f"{lead} run from {ends}."
 
 
-def _fairness(rows: pd.DataFrame) -> Iterator[str]:
+def _fairness(rows: pd.DataFrame) -> str:
     may_be_fair = rows[(rows["score_low"] <= 0.5) & (rows["score_high"] >= 0.5)]
-    if may_be_fair.empty:
-        nearest = rows["start"].iloc[(rows["score"] - 0.5).abs().argmin()]
-        yield "It is not fair." if len(rows) == 1 else f"None is fair; {nearest} comes nearest."
-    else:
-        yield f"{listed(list(may_be_fair['start']), most=5)} may be fair."
-    if len(rows) <= MAX_DRAWN:
-        for row in named_rows(rows.dropna(subset="gap").nlargest(1, "gap")):
-            where = f", at {row.start}, where it counts most" if len(rows) > 1 else ""
-            ends = f"{POINTS(row.gap_low)} to {POINTS(row.gap_high)}"
-            yield f"The first move is worth {POINTS(row.gap)} points ({ends}){where}."
+    if not may_be_fair.empty:
+        return f"{listed(list(may_be_fair['start']), most=5)} may be fair."
+    nearest = rows["start"].iloc[(rows["score"] - 0.5).abs().argmin()]
+    return "It is not fair." if len(rows) == 1 else f"None is fair; {nearest} comes nearest."
+
+
+def _luck(cells: Sequence[CellResults], evidence: Evidence) -> Iterator[str]:
+    if len(cells) > 1 and not evidence.is_sequential:
+        p = homogeneity(Rates.of_tallies([tally([cell], "score") for cell in cells])).p
+        verb = "differ" if p < ALPHA else "are not shown to differ"
+        yield f"They {verb} by more than luck ({p_value(p)})."
+
+
+def _first_move(
+    cells: Sequence[CellResults], rows: pd.DataFrame, evidence: Evidence
+) -> Iterator[str]:
+    if rows["gap"].isna().any():
+        return
+    pooled, widest = summary(cells, evidence), rows.iloc[rows["gap"].argmax()]
+    gap, low, high = (POINTS(pooled[key]) for key in ("gap", "gap_low", "gap_high"))
+    where = f", and showed most at {widest['start']} ({POINTS(widest['gap'])})"
+    yield (
+        f"The first move is worth {gap} points ({low} to {high})"
+        f"{where if 1 < len(rows) <= MAX_DRAWN else ''}."
+    )

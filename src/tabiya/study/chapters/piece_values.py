@@ -85,8 +85,8 @@ def _section(fits: dict[tuple[str, str], PieceValues]) -> Section:
     left_out = "Each bundle is predicted by a fit to all the others."
     return Section(
         "Piece values",
-        "The log odds of the score are fitted as a sum over the material. The values hold for these "
-        "players from the initial array, where a missing pawn also opens a line.",
+        "The log odds of the score are fitted as a sum over the material. The values hold for "
+        "these players from the initial array, where a missing pawn also opens a line.",
         galleries=[Gallery("The fit and its check", f"Bars are 95% intervals. {left_out}", charts)],
         tables=[
             Table(

@@ -90,7 +90,7 @@ def _fairest(rivals: list[CellResults]) -> CellResults:
         [[1, cell.handicap.points_given if cell.handicap else 0] for cell in played], float
     )
     curve = fit_logistic(Rates(own, sizes), design).means
-    return played[np.abs((own + curve) / 2 - 0.5).argmin()]
+    return played[int(np.abs((own + curve) / 2 - 0.5).argmin())]
 
 
 def _with_winner(cell: Cell, spec: Spec, choices: Choices) -> Cell:

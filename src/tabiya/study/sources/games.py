@@ -1,5 +1,6 @@
 """Read another runner's games as evidence: find their starts, their players and their pairs."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -31,6 +32,7 @@ MAX_RATED_PLAYERS = 50
 LEAST_GAMES_PER_START = 10  # For starts that are found unasked.
 ALL_STARTS, ALL_GAMES = "the whole set", "all games"
 
+_SELF_PLAY = re.compile(r"^(.+) and \1 \(No[QRBNP]\)$")
 _OWN_TAGS = ["Family", "Start", "Condition", "CountsFor", "Block", "Pair"]
 _QUERY = f"""
     SELECT coalesce(white, '?') AS white, coalesce(black, '?') AS black, result, plies,
@@ -116,6 +118,8 @@ def _arranged(
     games = games.assign(condition=condition, block=1)
     if not starts_by and (found := handicaps.find_handicaps(games, side)):
         design = {"start": found.starts, "counts_for": found.sides, "whose": found.whose}
+        # A note on one player's name, as in "Lc0 (NoQ)", only says which army it has.
+        games["condition"] = [_SELF_PLAY.sub(r"\1", name) for name in games["condition"]]
         return games.assign(family=handicaps.FAMILY, pair=None, **design), "the missing pieces"
     if side not in (None, *get_args(Side)):
         raise InputError(f'side is "{side}". Give "white" or "black", as these are no handicaps.')

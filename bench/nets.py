@@ -1,0 +1,169 @@
+"""The search's speed on one core: with Maia beside lc0, with a free evaluator, and in self-play.
+
+Both searchers get the same positions and the same number of nodes in each, with one thread and no
+cache of evaluations. They take turns, so that a change in the machine's speed falls on both.
+"""
+
+import argparse
+import os
+import re
+import statistics
+import time
+from pathlib import Path
+
+import chess
+import numpy as np
+
+from tabiya.engines.uci import Engine
+from tabiya.nets.encoding import Planes
+from tabiya.nets.line import Line
+from tabiya.nets.network import load_network
+from tabiya.nets.search import Evaluator, Method, Search
+from tabiya.nets.store import find_network
+from tabiya.runtime.errors import InputError
+from tabiya.runtime.executor import available_cores, local_executor
+from tabiya.runtime.hardware import hardware
+from tabiya.zero.recipe import PRESETS
+from tabiya.zero.self_play import GAMES_AT_ONCE_ON_CPU, Spell, play_spell
+
+GAME = [
+    "e2e4",
+    "e7e5",
+    "g1f3",
+    "b8c6",
+    "f1c4",
+    "f8c5",
+    "c2c3",
+    "g8f6",
+    "d2d3",
+    "d7d6",
+    "e1g1",
+    "e8g8",
+    "f1e1",
+    "a7a6",
+    "c4b3",
+    "c5a7",
+]
+POSITIONS = [GAME[:plies] for plies in range(2, len(GAME) + 1, 2)]
+NODES, TURNS = 400, 3
+LC0_SETTINGS = {
+    "Threads": "1",
+    "NNCacheSize": "0",
+    "SmartPruningFactor": "0",
+    "MinibatchSize": "32",
+}
+
+
+class Free:
+    """Answers at once, with random numbers of about a real network's spread."""
+
+    shape = (112, 8, 8)
+
+    def __init__(self) -> None:
+        random = np.random.default_rng(0)
+        self._logits = random.normal(0, 1, (1024, 1858)).astype(np.float32)
+        self._values = random.normal(0, 0.2, 1024).astype(np.float32)
+        self._row = 0
+
+    def __call__(self, planes: Planes) -> tuple[Planes, Planes]:
+        self._row = (self._row + len(planes)) % (1024 - len(planes))
+        rows = slice(self._row, self._row + len(planes))
+        return self._logits[rows], self._values[rows]
+
+
+def with_tabiya(evaluator: Evaluator, method: Method, copies: int = 1) -> tuple[float, float]:
+    """Give evaluations a second, and the share of the time that is spent outside the network."""
+    lines = [Line.of(chess.STARTING_FEN, moves) for moves in POSITIONS * copies]
+    started = time.perf_counter()
+    search = Search(evaluator, method, lines, [np.random.default_rng(0)] * len(lines))
+    while search.step():
+        pass
+    search.verdicts()
+    seconds = time.perf_counter() - started
+    return search.evaluations / seconds, 1 - search.network_s / seconds
+
+
+def with_lc0(engine: Engine, settings: dict[str, str]) -> float:
+    nodes = seconds = 0.0
+    for moves in POSITIONS:
+        engine.new_game(settings)
+        position = f"startpos moves {' '.join(moves)}"
+        found = engine.search(position, chess.WHITE, f"go nodes {NODES}", 600)
+        nodes += int(re.findall(r" nodes (\d+)", found.output)[-1])
+        seconds += found.seconds
+    return nodes / seconds
+
+
+def compare_on_maia(path: Path, lc0: Path | None) -> None:
+    network, ours, theirs = load_network(path), [], []
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for _ in range(TURNS):
+        ours.append(with_tabiya(network, Method(NODES - 1, "puct")))
+        if lc0:
+            with Engine([str(lc0)]) as engine:
+                theirs.append(with_lc0(engine, LC0_SETTINGS | {"WeightsFile": str(path)}))
+    rate, outside = map(statistics.median, zip(*ours, strict=True))
+    print(f"maia-1500 in PUCT: {rate:,.0f} evaluations a second, {outside:.1%} outside the network")
+    if theirs:
+        low, middle, high = sorted(
+            rate / other for (rate, _), other in zip(ours, theirs, strict=True)
+        )
+        print(
+            f"lc0: {statistics.median(theirs):,.0f}. Ratio {middle:.2f} ({low:.2f} to {high:.2f})"
+        )
+
+
+def time_self_play() -> None:
+    """Time a second spell, so that the games are under way and the workers warm."""
+    network, cores = load_network(find_network("zero-small")), available_cores()
+    going = [()] * cores
+    with local_executor(cores) as pool:
+        for moves in (150, 250):
+            spells = [
+                Spell(
+                    network,
+                    PRESETS["default"],
+                    [],
+                    moves + n,
+                    GAMES_AT_ONCE_ON_CPU,
+                    moves,
+                    600,
+                    games,
+                )
+                for n, games in enumerate(going)
+            ]
+            started = time.perf_counter()
+            harvests = list(pool.map(play_spell, spells))
+            seconds, going = time.perf_counter() - started, [each.going for each in harvests]
+    games, evaluations = (
+        sum(len(h.examples) for h in harvests),
+        sum(h.evaluations for h in harvests),
+    )
+    outside = 1 - sum(each.network_s for each in harvests) / (cores * seconds)
+    print(
+        f"Self-play of zero-small on {cores} cores: {3600 * games / seconds:,.0f} games an hour, "
+        f"{evaluations / seconds:,.0f} evaluations a second, {outside:.1%} outside the network"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lc0", type=Path)
+    arguments = parser.parse_args()
+    print(hardware())
+    with_tabiya(Free(), Method(1))  # Loads the compiled code.
+    for rule in ("puct", "gumbel"):
+        for simulations in (64, 800):
+            rates = [with_tabiya(Free(), Method(simulations, rule), copies=4)[0] for _ in range(5)]
+            print(
+                f"Free evaluator, {rule}, {simulations}: {statistics.median(rates):,.0f} a second"
+            )
+    try:
+        compare_on_maia(find_network("maia-1500"), arguments.lc0)
+    except InputError as error:
+        print(f"Skipped Maia: {error}")
+    time_self_play()
+
+
+if __name__ == "__main__":
+    main()

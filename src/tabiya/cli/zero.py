@@ -1,0 +1,57 @@
+"""`tabiya zero`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import tabiya
+from tabiya.cli.common import Json, Out, Workers, command_group, option, show
+
+app = command_group("Train a network by self-play, from nothing but the rules.")
+
+_MATCH_SIZE = "Against each opponent. 0 plays none."
+
+
+@app.command()
+def train(
+    out: Out,
+    minutes: Annotated[float | None, option("--minutes", "N", "In all. Default: 30.")] = None,
+    games: Annotated[int | None, option("--games", "N", "Of self-play, in all.")] = None,
+    preset: Annotated[str | None, option("--preset", "NAME", "default, or paper.")] = None,
+    game: Annotated[
+        Literal["chess", "connect4"] | None, typer.Option(help="Default: chess.")
+    ] = None,
+    starts: Annotated[
+        str | None, option("--starts", "SPEC", "A spec or a preset. Default: random handicaps.")
+    ] = None,
+    seed: Annotated[int | None, option("--seed", "N", "Default: 0.")] = None,
+    match_games: Annotated[int, option("--match-games", "N", _MATCH_SIZE)] = 20,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Train and measure a network. Run it again to resume, or longer to go on."""
+    answer = tabiya.train_zero(
+        out,
+        minutes=minutes,
+        games=games,
+        preset=preset,
+        game=game,
+        starts=starts,
+        seed=seed,
+        match_games=match_games,
+        workers=workers,
+    )
+    show(answer, json)
+
+
+@app.command()
+def report(
+    run: Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The --out of `zero train`.")],
+    games: Annotated[int, option("--games", "N", _MATCH_SIZE)] = 20,
+    simulations: Annotated[int, option("--simulations", "N", "For each move.")] = 16,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Measure a stopped run's checkpoints, and write its report again."""
+    show(tabiya.report_zero(run, games=games, simulations=simulations, workers=workers), json)

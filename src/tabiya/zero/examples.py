@@ -1,0 +1,52 @@
+"""What a network learns from: a position, its search's policy, and how the game went on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabiya.nets.boards import BOARD_SHAPES, CHESS, CONNECT_FOUR_PLANES, GOING_ON
+from tabiya.nets.encoding import plane_count
+
+Examples = NDArray[Any]
+
+KEPT_MOVES = 64  # The likeliest, in the few positions that have more.
+NO_ACTION = -1
+WIN, DRAW, LOSS, UNKNOWN = 0, 1, 2, -1  # For the side to move.
+
+
+def input_shape(game: int) -> tuple[int, int, int]:
+    """One board is enough: Lc0's eight would nearly double a small network's cost."""
+    return (plane_count(boards=1) if game == CHESS else CONNECT_FOUR_PLANES, *BOARD_SHAPES[game])
+
+
+def example_type(game: int) -> np.dtype[Any]:
+    return np.dtype(
+        [
+            ("planes", np.uint8, input_shape(game)),
+            ("actions", np.int16, KEPT_MOVES),
+            ("policy", np.float16, KEPT_MOVES),
+            ("value", np.float32),
+            ("result", np.int8),
+        ]
+    )
+
+
+def targets(values: Sequence[float], outcome: int, horizon: float) -> tuple[list[float], list[int]]:
+    """Give each ply's value and result, for its mover, from the searches' `values`.
+
+    `outcome` is for the side to move after the last ply. A value blends the later searches and the
+    end, as in TD(λ). A game that was cut has no result, and its last search stands in for the end.
+
+    >>> targets([0.0, 0.0, 1.0], outcome=-1, horizon=0.5)
+    ([0.25, -0.5, 1.0], [0, 2, 0])
+    """
+    is_cut = outcome == GOING_ON
+    blended, results = [], []
+    later, result = (-values[-1] if is_cut else outcome), outcome
+    for value in reversed(values):
+        later, result = (1 - horizon) * value - horizon * later, -result
+        blended.append(later)
+        results.append(UNKNOWN if is_cut else DRAW - result)
+    return blended[::-1], results[::-1]

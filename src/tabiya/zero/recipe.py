@@ -1,0 +1,54 @@
+"""The sizes and settings of a training run."""
+
+from typing import Literal
+
+from tabiya.nets.search import Method
+from tabiya.play.settings import Settings
+
+
+class Recipe(Settings):
+    blocks: int
+    channels: int
+    rule: Literal["gumbel", "puct"]
+    simulations: int
+    considered: int = 16
+    dirichlet_alpha: float = 0
+    sampled_plies: int = 0  # PUCT draws its first moves by their visits. Gumbel always samples.
+    max_plies: int = 200
+    most_points_apart: int = 15  # Between the armies of a random handicap.
+    round_positions: int = 4096  # Played between two spells of learning.
+    window: int = 100_000  # The newest positions, from which batches are drawn.
+    batch: int = 128
+    reuse: float = 2  # How often a position is drawn, on average.
+    learning_rate: float = 0.003
+    settling_steps: int = 2000  # The rate falls as 1 / sqrt(1 + steps / this).
+    weight_decay: float = 0.01
+    horizon: float = 0.9  # The λ of the value's target: at 1 it is the game's result alone.
+    result_weight: float = 0.5
+    value_weight: float = 2
+
+    @property
+    def method(self) -> Method:
+        return Method(
+            self.simulations,
+            self.rule,
+            considered=self.considered,
+            dirichlet_alpha=self.dirichlet_alpha,
+        )
+
+
+PRESETS = {
+    "default": Recipe(blocks=2, channels=32, rule="gumbel", simulations=16),
+    # HandiChess gives the first four. The noise and the sampling are AlphaZero's.
+    "paper": Recipe(
+        blocks=10,
+        channels=128,
+        rule="puct",
+        simulations=800,
+        dirichlet_alpha=0.3,
+        sampled_plies=30,
+        window=500_000,
+        batch=256,
+        learning_rate=0.001,
+    ),
+}

@@ -1,0 +1,83 @@
+import chess
+import numpy as np
+import pytest
+import torch
+from net_samples import Blank
+
+from tabiya.nets.boards import CHESS, CONNECT_FOUR
+from tabiya.nets.network import Network
+from tabiya.play.starts import Opening
+from tabiya.zero.examples import DRAW, LOSS, UNKNOWN, WIN, targets
+from tabiya.zero.export import export
+from tabiya.zero.learner import Learner
+from tabiya.zero.recipe import PRESETS
+from tabiya.zero.self_play import Spell, play_spell
+
+RECIPE = PRESETS["default"].model_copy(update={"simulations": 40, "considered": 40})
+# The mover has one move, and is then mated.
+DOOMED = {"white": "k7/2K5/8/8/8/8/8/1R6 b - - 0 1", "black": "1r6/8/8/8/8/8/2k5/K7 w - - 0 1"}
+CPU = torch.device("cpu")
+
+
+def harvest_of(fen, moves, evaluator=None, games=1, **changes):
+    recipe = RECIPE.model_copy(update=changes)
+    return play_spell(Spell(evaluator or Blank(), recipe, [Opening(fen)], 0, games, moves, 600))
+
+
+@pytest.mark.parametrize("winner", DOOMED)
+def test_a_mate_by_either_colour_teaches_the_right_signs(winner):
+    harvest = harvest_of(DOOMED[winner], moves=2)
+    [examples] = harvest.examples
+    assert harvest.endings == {winner: 1}
+    assert list(examples["result"]) == [LOSS, WIN]
+    assert examples["value"][0] < -0.9 < 0.99 < examples["value"][1]
+    learner = Learner(CHESS, RECIPE.model_copy(update={"batch": 8}), 0, CPU)
+    learner.learn(examples, range(60), np.random.default_rng(0))
+    logits, values = Network(export(learner.model))(examples["planes"].astype("f4"))
+    assert values[0] < -0.5 < 0.5 < values[1]
+    legal = examples["actions"][1][examples["actions"][1] >= 0]
+    assert logits[1, legal].argmax() == 0  # The examples list the likeliest move first.
+
+
+def test_a_game_cut_at_the_cap_teaches_no_draw():
+    values, results = targets([0.8, -0.8, 0.8], outcome=1, horizon=0.9)
+    assert (values, results) == (pytest.approx([0.8, -0.8, 0.8]), [UNKNOWN] * 3)
+    assert targets([0.0, 0.0], outcome=0, horizon=0.9)[1] == [DRAW, DRAW]
+    harvest = harvest_of(chess.STARTING_FEN, moves=4, max_plies=4)
+    assert harvest.endings == {"cut": 1}
+    learner = Learner(CHESS, RECIPE, 0, CPU)
+    learner.losses(harvest.examples[0])[1].backward()
+    assert not learner.model.result.bias.grad.any()
+
+
+def test_a_finished_game_makes_room_for_a_new_one():
+    evaluator = Blank()
+    harvest = harvest_of(chess.STARTING_FEN, 5, evaluator, games=3, max_plies=2)
+    assert (len(harvest.examples), len(harvest.going), set(evaluator.batches)) == (6, 3, {3})
+
+
+@pytest.mark.parametrize("game", [CHESS, CONNECT_FOUR])
+def test_the_export_computes_what_the_model_does(game):
+    learner, random = Learner(game, RECIPE, 0, CPU), np.random.default_rng(0)
+    for tensor in learner.model.state_dict().values():
+        if tensor.is_floating_point():
+            tensor += torch.from_numpy(random.uniform(-0.05, 0.05, tensor.shape).astype("f4"))
+    planes = (random.random((5, *learner.shape)) < 0.3).astype("f4")
+    for exported, original in zip(
+        Network(export(learner.model))(planes), learner(planes), strict=True
+    ):
+        assert np.ptp(original) > 0.001
+        assert exported == pytest.approx(original, rel=1e-4, abs=2e-5)
+
+
+def test_the_papers_preset_makes_a_real_step():
+    recipe = PRESETS["paper"].model_copy(update={"batch": 2})
+    learner = Learner(CHESS, recipe, 0, CPU)
+    before, starts = export(learner.model), [Opening(DOOMED["white"])]
+    harvest = play_spell(
+        Spell(Blank(), recipe.model_copy(update={"sampled_plies": 0}), starts, 0, 1, 2, 600)
+    )
+    losses = learner.learn(harvest.examples[0], range(1), np.random.default_rng(0))
+    assert sum(each.numel() for each in learner.model.parameters()) > 2_900_000
+    assert np.isfinite(losses).all()
+    assert export(learner.model) != before
