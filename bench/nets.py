@@ -5,10 +5,12 @@ cache of evaluations. They take turns, so that a change in the machine's speed f
 """
 
 import argparse
+import math
 import os
 import re
 import statistics
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import chess
@@ -24,7 +26,7 @@ from tabiya.runtime.errors import InputError
 from tabiya.runtime.executor import available_cores, local_executor
 from tabiya.runtime.hardware import hardware
 from tabiya.zero.recipe import PRESETS
-from tabiya.zero.self_play import GAMES_AT_ONCE_ON_CPU, Spell, play_spell
+from tabiya.zero.self_play import Spell, play_spell
 
 GAME = [
     "e2e4",
@@ -46,6 +48,7 @@ GAME = [
 ]
 POSITIONS = [GAME[:plies] for plies in range(2, len(GAME) + 1, 2)]
 NODES, TURNS = 400, 3
+WARM_ROUNDS, TIMED_ROUNDS = 3, 5
 LC0_SETTINGS = {
     "Threads": "1",
     "NNCacheSize": "0",
@@ -114,27 +117,26 @@ def compare_on_maia(path: Path, lc0: Path | None) -> None:
 
 
 def time_self_play() -> None:
-    """Time a second spell, so that the games are under way and the workers warm."""
-    network, cores = load_network(find_network("zero-small")), available_cores()
-    going = [()] * cores
+    """Time rounds as training plays them, once the games are under way and the workers warm."""
+    network, cores, recipe = (
+        load_network(find_network("zero-small")),
+        available_cores(),
+        PRESETS["default"],
+    )
+    moves = math.ceil(recipe.round_positions / (cores * recipe.games_at_once))
+    spell, going, harvests = (
+        Spell(network, recipe, [], recipe.games_at_once, moves),
+        [()] * cores,
+        [],
+    )
     with local_executor(cores) as pool:
-        for moves in (150, 250):
-            spells = [
-                Spell(
-                    network,
-                    PRESETS["default"],
-                    [],
-                    moves + n,
-                    GAMES_AT_ONCE_ON_CPU,
-                    moves,
-                    600,
-                    games,
-                )
-                for n, games in enumerate(going)
-            ]
-            started = time.perf_counter()
-            harvests = list(pool.map(play_spell, spells))
-            seconds, going = time.perf_counter() - started, [each.going for each in harvests]
+        for number in range(WARM_ROUNDS + TIMED_ROUNDS):
+            if number == WARM_ROUNDS:
+                harvests, started = [], time.perf_counter()
+            spells = [replace(spell, seed=cores * number + n, going=g) for n, g in enumerate(going)]
+            harvests += pool.map(play_spell, spells)
+            going = [each.going for each in harvests[-cores:]]
+        seconds = time.perf_counter() - started
     games, evaluations = (
         sum(len(h.examples) for h in harvests),
         sum(h.evaluations for h in harvests),

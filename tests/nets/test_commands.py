@@ -64,6 +64,8 @@ def test_an_import_keeps_the_good_files_and_never_replaces_one(tmp_path, home):
         tabiya.import_networks(tmp_path / "mine.pb.gz")
     with pytest.raises(tabiya.InputError, match="plain name"):
         tabiya.import_networks(tmp_path / "mine.pb.gz", name="../x")
+    with pytest.raises(tabiya.InputError, match="not the makers' own file"):
+        tabiya.import_networks(tmp_path / "mine.pb.gz", name="maia-1500")
     tabiya.import_networks(tmp_path / "mine.pb.gz", name="second")
     assert find_network("mine").read_bytes() == first != find_network("second").read_bytes()
 

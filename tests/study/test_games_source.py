@@ -70,9 +70,3 @@ def test_our_own_pgn_gives_its_runs_tables(run, tmp_path):
     )
     assert ours.tolist() == theirs.tolist()
     assert read.tables["matches"].equals(played.tables["matches"])
-
-
-def test_the_handichess_games_give_their_published_totals(real_data, tmp_path):
-    path = real_data / "handicap" / "lc0-800-nodes.pgn.zst"
-    cells = tabiya.report_study(path, tmp_path).to_frame()
-    assert (len(cells), cells.games.sum(), cells.draws.sum()) == (14, 2800, 658)

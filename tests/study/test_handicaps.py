@@ -4,7 +4,7 @@ from random import Random
 import chess
 import numpy as np
 import pytest
-from helpers import connect_four, records, spec_text, write_spec
+from helpers import FULL_STRENGTH, RANDOM, SHORT, connect_four, records, spec_text, write_spec
 from scipy import special
 
 import tabiya
@@ -98,6 +98,7 @@ def test_bundles_and_placements_are_drawn_from_the_seed():
         ('name = "s", remove = ["a1"]', 'start "s", remove: give squares or pieces'),
         ('name = "s", remove = { whit = "N" }', "give squares or pieces"),
         ('name = "s", remove = "+"', "names nothing"),
+        ('remove = { white = "d8" }', "d8 belongs to the other side"),
         ('remove = "g1", moves = "Nf3"', "Nf3 is illegal"),
         ('remove = "N", fen = "8/8"', "do not go together"),
         ('name = "s", placements = 3', "Add remove or bundles"),
@@ -176,7 +177,9 @@ def test_starts_are_grouped_by_any_attribute(tmp_path):
 
 
 def simulated(handicap, logit, games, random, tempo=0.0):
-    cell = CellResults("f", handicap.name, "c", plays_at_random=True, handicap=handicap)
+    cell = CellResults(
+        "f", handicap.name, "c", plays_at_random=True, colours_are_alike=True, handicap=handicap
+    )
     for side, sign, results in (("white", 1, ("0-1", "1-0")), ("black", -1, ("1-0", "0-1"))):
         wins = random.random(games // 2) < special.expit(logit + sign * tempo)
         cell.observe(Observation(1, None, side, results[int(won)], "", 1, 0) for won in wins)
@@ -222,10 +225,66 @@ def test_the_fairest_is_seldom_a_lucky_neighbour():
 
 
 def test_an_even_handicap_is_confirmed_on_games_of_its_own(tmp_path):
-    options = {"handicaps": ["P", "Q+R+R+B+B+N+N+7P"], "survey_games": 2, "games": 6}
+    options = {"handicaps": ["f7", "Q+R+R+B+B+N+N+7P"], "survey_games": 2, "games": 6}
     report = tabiya.find_even_handicap("stockfish,depth=1", "random", tmp_path, **options)
     [row] = report.tables["even"].itertuples()
     fresh = [game for game in records(tmp_path) if game.family == "new games"]
     assert row.games == len(fresh) == 6
-    assert {Handicap.of(g.fen, g.white == row.giver).name for g in fresh} == {row.handicap}
+    given = {g.start: Handicap.of(g.fen, g.white == row.giver).name for g in records(tmp_path)}
+    assert (given["f7"], given["the fairest"]) == ("P", given[row.handicap])
     assert f"Odds of {row.handicap}" in str(report)
+
+
+def pgn_of(path, *games):
+    text = '[White "{}"]\n[Black "{}"]\n[Round "{number}"]\n[FEN "{}"]\n\n{}\n\n'
+    path.write_text("".join(text.format(*game, number=n) for n, game in enumerate(games)))
+    return path
+
+
+KNIGHT_ODDS = Handicap.parse("N").fen(chess.WHITE)
+
+
+@pytest.mark.parametrize("fen", [chess.STARTING_FEN, KNIGHT_ODDS])
+def test_odds_games_do_not_hide_a_match(fen, tmp_path):
+    games = [("A", "B", fen, "1-0"), ("B", "A", fen, "0-1")] * 10 + [("A", "B", KNIGHT_ODDS, "1-0")]
+    report = tabiya.report_study(pgn_of(tmp_path / "g.pgn", *games), tmp_path)
+    assert "A is stronger than B" in str(report)
+    assert ("handicaps" in report.tables) == (fen == KNIGHT_ODDS)
+
+
+def test_a_mirror_with_black_to_move_is_the_same_start_and_others_are_named(tmp_path):
+    mirror, ending = chess.Board(KNIGHT_ODDS).mirror().fen(), "8/8/8/4k3/8/8/4P3/4K3 w - - 0 1"
+    games = [("A", "B", KNIGHT_ODDS, "1-0"), ("B", "A", mirror, "0-1"), ("A", "B", ending, "0-1")]
+    report = tabiya.report_study(pgn_of(tmp_path / "g.pgn", *games), tmp_path, side="A")
+    assert by_start(report.to_frame(), "games", "wins") == {"N": (2, 2)}
+    assert report.tables["handicaps"]["gap"].isna().all()
+    assert f"1 game not from the initial array or a part of it, such as {ending}" in str(report)
+
+
+def test_a_gap_between_the_players_is_not_called_the_first_move(tmp_path):
+    starts = '[{ name = "level" }, { remove = "P", both_colours = true }]'
+    conditions = (
+        '[{ name = "ab", white = "a", black = "b" }, { name = "aa", white = "a", black = "a" }]'
+    )
+    spec = write_spec(tmp_path, starts=starts, conditions=conditions, rules=SHORT)
+    run = tabiya.run_study(spec, tmp_path / "run", games_per_cell=2, workers=1)
+    for report in (run, tabiya.report_study(tmp_path / "run/games.pgn", tmp_path / "again")):
+        gaps = report.tables["handicaps"].set_index("condition")["gap"]
+        assert (gaps["aa"], np.isnan(gaps["ab"])) == (0, True)
+
+
+def test_other_players_under_the_same_names_are_not_pooled(tmp_path):
+    for name, player in (("bot", RANDOM), ("engine", FULL_STRENGTH)):
+        spec = write_spec(tmp_path, a=player, starts='[{ remove = "N" }]', rules=SHORT)
+        tabiya.run_study(spec, tmp_path / name, games_per_cell=2, workers=1)
+    both = tabiya.report_study([tmp_path / "bot", tmp_path / "engine"], tmp_path / "both")
+    assert list(both.to_frame()["condition"]) == ["c in bot", "c in engine"]
+
+
+def test_a_default_name_begins_with_the_counted_army():
+    for_black = '{ remove = { white = "Q", black = "R+4P" }, side = "black" }'
+    starts = f'[{for_black}, {{ remove = {{ black = "Q" }} }}]'
+    assert [s.name for s in parse_spec(spec_text(starts=starts)).starts] == [
+        "R+4P v Q",
+        "nothing v Q",
+    ]

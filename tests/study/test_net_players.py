@@ -13,6 +13,7 @@ from tabiya.play.referee import in_batches
 from tabiya.play.settings import PlayerSpec, Rules
 from tabiya.play.starts import Opening
 from tabiya.play.table import Pairing
+from tabiya.study.design.typed_players import seated
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -103,3 +104,10 @@ def test_mistakes_are_refused_before_any_game(parts, cause, folder):
     with pytest.raises(tabiya.InputError, match=cause):
         played(folder, **parts)
     assert not (folder / "run").exists()
+
+
+def test_a_typed_network_takes_the_common_nodes_and_no_other_limit():
+    players = ["maia-1100", "maia-1500,nodes=2", "stockfish"]
+    nodes = [keys.get("nodes") for keys in seated(players, {"nodes": 9}, {"nodes": 3000}).values()]
+    assert nodes == [9, 2, 9]
+    assert seated(players, {"depth": 1}, {})["maia-1100"] == {"net": "maia-1100"}

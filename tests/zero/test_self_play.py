@@ -21,7 +21,7 @@ CPU = torch.device("cpu")
 
 def harvest_of(fen, moves, evaluator=None, games=1, **changes):
     recipe = RECIPE.model_copy(update=changes)
-    return play_spell(Spell(evaluator or Blank(), recipe, [Opening(fen)], 0, games, moves, 600))
+    return play_spell(Spell(evaluator or Blank(), recipe, [Opening(fen)], games, moves))
 
 
 @pytest.mark.parametrize("winner", DOOMED)
@@ -70,14 +70,13 @@ def test_the_export_computes_what_the_model_does(game):
         assert exported == pytest.approx(original, rel=1e-4, abs=2e-5)
 
 
-def test_the_papers_preset_makes_a_real_step():
-    recipe = PRESETS["paper"].model_copy(update={"batch": 2})
+def test_the_papers_preset_plays_and_makes_a_real_step():
+    recipe = PRESETS["paper"].model_copy(update={"batch": 2, "simulations": 8, "max_plies": 2})
     learner = Learner(CHESS, recipe, 0, CPU)
-    before, starts = export(learner.model), [Opening(DOOMED["white"])]
-    harvest = play_spell(
-        Spell(Blank(), recipe.model_copy(update={"sampled_plies": 0}), starts, 0, 1, 2, 600)
-    )
-    losses = learner.learn(harvest.examples[0], range(1), np.random.default_rng(0))
-    assert sum(each.numel() for each in learner.model.parameters()) > 2_900_000
-    assert np.isfinite(losses).all()
-    assert export(learner.model) != before
+    before = [each.detach().clone() for each in learner.model.parameters()]
+    [examples] = play_spell(Spell(Network(export(learner.model)), recipe, [], 1, 2)).examples
+    learner.learn(examples, range(1), np.random.default_rng(0))
+    assert sum(each.numel() for each in before) > 2_900_000
+    # Adam's first step moves a weight by the rate, and decay alone by a thousandth of that.
+    moved = (learner.model.stem.conv.weight - before[0]).abs().max()
+    assert moved.item() == pytest.approx(recipe.learning_rate, rel=0.01)

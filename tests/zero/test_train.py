@@ -10,7 +10,8 @@ import tabiya
 from tabiya.play.players import prepare_player
 from tabiya.play.settings import PlayerSpec
 from tabiya.zero import matches, recipe
-from tabiya.zero.run_folder import STATE_FILE, Buffer, Record
+from tabiya.zero.buffer import Buffer
+from tabiya.zero.run_folder import STATE_FILE, Record
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -53,23 +54,23 @@ def state_of(folder):
     return safetensors.numpy.load_file(folder / STATE_FILE)
 
 
-def test_a_kill_loses_neither_the_optimiser_nor_the_buffer(copy):
-    before = Record.read(copy)
-    command = [*TABIYA, "zero", "train", "--out", copy, "--minutes", "20", "--workers", "1"]
+def test_a_killed_run_ends_exactly_as_an_undisturbed_one(copy, tmp_path):
+    """So neither the optimiser, nor the buffer, nor a game in progress is lost."""
+    calm, before = shutil.copytree(copy, tmp_path / "calm"), Record.read(copy)
+    command = [*TABIYA, "zero", "train", "--out", copy, "--games", "1300", "--workers", "1"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
             wait_until(lambda: len(Record.read(copy).rounds) > len(before.rounds), 200)
         finally:
             process.kill()
-    killed, state = Record.read(copy), state_of(copy)
-    tabiya.train_zero(copy, games=1, match_games=0)
+    assert before.total("games") < Record.read(copy).total("games") < 1300
+    tabiya.train_zero(copy, match_games=0, workers=1)
+    tabiya.train_zero(calm, games=1300, match_games=0, workers=1)
+    after, state = Record.read(copy), state_of(calm)
     assert all(np.array_equal(state[name], array) for name, array in state_of(copy).items())
-    assert len(Buffer(copy, killed).examples) == 5000
-    tabiya.train_zero(copy, games=int(killed.total("games")) + 1, match_games=0, workers=1)
-    after = Record.read(copy)
-    assert after.rounds[: len(before.rounds)] == before.rounds
-    assert state_of(copy)["optimiser.0.step"] == after.total("steps") > killed.total("steps")
-    assert len(list(copy.glob("buffer/*.npz"))) < 9
+    assert 1300 <= after.total("games") < 1310
+    assert state["optimiser.0.step"] == after.total("steps")
+    assert len(list(copy.glob("buffer/*"))) < 9
 
 
 @pytest.mark.parametrize("name", [STATE_FILE, "buffer/*.npz"])
@@ -95,6 +96,7 @@ def test_a_newer_run_asks_for_an_upgrade(copy):
         ({"starts": "handichess"}, "the game connect4"),
         ({"starts": "connect4", "game": "chess"}, "its starts are for connect4"),
         ({"preset": "papr"}, 'Did you mean "paper"'),
+        ({"device": "gpu"}, 'cannot use the device "gpu"'),
         ({"minutes": 0}, "more than 0"),
         ({"match_games": 3}, "even number"),
     ],
@@ -122,7 +124,8 @@ def test_chess_trains_from_a_studys_starts_and_meets_stockfish(tmp_path, home, m
     assert len(record.design.starts) == 14
     queens = Buffer(tmp_path / "run", record).examples["planes"][:, [4, 10]].sum(axis=(1, 2, 3))
     assert set(queens) == {1}
-    assert set(report.to_frame().query("opponent == 'Stockfish at level 0'").score) <= {0, 0.25}
+    stockfish = report.to_frame().query("opponent == 'Stockfish at level 0'")
+    assert (list(stockfish.games), list(stockfish.wins)) == ([2, 2], [0, 0])
     assert "It did not play Maia 1100's policy" in str(report)
 
 

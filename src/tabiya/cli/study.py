@@ -173,7 +173,7 @@ def even(
     ] = None,
     survey_games: Annotated[int, option("--survey-games", "N", "For each handicap.")] = 30,
     games: Annotated[int, option("--games", "N", "New ones, for the fairest.")] = 200,
-    nodes: Annotated[int, option("--nodes", "N", "For engines without a limit.")] = 3000,
+    nodes: Nodes = None,
     seed: Annotated[int, option("--seed", "N", "Fixes the games.")] = 0,
     workers: Workers = None,
     json: Json = False,

@@ -27,6 +27,7 @@ def train(
     ] = None,
     seed: Annotated[int | None, option("--seed", "N", "Default: 0.")] = None,
     match_games: Annotated[int, option("--match-games", "N", _MATCH_SIZE)] = 20,
+    device: Annotated[str | None, option("--device", "NAME", "Default: a GPU, or cpu.")] = None,
     workers: Workers = None,
     json: Json = False,
 ) -> None:
@@ -40,6 +41,7 @@ def train(
         starts=starts,
         seed=seed,
         match_games=match_games,
+        device=device,
         workers=workers,
     )
     show(answer, json)

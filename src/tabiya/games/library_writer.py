@@ -21,9 +21,8 @@ from tabiya.games.manifest import (
     Manifest,
     Part,
     damaged,
-    flush_to_disk,
 )
-from tabiya.runtime.files import make_folder, sole_writer
+from tabiya.runtime.files import flush_to_disk, make_folder, sole_writer
 
 ROW_GROUP_ROWS = 4_096
 ROW_GROUP_BYTES = 32 << 20

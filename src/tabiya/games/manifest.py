@@ -4,14 +4,13 @@ A file belongs to the library only once the manifest names it, and the manifest 
 """
 
 import json
-import os
 import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tabiya.runtime.errors import InputError
-from tabiya.runtime.files import replacing
+from tabiya.runtime.files import write_bytes
 
 MANIFEST_NAME = "library.json"
 FORMAT_NAME = "tabiya-library"
@@ -38,9 +37,7 @@ class Manifest:
 
     def save(self, folder: Path) -> None:
         content = {"format": FORMAT_NAME, "version": FORMAT_VERSION, **asdict(self)}
-        with replacing(folder / MANIFEST_NAME) as scratch:
-            scratch.write_text(json.dumps(content, indent=1), encoding="utf-8")
-            flush_to_disk(scratch)
+        write_bytes(folder / MANIFEST_NAME, json.dumps(content, indent=1).encode(), durable=True)
 
     @staticmethod
     def load(folder: Path) -> "Manifest":
@@ -82,9 +79,3 @@ def damaged(folder: Path, cause: str) -> InputError:
         f"{folder}: this library is damaged: {cause}. "
         "Restore it from a copy, or import its games again into a new folder."
     )
-
-
-def flush_to_disk(path: Path) -> None:
-    """Make sure that a power cut cannot leave a manifest that names unwritten data."""
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())

@@ -1,6 +1,7 @@
 """Get, import and list networks."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from os import PathLike
@@ -34,6 +35,7 @@ MAIA_SHA256 = {
     "maia-1800": "0031ad7c4256b1fd09fbebd28418d644d68b26cd2a45df4967ccf5c7ec9c4965",
     "maia-1900": "e2f565f42d7cd9f122557e6dc4eb84e5bbaedceda1d404dc485d3611c7c97a12",
 }
+_PLAIN_NAME = re.compile(r"\w[\w .+()-]{0,79}")
 _SHOWN = [*text_columns("name", "game"), Column("MB", "bytes", number(".1f", 1e-6))]
 
 
@@ -69,8 +71,8 @@ def import_networks(sources: PathName | Sequence[PathName], *, name: str | None 
     The name is the file's, or `name`. No other network of that name is replaced.
     """
     files = _files([sources] if isinstance(sources, str | PathLike) else sources)
-    if name is not None and (len(files) > 1 or not name.strip(".") or set(name) & set("/\\\0")):
-        raise InputError("--name is for one file, and is a plain name without slashes.")
+    if name is not None and len(files) > 1:
+        raise InputError(f"--name is for one file, and there are {len(files)}. Leave it out.")
     kept, refusals = {}, []
     for file in files:
         try:
@@ -105,6 +107,12 @@ def _files(sources: Sequence[PathName]) -> list[Path]:
 
 def _import(file: Path, name: str) -> Path:
     load_network(file)
+    if not _PLAIN_NAME.fullmatch(name):
+        raise InputError(
+            f'{file}: "{name[:99]}" is not a plain name of up to 80 letters. Give --name.'
+        )
+    if name in MAIA_SHA256 and sha256_of(file) != MAIA_SHA256[name]:
+        raise InputError(f"{file}: this is not the makers' own file of {name}. Add --name NEW.")
     if same_name := known_networks().get(name):
         if sha256_of(same_name) != sha256_of(file):
             raise InputError(

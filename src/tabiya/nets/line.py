@@ -54,9 +54,9 @@ class Line:
     def outcome(self, draws: tuple[int, int] = CLAIMED_DRAWS) -> int:
         return _outcome(self.game, self.positions, self.keys[: self.plies + 1], draws)
 
-    def planes(self, shape: tuple[int, ...]) -> Planes:
-        """Give the position as a network of that input `shape` sees it."""
-        planes, known = np.empty(shape, np.float32), slice(self.plies + 1)
+    def planes(self, shape: tuple[int, ...], ply: int) -> Planes:
+        """Give the position at a ply as a network of that input `shape` sees it."""
+        planes, known = np.empty(shape, np.float32), slice(ply + 1)
         _encode(self.game, self.positions[known], self.keys[known], planes.reshape(shape[0], -1))
         return planes
 

@@ -24,7 +24,7 @@ def name_of(path: Path) -> str | None:
 
 
 def networks_in(folder: Path) -> dict[str, Path]:
-    files = sorted(folder.iterdir()) if folder.is_dir() else []
+    files = sorted(filter(Path.is_file, folder.iterdir())) if folder.is_dir() else []
     return {name: path for path in files if (name := name_of(path)) and not name.startswith(".")}
 
 

@@ -112,11 +112,14 @@ class UciEngine:
             _say("bestmove 0000")
             return
         limits = {key: n for key, text in pairwise(words) if (n := _whole(text)) is not None}
-        self._is_endless = "infinite" in words or "ponder" in words
-        nodes = MAX_NODES if self._is_endless else limits.get("nodes", self._numbers["Nodes"])
+        is_analysis = "infinite" in words
+        self._is_endless = is_analysis or "ponder" in words
+        if "searchmoves" in words:
+            _say("info string ignored: searchmoves")
+        nodes = MAX_NODES if is_analysis else limits.get("nodes", self._numbers["Nodes"])
         seconds = math.inf if self._is_endless else _seconds(limits, board.turn)
         # Gumbel search must know its budget beforehand.
-        method = Method(min(max(nodes, 1), MAX_NODES) - 1, "puct" if self._is_endless else "gumbel")
+        method = Method(min(max(nodes, 1), MAX_NODES) - 1, "puct" if is_analysis else "gumbel")
         moves = (move.uci() for move in board.move_stack)
         line = Line.of(board.root().fen(), moves, self._chess960)
         self._stop.clear()

@@ -70,14 +70,14 @@ class Handicap:
     other: Bundle
 
     @classmethod
-    def parse(cls, own: str, other: str = "", side: chess.Color = chess.WHITE) -> Self:
+    def parse(cls, own: str, other: str | None = None, side: chess.Color = chess.WHITE) -> Self:
         """Read names, as in "B+N+3P", or squares. Alone, `own` may have squares of either army."""
         squares: dict[chess.Color, set[str]] = {colour: set() for colour in chess.COLORS}
-        wanted = {side: _read(own), not side: _read(other)}
+        wanted = {side: _read(own), not side: _read(other or "")}
         for colour, (named, _) in wanted.items():
             for square in named:
                 owner = _owner(square)
-                if other and owner != colour:
+                if other is not None and owner != colour:
                     raise InputError(f"{square} belongs to the other side. Move it there.")
                 squares[owner].add(square if owner else square.translate(_OTHER_SIDE))
         for colour, (_, pieces) in wanted.items():
@@ -131,6 +131,10 @@ class Handicap:
             board.remove_piece_at(chess.parse_square(square))
         board.castling_rights = board.clean_castling_rights()
         return board.fen()
+
+    def reversed(self) -> Self:
+        """Count for the other army."""
+        return type(self)(self.other, self.own)
 
     def shuffled(self, random: Random) -> Self:
         return type(self)(self.own.shuffled(random), self.other.shuffled(random))

@@ -69,19 +69,29 @@ def make_folder(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
+def replacing(path: Path, durable: bool = False) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of `path` only if the block succeeds.
+
+    A `durable` file is on the disk by then, so that a power cut cannot leave it empty.
+    """
     scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         yield scratch
+        if durable:
+            flush_to_disk(scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
 
-def write_bytes(path: Path, data: bytes) -> None:
+def flush_to_disk(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def write_bytes(path: Path, data: bytes, durable: bool = False) -> None:
     """Write a file whole or not at all."""
-    with replacing(path) as scratch:
+    with replacing(path, durable) as scratch:
         scratch.write_bytes(data)
 
 

@@ -1,9 +1,10 @@
 """Find the handicap that makes two unequal players even, without writing a spec."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from tabiya.runtime.errors import InputError, check_count
+from tabiya.play.handicaps import Handicap
+from tabiya.runtime.errors import InputError, check_count, errors_at
 from tabiya.runtime.files import PathName
 from tabiya.study.design.limits import MAX_GAMES_PER_CELL
 from tabiya.study.design.typed_players import seated
@@ -27,25 +28,26 @@ def find_even_handicap(
     handicaps: Sequence[str] | None = None,
     survey_games: int = 30,
     games: int = 200,
-    nodes: int = DEFAULT_NODES,
+    nodes: int | None = None,
     seed: int = 0,
     workers: int | None = None,
 ) -> "Report":
     """Survey the `handicaps` that the stronger player gives, and play the fairest in new `games`.
 
-    Players are written as for `play_match`, and `nodes` is for engines with no limit of their own.
+    Players are written as for `play_match`, and `nodes` is for those with no limit of their own.
+    By default an engine has 3,000, and a network does not search.
     """
     check_count("survey_games", survey_games, MAX_GAMES_PER_CELL)
     check_count("games", games, MAX_GAMES_PER_CELL)
     handicaps = LADDER if handicaps is None else handicaps
     if isinstance(handicaps, str) or len(handicaps) < 2:
         raise InputError('Give two or more handicaps to choose from, such as "N" and "R".')
-    players = seated([stronger, weaker], {"nodes": nodes})
+    players = seated([stronger, weaker], {"nodes": nodes}, {"nodes": DEFAULT_NODES})
     for keys in players.values():
         if ("engine" in keys and "elo" not in keys) or keys.get("search") == "puct":
             keys["random_opening"] = {}  # Else it would play one game over and over.
     giver, taker = players
-    ladder: list[dict[str, Any]] = [{"remove": each, "family": "survey"} for each in handicaps]
+    ladder = [{"name": each, "remove": _givers(each), "family": "survey"} for each in handicaps]
     fairest = {"name": "the fairest", "best_of": "survey", "aim": "even", "both_colours": True}
     document = {
         "title": f"What odds can {giver} give {taker}?",
@@ -57,3 +59,10 @@ def find_even_handicap(
         "starts": [*ladder, fairest | {"family": "new games", "games_per_cell": games}],
     }
     return run_document(document, "the search", out, workers)
+
+
+def _givers(text: str) -> str:
+    """Give the squares for a giver with White. Odds such as "f7" are written for Black."""
+    with errors_at(f'the handicap "{text}"'):
+        handicap = Handicap.parse(text)
+    return handicap.square_names() if handicap.own.squares else handicap.reversed().square_names()

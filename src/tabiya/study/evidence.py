@@ -60,6 +60,7 @@ class CellResults:
     opponent: str | None = None  # Set in a match.
     knows_draws: bool = True
     knows_colours: bool = True
+    colours_are_alike: bool = False  # It has both, and nothing but the first move parts them.
     plays_at_random: bool = False
     handicap: Handicap | None = None
     given_attributes: Mapping[str, Attribute] = field(default_factory=dict)
@@ -145,10 +146,6 @@ class CellResults:
 
     def total(self, outcome: Outcome) -> float:
         return sum(POINTS[outcome](unit) * count for unit, count in self.units.items())
-
-    @property
-    def has_both_colours(self) -> bool:
-        return len({side for side, _ in self.points_by_colour}) == 2
 
     @property
     def _weight(self) -> float:

@@ -38,16 +38,15 @@ def play_match(
     """Play `games` between every two players, in colour-swapped pairs. Results count for the first.
 
     A player is an engine with any settings, as in "stockfish,elo=1500,Hash=16", a network, as in
-    "maia-1900,nodes=50", or "random". The common limit, by default a clock of 10+0.1, is for
-    engines without their own. `sprt` gives the two
+    "maia-1900,nodes=50", or "random". Its own limit replaces the common one, which for engines
+    is a clock of 10+0.1 by default. `sprt` gives the two
     hypotheses in normalised Elo, and stops the match once one is accepted. A match resumes.
     """
     check_count("games", games, MAX_GAMES_PER_CELL)
     if isinstance(players, str) or len(players) < 2:
         raise InputError("A match needs two or more players, such as stockfish,elo=2000 stockfish.")
     limits = dict(zip(LIMITS, (nodes, depth, movetime_ms, clock), strict=True))
-    common = {key: value for key, value in limits.items() if value is not None}
-    tables = seated(players, common or {"clock": DEFAULT_CLOCK})
+    tables = seated(players, limits, {"clock": DEFAULT_CLOCK})
     rules: dict[str, Any] = {"at_cap": "draw", "on_fault": "forfeit"}
     rules |= {"game": "chess960"} if chess960 else {}
     rules |= {"adjudicate_win": {}, "adjudicate_draw": {}} if adjudicate else {}

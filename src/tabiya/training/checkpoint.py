@@ -11,10 +11,6 @@ from tabiya.training.record import RECORD_KEY, damaged_if_unreadable
 _OPTIMISER = "optimiser."
 
 
-def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-
-
 def save_checkpoint(
     path: Path, model: torch.nn.Module, optimiser: torch.optim.Optimizer, record: str
 ) -> None:
@@ -22,7 +18,7 @@ def save_checkpoint(
     for index, state in optimiser.state_dict()["state"].items():
         tensors |= {f"{_OPTIMISER}{index}.{name}": tensor for name, tensor in state.items()}
     packed = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
-    write_bytes(path, safetensors.torch.save(packed, {RECORD_KEY: record}))
+    write_bytes(path, safetensors.torch.save(packed, {RECORD_KEY: record}), durable=True)
 
 
 def load_checkpoint(path: Path, model: torch.nn.Module, optimiser: torch.optim.Optimizer) -> None:

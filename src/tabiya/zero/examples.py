@@ -15,6 +15,9 @@ KEPT_MOVES = 64  # The likeliest, in the few positions that have more.
 NO_ACTION = -1
 WIN, DRAW, LOSS, UNKNOWN = 0, 1, 2, -1  # For the side to move.
 
+_POLICY = [("actions", np.int16, KEPT_MOVES), ("policy", np.float16, KEPT_MOVES)]
+SEARCHED = np.dtype([*_POLICY, ("value", np.float64), ("move", np.int16)])
+
 
 def input_shape(game: int) -> tuple[int, int, int]:
     """One board is enough: Lc0's eight would nearly double a small network's cost."""
@@ -22,15 +25,8 @@ def input_shape(game: int) -> tuple[int, int, int]:
 
 
 def example_type(game: int) -> np.dtype[Any]:
-    return np.dtype(
-        [
-            ("planes", np.uint8, input_shape(game)),
-            ("actions", np.int16, KEPT_MOVES),
-            ("policy", np.float16, KEPT_MOVES),
-            ("value", np.float32),
-            ("result", np.int8),
-        ]
-    )
+    planes = ("planes", np.uint8, input_shape(game))
+    return np.dtype([planes, *_POLICY, ("value", np.float32), ("result", np.int8)])
 
 
 def targets(values: Sequence[float], outcome: int, horizon: float) -> tuple[list[float], list[int]]:

@@ -1,6 +1,7 @@
 """A model with its optimiser: it learns from examples, and evaluates positions on a GPU."""
 
 import math
+from concurrent.futures import CancelledError
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ class Learner:
             self.model.parameters(), weight_decay=recipe.weight_decay
         )
         self.shape, self.device, self._recipe = self.model.shape, device, recipe
+        self.is_closed = False
 
     def learn(self, window: Examples, steps: range, random: np.random.Generator) -> Losses:
         """Take these steps of the whole run, and return the mean losses."""
@@ -72,6 +74,8 @@ class Learner:
         )
 
     def __call__(self, planes: Planes) -> tuple[Planes, Planes]:
+        if self.is_closed:
+            raise CancelledError
         count, is_cuda = len(planes), self.device.type == "cuda"
         with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=is_cuda):
             padded = torch.zeros((count + -count % _BATCH_STEP, *self.shape), device=self.device)

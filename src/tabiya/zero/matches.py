@@ -18,11 +18,11 @@ from tabiya.runtime.files import write_text
 from tabiya.runtime.progress import progress
 from tabiya.study.design.schedule import hashed
 from tabiya.training.record import damaged_if_unreadable
-from tabiya.zero.run_folder import Record, network_path
+from tabiya.zero.run_folder import Record, checkpoint_path
 
 MATCHES_FILE = "matches.json"
 MAX_CHECKPOINTS = 4
-UNTRAINED, PREVIOUS = "its untrained self", "the checkpoint before"
+UNTRAINED, PREVIOUS = "its untrained self", "the checkpoint measured before"
 
 _RANDOM = {"a random mover": PlayerSpec(bot="random")}
 _OUTSIDERS = {
@@ -66,8 +66,10 @@ def planned_matches(
             absences.append(f"It did not play {name}: {str(error).partition(': ')[2]}")
 
     def network(name: str, rounds: int) -> Player:
-        spec = PlayerSpec(net=str(network_path(folder, record, rounds)), nodes=simulations + 1)
-        return prepare_player(name, spec, game=game)
+        path = checkpoint_path(folder, rounds).absolute()
+        with damaged_if_unreadable(path):
+            path.stat()
+        return prepare_player(name, PlayerSpec(net=str(path), nodes=simulations + 1), game=game)
 
     chosen, matches = _spread_out(record), []
     for place, rounds in enumerate(chosen):
@@ -78,7 +80,7 @@ def planned_matches(
 
 
 def _spread_out(record: Record) -> list[int]:
-    """Choose the untrained network, the newest, and between them some at a quarter of the games."""
+    """Choose the untrained network, the newest, and some at a third of the games or less."""
     chosen = [len(record.rounds)] if record.total("steps") else []
     for rounds in reversed(record.checkpoints[1:]):
         is_far = 3 * record.total("games", rounds) <= record.total("games", chosen[-1])
@@ -123,8 +125,10 @@ def play_matches(
 def _stored(path: Path) -> dict[str, dict[str, float]]:
     if not path.exists():
         return {}
-    with damaged_if_unreadable(path):
+    try:
         return _POINTS.validate_json(path.read_bytes())
+    except ValueError:
+        raise InputError(f"{path}: this file is damaged. Delete it, to play again.") from None
 
 
 def _white_points(played: Played) -> float:

@@ -40,7 +40,7 @@ _MATCHES = [
 _ROUNDS = [
     *(Column("Round", "round", WHOLE), _MINUTES, GAMES, Column("Steps", "steps", WHOLE)),
     *(Column(f"{name} loss", key, number(".3f")) for key, name in _LOSSES.items()),
-    Column("In the network %", "network_share", PERCENT),
+    Column("Play in the network %", "network_share", PERCENT),
 ]
 
 
@@ -53,7 +53,9 @@ def training_page(
 ) -> Page:
     matches, cautions = tables.get("matches"), list(absences)
     if not record.total("steps"):
-        cautions.append("No game ended in this time, so nothing was learnt. Train for longer.")
+        cautions.append(
+            "No game ended in this time, so nothing was learnt yet. Give more --minutes."
+        )
     sections = [_learning(tables["rounds"]), _configuration(record)]
     return Page(
         title=f"{GAME_NAMES[record.design.game_code].title()} from self-play",
@@ -93,7 +95,8 @@ def _matches(matches: pd.DataFrame, simulations: int) -> Section:
     return Section(
         "Strength",
         f"Each checkpoint searches {counted(simulations, 'simulation')} a move (Gumbel), from "
-        "the initial position, with colours alternated. A game that reaches 400 plies is a draw.",
+        "the initial position, with colours alternated. A game that reaches 400 plies is a draw. "
+        "Maia samples its policy, as a person would, and so is weaker than with its best move.",
         galleries=[Gallery("Strength over time", "Bars are 95% intervals.", [chart])],
         tables=[Table("Matches", caption, matches, _MATCHES, "matches", expanded=True)],
     )

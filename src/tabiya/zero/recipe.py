@@ -16,6 +16,7 @@ class Recipe(Settings):
     sampled_plies: int = 0  # PUCT draws its first moves by their visits. Gumbel always samples.
     max_plies: int = 200
     most_points_apart: int = 15  # Between the armies of a random handicap.
+    games_at_once: int = 32  # For each worker on a CPU.
     round_positions: int = 4096  # Played between two spells of learning.
     window: int = 100_000  # The newest positions, from which batches are drawn.
     batch: int = 128
@@ -47,6 +48,7 @@ PRESETS = {
         simulations=800,
         dirichlet_alpha=0.3,
         sampled_plies=30,
+        games_at_once=4,  # With more, a CPU would finish none for hours.
         window=500_000,
         batch=256,
         learning_rate=0.001,

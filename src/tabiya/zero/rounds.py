@@ -3,9 +3,13 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import torch
@@ -17,111 +21,126 @@ from tabiya.runtime.files import make_folder, write_bytes
 from tabiya.runtime.hardware import hardware
 from tabiya.runtime.progress import note, progress
 from tabiya.study.design.schedule import hashed
-from tabiya.training.checkpoint import best_device, load_checkpoint, save_checkpoint
+from tabiya.training.checkpoint import load_checkpoint, save_checkpoint
+from tabiya.zero.buffer import Buffer
 from tabiya.zero.export import export
 from tabiya.zero.learner import Learner
-from tabiya.zero.run_folder import STATE_FILE, Buffer, Record, Round, checkpoint_path
-from tabiya.zero.self_play import (
-    GAMES_AT_ONCE_ON_CPU,
-    GAMES_AT_ONCE_ON_GPU,
-    Harvest,
-    SelfPlayGame,
-    Spell,
-    play_spell,
-)
+from tabiya.zero.run_folder import STATE_FILE, Record, Round, Unit, checkpoint_path
+from tabiya.zero.self_play import Harvest, Spell, play_spell
 
-THREADS_FOR_GPU = 2  # One searches while the other waits for the network.
+GAMES_AT_ONCE_ON_GPU = 256
+THREADS_FOR_CUDA = 2  # One searches while the other waits for the network.
+STARTS_FOR_A_SPELL = 256  # A whole book would be slow to send to a worker.
 
 
 class Training:
     """A run in its folder, of which the caller is the sole writer."""
 
-    def __init__(self, folder: Path, record: Record, workers: int) -> None:
+    def __init__(self, folder: Path, record: Record, workers: int, device: torch.device) -> None:
         self._folder, self.record, design = folder, record, record.design
-        self._learner = learner = Learner(
-            design.game_code, record.recipe, design.seed, best_device()
-        )
-        self._on_gpu = learner.device.type != "cpu"
-        self._workers = min(workers, THREADS_FOR_GPU) if self._on_gpu else workers
+        self._learner = Learner(design.game_code, record.recipe, design.seed, device)
+        self._on_gpu = device.type != "cpu"
+        self._workers = min(workers, {"cpu": workers, "cuda": THREADS_FOR_CUDA}.get(device.type, 1))
         torch.set_num_threads(workers)
-        self._going: list[Sequence[SelfPlayGame]] = [()] * self._workers
         if (folder / STATE_FILE).exists():
-            load_checkpoint(folder / STATE_FILE, learner.model, learner.optimiser)
+            load_checkpoint(folder / STATE_FILE, self._learner.model, self._learner.optimiser)
         self._buffer = Buffer(folder, record)
         self._save()
 
-    def run(self, seconds: float, games: float) -> None:
-        """Go on until the whole run has lasted so long, or has played so many games."""
+    def run(self) -> None:
+        """Go on until the record's goal is reached."""
         record, device = self.record, self._learner.device
-        name, total = ("seconds", seconds) if games == math.inf else ("games", games)
         gpu = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
         machine = hardware() + (f"; {gpu}" if self._on_gpu else "")
         if machine not in record.machines:
             record.machines.append(machine)
         note(f"Training on {machine}.")
-        shown = min(round(record.total(name)), math.ceil(total))
-        with (
-            progress("Training", math.ceil(total), name, shown) as advance,
-            (ThreadPoolExecutor if self._on_gpu else local_executor)(self._workers) as pool,
-        ):
-            while (left := seconds - record.total("seconds")) > 0 and record.total("games") < games:
-                self._round(pool, left)
-                done = min(round(record.total(name)), math.ceil(total))
+        unit: Unit = "games" if "games" in record.goal else "seconds"
+        total, shown = math.ceil(record.goal[unit]), int(record.total(unit))
+        with self._pool() as pool, progress("Training", total, unit, shown) as advance:
+            while not record.is_finished:
+                self._round(pool)
+                done = min(round(record.total(unit)), total)
                 advance(done - shown)
                 shown = done
 
-    def _round(self, pool: Executor, seconds_left: float) -> None:
+    @contextmanager
+    def _pool(self) -> Iterator[Executor]:
+        """Start the workers, and let them load their code before the clock runs."""
+        tiny = self.record.recipe.model_copy(update={"simulations": 1, "max_plies": 1})
+        warm_up = replace(self._spells()[0], recipe=tiny, games_at_once=1, moves=1, going=())
+        warm_up = replace(warm_up, seconds_left=math.inf)
+        play_spell(warm_up)  # So that one process compiles, and not each of them.
+        with (ThreadPoolExecutor if self._on_gpu else local_executor)(self._workers) as pool:
+            try:
+                list(pool.map(play_spell, [warm_up] * self._workers))
+                yield pool
+            finally:
+                self._learner.is_closed = True  # Threads cannot be killed, so this ends them.
+
+    def _round(self, pool: Executor) -> None:
         record, recipe, started = self.record, self.record.recipe, time.monotonic()
-        harvests = list(pool.map(play_spell, self._spells(seconds_left)))
-        play_s = time.monotonic() - started
-        self._going = [harvest.going for harvest in harvests]
+        harvests = list(pool.map(play_spell, self._spells()))
+        facts = _facts(harvests, play_s=time.monotonic() - started)
         games = [game for harvest in harvests for game in harvest.examples]
+        self._buffer.add(games, [harvest.going for harvest in harvests])
         positions, taken = sum(map(len, games)), int(record.total("steps"))
         steps = range(taken, taken + math.ceil(positions * recipe.reuse / recipe.batch))
-        losses = {}
-        if games:
-            self._buffer.add(np.concatenate(games))
+        if steps:
             random = np.random.default_rng(self._seed("learn"))
-            losses = self._learner.learn(self._buffer.examples, steps, random)._asdict()
-        facts = _facts(harvests) | losses | {"positions": positions, "steps": len(steps)}
-        times = {"play_s": play_s, "seconds": time.monotonic() - started}
-        record.rounds.append(Round.model_validate(facts | times))
+            facts |= self._learner.learn(self._buffer.examples, steps, random)._asdict()
+        facts |= {
+            "positions": positions,
+            "steps": len(steps),
+            "seconds": time.monotonic() - started,
+        }
+        record.rounds.append(Round.model_validate(facts))
         # Strength changes fastest at first, so a checkpoint is kept each time the games double.
         if games and record.total("games") >= 2 * record.total("games", record.checkpoints[-1]):
             record.checkpoints.append(len(record.rounds))
         self._save()
 
-    def _spells(self, seconds_left: float) -> list[Spell]:
-        recipe, starts = self.record.recipe, self.record.design.starts
-        evaluator = self._learner if self._on_gpu else Network(self._exported)
-        at_once = GAMES_AT_ONCE_ON_GPU if self._on_gpu else GAMES_AT_ONCE_ON_CPU
-        moves = math.ceil(recipe.round_positions / (at_once * self._workers))
-        return [
-            Spell(
-                evaluator, recipe, starts, self._seed(worker), at_once, moves, seconds_left, going
-            )
-            for worker, going in enumerate(self._going)
-        ]
+    def _spells(self) -> list[Spell]:
+        record, recipe, workers = self.record, self.record.recipe, self._workers
+        starts, going = record.design.starts, self._buffer.going
+        if len(starts) > STARTS_FOR_A_SPELL:
+            starts = Random(self._seed("starts")).sample(starts, STARTS_FOR_A_SPELL)
+        if len(going) != workers:
+            going = [list(chain(*going))[worker::workers] for worker in range(workers)]
+        at_once = GAMES_AT_ONCE_ON_GPU if self._on_gpu else recipe.games_at_once
+        spell = Spell(
+            evaluator=self._learner if self._on_gpu else Network(self._exported),
+            recipe=recipe,
+            starts=starts,
+            games_at_once=at_once,
+            moves=math.ceil(recipe.round_positions / (at_once * workers)),
+            seconds_left=record.left("seconds"),
+            games_left=record.left("games"),
+        )
+        return [replace(spell, seed=self._seed(n), going=each) for n, each in enumerate(going)]
 
     def _seed(self, purpose: str | int) -> int:
         return hashed(self.record.design.seed, len(self.record.rounds), purpose)
 
     def _save(self) -> None:
+        """The state comes after every file that it names, and before any is deleted."""
         folder, record, learner = self._folder, self.record, self._learner
-        self._exported = export(learner.model)
-        if record.checkpoints[-1] == len(record.rounds):
-            path = checkpoint_path(folder, len(record.rounds))
-            make_folder(path.parent)
-            write_bytes(path, self._exported)
+        self._exported, newest = export(learner.model), checkpoint_path(folder, len(record.rounds))
+        make_folder(newest.parent)
+        write_bytes(newest, self._exported)
         text = record.model_dump_json()
         save_checkpoint(folder / STATE_FILE, learner.model, learner.optimiser, text)
         write_bytes(folder / TRAINED_FILE, self._exported)
         self._buffer.prune()
+        kept = {newest, *(checkpoint_path(folder, rounds) for rounds in record.checkpoints)}
+        for path in set(newest.parent.glob("round-?????.onnx")) - kept:
+            path.unlink()
 
 
-def _facts(harvests: list[Harvest]) -> dict[str, float]:
+def _facts(harvests: list[Harvest], play_s: float) -> dict[str, float]:
     return {
         **sum((harvest.endings for harvest in harvests), Counter()),
         "evaluations": sum(harvest.evaluations for harvest in harvests),
-        "network_share": sum(h.network_s for h in harvests) / sum(h.seconds for h in harvests),
+        "network_share": sum(harvest.network_s for harvest in harvests) / len(harvests) / play_s,
+        "play_s": play_s,
     }

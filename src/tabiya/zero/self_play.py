@@ -1,5 +1,6 @@
 """Play many games at once. One that ends makes room for a new one, so batches stay full."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -7,54 +8,15 @@ from dataclasses import dataclass, field
 from random import Random
 
 import chess
-import numpy as np
 
-from tabiya.nets.boards import DRAWN, LOST
-from tabiya.nets.line import Line
 from tabiya.nets.search import Evaluator, Search, Verdict
 from tabiya.play.handicaps import Handicap
 from tabiya.play.starts import Opening
-from tabiya.zero.examples import KEPT_MOVES, NO_ACTION, Examples, example_type, targets
+from tabiya.zero.examples import Examples
+from tabiya.zero.game import SelfPlayGame
 from tabiya.zero.recipe import Recipe
 
-GAMES_AT_ONCE_ON_CPU, GAMES_AT_ONCE_ON_GPU = 32, 256  # For each worker.
 LONGEST_SPELL_S = 60.0  # So that a slow search still shows progress.
-
-
-class SelfPlayGame:
-    def __init__(self, opening: Opening, recipe: Recipe, seed: int) -> None:
-        self._recipe = recipe
-        self.line = Line.of(opening.fen, opening.moves, opening.chess960)
-        self.random = np.random.default_rng(seed)
-        self._examples = np.zeros(recipe.max_plies, example_type(self.line.game))
-        self._examples["actions"] = NO_ACTION
-        self._values: list[float] = []
-
-    def play(self, verdict: Verdict) -> None:
-        ply, policy, choice = len(self._values), verdict.policy, verdict.choice
-        example, kept = self._examples[ply], np.argsort(-policy)[:KEPT_MOVES]
-        example["planes"] = self.line.planes(example["planes"].shape)
-        example["actions"][: len(kept)] = verdict.children["action"][kept]
-        example["policy"][: len(kept)] = policy[kept]
-        self._values.append(verdict.value())
-        if ply < self._recipe.sampled_plies:
-            choice = self.random.choice(len(policy), p=policy / policy.sum())
-        self.line.push(verdict.children["move"][choice])
-
-    def ending(self) -> str | None:
-        """Say "white" or "black" for the winner, "drawn", or "cut" at the cap."""
-        outcome = self.line.outcome()
-        if outcome == LOST:
-            return ("black", "white")[self.line.turn]
-        if outcome == DRAWN:
-            return "drawn"
-        return "cut" if len(self._values) == len(self._examples) else None
-
-    def examples(self) -> Examples:
-        played = self._examples[: len(self._values)]
-        outcome, horizon = self.line.outcome(), self._recipe.horizon
-        played["value"], played["result"] = targets(self._values, outcome, horizon)
-        return played
 
 
 @dataclass(frozen=True)
@@ -64,10 +26,11 @@ class Spell:
     evaluator: Evaluator
     recipe: Recipe
     starts: Sequence[Opening]
-    seed: int
     games_at_once: int
     moves: int
-    seconds_left: float
+    seed: int = 0
+    seconds_left: float = math.inf
+    games_left: float = math.inf
     going: Sequence[SelfPlayGame] = ()
 
 
@@ -78,7 +41,6 @@ class Harvest:
     endings: Counter[str] = field(default_factory=Counter)
     evaluations: int = 0
     network_s: float = 0.0
-    seconds: float = 0.0
 
 
 def play_spell(spell: Spell) -> Harvest:
@@ -95,8 +57,8 @@ def play_spell(spell: Spell) -> Harvest:
         harvest.network_s += search.network_s
         if in_time:
             _move(harvest, search.verdicts())
-        harvest.seconds = time.monotonic() - started
-        if not in_time or harvest.seconds > LONGEST_SPELL_S:
+        is_long = time.monotonic() - started > LONGEST_SPELL_S
+        if not in_time or is_long or len(harvest.examples) >= spell.games_left:
             break
     return harvest
 

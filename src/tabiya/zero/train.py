@@ -8,12 +8,12 @@ from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError, check_count, suggestion
 from tabiya.runtime.executor import available_cores
 from tabiya.runtime.files import PathName, make_folder, sole_writer
-from tabiya.runtime.progress import note
+from tabiya.runtime.progress import duration, note
 from tabiya.runtime.words import counted
 from tabiya.study.design.spec_file import load_spec
 from tabiya.training import require_torch
 from tabiya.zero.recipe import PRESETS
-from tabiya.zero.run_folder import STATE_FILE, Design, Record, check_unused
+from tabiya.zero.run_folder import STATE_FILE, Design, Record, Unit, check_unused
 
 if TYPE_CHECKING:
     from tabiya.report.result import Report
@@ -33,12 +33,14 @@ def train_zero(
     starts: PathName | None = None,
     seed: int | None = None,
     match_games: int = 20,
+    device: str | None = None,
     workers: int | None = None,
 ) -> "Report":
     """Train by self-play until the run in `out` has lasted `minutes`, or has played `games`.
 
-    With neither, that is 30 minutes. Games begin from random handicaps, or from the starts of the
-    spec or preset `starts`. Called again it resumes, and with more minutes or games it goes on.
+    With neither, that is the run's last goal, or else 30 minutes. Games begin from random
+    handicaps, or from the spec or preset `starts`. Called again it resumes, and with a larger goal
+    it goes on. It uses a GPU if there is one, or the PyTorch `device` that is named.
     The report then plays `match_games` against each opponent, which takes a few minutes more.
     """
     from tabiya.zero.report import check_match_size, report_zero  # Here, as it is slow to load.
@@ -52,16 +54,23 @@ def train_zero(
     given: dict[str, object] = {key: value for key, value in wishes.items() if value is not None}
     given = _checked(given | (_from_spec(starts, game) if starts else {}))
     require_torch()
+    from tabiya.training.device import choose_device
     from tabiya.zero.rounds import Training
 
-    folder, seconds = Path(out), 60 * (minutes or (math.inf if games else DEFAULT_MINUTES))
+    folder, chosen = Path(out), choose_device(device)
+    limits: dict[Unit, float | None] = {"seconds": minutes and 60 * minutes, "games": games}
     with sole_writer(make_folder(folder)):
         record = _resumed(folder, given) if (folder / STATE_FILE).exists() else _new(folder, given)
-        training = Training(folder, record, workers or available_cores())
+        goal = {unit: limit for unit, limit in limits.items() if limit} or record.goal
+        record = record.model_copy(update={"goal": goal or {"seconds": 60 * DEFAULT_MINUTES}})
+        training = Training(folder, record, workers or available_cores(), chosen)
         try:
-            training.run(seconds, games or math.inf)
+            if record.is_finished:
+                note("That reaches its goal. To go on, give more --minutes or --games.")
+            else:
+                training.run()
         except KeyboardInterrupt:
-            note("Stopped. Finished rounds are kept, and the same command goes on.")
+            note("Stopped. All but the last round is kept, and the same command goes on.")
             raise
     return report_zero(folder, games=match_games, workers=workers)
 
@@ -103,5 +112,6 @@ def _resumed(folder: Path, given: dict[str, object]) -> Record:
                 f"{folder} holds a run with {was}. Leave --{key} out to go on with it, "
                 "or give another --out."
             )
-    note(f"This run has played {counted(record.total('games'), 'game')} so far.")
+    played = counted(record.total("games"), "game")
+    note(f"This run has played {played} in {duration(record.total('seconds'))}.")
     return record

@@ -33,7 +33,7 @@ def summary(cells: Sequence[CellResults], evidence: Evidence) -> Row:
     """Give the pooled score, and how much higher it is with White than with Black."""
     interval = score_interval if evidence.size_was_fixed else anytime_interval
     white, black = (interval(colour_tally(cells, side)) for side in ("white", "black"))
-    has_gap = all(cell.knows_colours and cell.has_both_colours for cell in cells)
+    has_gap = all(cell.colours_are_alike for cell in cells)
     return {
         "starts": len(cells),
         "games": sum(cell.games for cell in cells),

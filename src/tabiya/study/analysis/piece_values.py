@@ -60,9 +60,10 @@ def fit_piece_values(cells: Sequence[CellResults]) -> PieceValues | None:
         "predicted": by_bundle(fit.held_out),
         "predicted_by_textbook": by_bundle(rival.held_out),
     }
-    return PieceValues(
-        pd.DataFrame(_values(fit, list(design.columns[:-1]))), pd.DataFrame(held_out)
-    )
+    values = pd.DataFrame(_values(fit, list(design.columns[:-1])))
+    if not all(cell.colours_are_alike for cell in cells):  # The term then holds other things too.
+        values = values[values["term"] != "first move"]
+    return PieceValues(values, pd.DataFrame(held_out))
 
 
 def _rows(bundles: dict[str, tuple[Handicap, list[CellResults]]]) -> Iterator[Row]:

@@ -49,9 +49,7 @@ _COMPOSITION = [
 
 
 def handicaps_chapter(evidence: Evidence) -> Iterator[Chapter]:
-    families = [
-        f for f in evidence.families if all(cell.handicap for cell in f.cells if cell.games)
-    ]
+    families = [only for family in evidence.families if (only := _handicaps_of(family))]
     if (frame := by_family(families, partial(_handicap_rows, evidence))).empty:
         return
     composition = by_family(families, partial(_composition_rows, evidence))
@@ -59,7 +57,7 @@ def handicaps_chapter(evidence: Evidence) -> Iterator[Chapter]:
     gap_caption = "The score with White less the score with Black, in points."
     section = Section(
         "What the handicaps cost",
-        "Scores are those of the army whose missing pieces are named first.",
+        "The table says what the army whose result counts is missing, and what the other is.",
         galleries=[
             Gallery(
                 "The starting boards", "With that army as White.", _boards(families), small=True
@@ -88,7 +86,16 @@ def handicaps_chapter(evidence: Evidence) -> Iterator[Chapter]:
     )
     told = [family for family in families if any(played(family))]
     findings = [_finding(family, frame, evidence) for family in told[:MAX_PANELS]]
-    yield Chapter(section, findings, leads=True, speaks_for=set(frame["family"]))
+    whole = {each.name for each in told if each.cells == evidence.family(each.name).cells}
+    yield Chapter(section, findings, leads=True, speaks_for=whole)
+
+
+def _handicaps_of(family: Family) -> Family | None:
+    """Keep the starts that are handicaps, under the conditions that count for an army."""
+    known = [cell for cell in family.cells if cell.handicap]
+    starts, conditions = {cell.start for cell in known}, {cell.condition for cell in known}
+    cells = [c for c in family.cells if c.start in starts and c.condition in conditions]
+    return Family(cells) if known and all(c.handicap for c in cells if c.games) else None
 
 
 def _handicap_rows(evidence: Evidence, family: Family) -> Iterator[Row]:
@@ -182,6 +189,8 @@ def _finding(family: Family, frame: pd.DataFrame, evidence: Evidence) -> Finding
     else:
         headline = f"How the handicaps score under {len(told)} conditions."
         details = [f"{condition}: {' '.join(sentences)}" for condition, sentences in told.items()]
+    sides = dict.fromkeys(cell.counts_for for cell in family.cells if cell.counts_for)
+    details.append(f"Scores count for {listed(list(sides), 'or')}.")
     return Finding(f"{family.name}: {headline}" if evidence.families[1:] else headline, details)
 
 

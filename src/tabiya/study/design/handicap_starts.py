@@ -8,6 +8,7 @@ import chess
 from tabiya.play.handicaps import Handicap
 from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError, errors_at
+from tabiya.runtime.progress import note
 from tabiya.study.design.schedule import hashed
 from tabiya.study.design.spec import Spec, Start
 
@@ -24,6 +25,11 @@ def handicap_starts(start: Start, spec: Spec, playable: Callable[[str], Opening]
     if "both_colours" not in start.model_fields_set:
         # A mirror would hand the handicap to the other player, if the colours have their own.
         has_fixed_seats = any(each.white != each.black for each in spec.conditions)
+        if has_fixed_seats:
+            note(
+                f'Note: "{start.name}" is played with one colour, as a condition gives White and '
+                'Black to different players. For both, write it as odds = ["giver", "taker"].'
+            )
         start = start.model_copy(update={"both_colours": not has_fixed_seats})
 
     def placed(handicap: Handicap, count: int) -> list[Handicap]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from tabiya.play.handicaps import Handicap, common_handicap
+from tabiya.play.handicaps import NOTHING, Handicap, common_handicap
 from tabiya.play.settings import PlayerSpec, Rules, Settings, Word
 from tabiya.play.starts import Opening
 from tabiya.study.design.limits import MAX_ATTRIBUTES, MAX_STARTS_PER_FAMILY
@@ -71,7 +71,9 @@ class Start(Settings):
             return keys
         name = keys.get("opening") or keys.get("pick") or PurePath(str(keys.get("book", ""))).stem
         if isinstance(removed := keys.get("remove"), dict):
-            removed = " v ".join(str(removed[side]) for side in get_args(Side) if side in removed)
+            sides = get_args(Side)[:: -1 if keys.get("side") == "black" else 1]
+            own, other = (removed.get(side) for side in sides)
+            removed = f"{own or NOTHING} v {other}" if other else own or NOTHING
         name = name or removed or ("bundles" if "bundles" in keys else None)
         return {"name": name, **keys} if name else keys
 

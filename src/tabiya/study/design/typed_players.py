@@ -1,20 +1,29 @@
 """Players as they are typed on a command line: `stockfish,elo=1500,Hash=16` or `maia-1500`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tabiya.nets.store import TRAINED_FILE, is_maia, known_networks, name_of
 from tabiya.play.settings import PlayerSpec
 from tabiya.runtime.errors import InputError
+from tabiya.runtime.progress import note
 
 LIMITS = ("nodes", "depth", "movetime_ms", "clock")
 _TEXT_KEYS = ("name", "clock", "limiter")
 
 
-def seated(players: Sequence[str], limit: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """Give each player's keys by its name. `limit` is for engines that have none of their own."""
+def seated(
+    players: Sequence[str], common: Mapping[str, Any], usual: Mapping[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """Give each player's keys by its name.
+
+    One with no limit of its own gets the `common` one, of which a network can take only the nodes.
+    Without that, an engine gets the `usual` one, and a network does not search.
+    """
+    common = {key: value for key, value in common.items() if value is not None}
+    limits = {"engine": common or usual, "net": {k: common[k] for k in common.keys() & {"nodes"}}}
     tables: dict[str, dict[str, Any]] = {}
     for text in players:
         who, *settings = (part.strip() for part in text.split(","))
@@ -23,8 +32,10 @@ def seated(players: Sequence[str], limit: dict[str, Any]) -> dict[str, dict[str,
         name = keys.pop("name", " ".join([stem, *settings])[:80])
         while name in tables:
             name += "′"  # noqa: RUF001
-        needs_limit = "engine" in keys and keys.keys().isdisjoint(LIMITS)
-        tables[name] = keys | limit if needs_limit else keys
+        limit = limits.get(next(iter(keys)), {}) if keys.keys().isdisjoint(LIMITS) else {}
+        if "net" in keys and common and "nodes" not in keys | dict(limit):
+            note(f"Note: {name} plays without search, since a network's only limit is nodes.")
+        tables[name] = keys | dict(limit)
     return tables
 
 

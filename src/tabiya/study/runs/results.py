@@ -9,12 +9,16 @@ from tabiya.study.runs.records import GameRecord, Records
 def empty_results(records: Records, cell: Cell) -> CellResults:
     start, condition = cell.start, cell.condition
     army = f"{start.side.title()}{'’s army, in both colours' if start.both_colours else ''}"
+    # Mirroring may hand Black the move, and White's advantage would then cancel out.
+    knows_colours = not (start.both_colours and any(map(_mirror_moves_turn, start.lines[:1])))
     return CellResults(
         *cell.key,
         counts_for=condition.players[0] if condition.match or condition.odds else army,
         opponent=condition.match[1] if condition.match else None,
-        # Mirroring may hand Black the move, and White's advantage would then cancel out.
-        knows_colours=not (start.both_colours and any(map(_mirror_moves_turn, start.lines[:1]))),
+        knows_colours=knows_colours,
+        colours_are_alike=start.both_colours
+        and knows_colours
+        and condition.white == condition.black,
         plays_at_random=any(_plays_at_random(records, name) for name in condition.players),
         handicap=None if condition.match else start.handicap,
         given_attributes=start.attributes,

@@ -1,6 +1,5 @@
 """Read another runner's games as evidence: find their starts, their players and their pairs."""
 
-import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -24,7 +23,8 @@ from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_STARTS_PER_FAMILY, c
 from tabiya.study.design.spec import DEFAULT_FAMILY, Side
 from tabiya.study.evidence import CellResults, Evidence, Family, Observation
 from tabiya.study.pages.matches import match_headline, match_sentence, match_table
-from tabiya.study.sources import Source, handicaps
+from tabiya.study.sources import Source
+from tabiya.study.sources.handicaps import FAMILY, as_handicaps
 
 MAX_GAMES = 2_000_000
 MAX_PAIRINGS = 12  # With more, each has too few games from a start to be a condition of its own.
@@ -32,7 +32,6 @@ MAX_RATED_PLAYERS = 50
 LEAST_GAMES_PER_START = 10  # For starts that are found unasked.
 ALL_STARTS, ALL_GAMES = "the whole set", "all games"
 
-_SELF_PLAY = re.compile(r"^(.+) and \1 \(No[QRBNP]\)$")
 _OWN_TAGS = ["Family", "Start", "Condition", "CountsFor", "Block", "Pair"]
 _QUERY = f"""
     SELECT coalesce(white, '?') AS white, coalesce(black, '?') AS black, result, plies,
@@ -61,22 +60,32 @@ def games_source(path: Path, starts_by: str | int | None, side: str | None) -> S
     is_tagged = games[_OWN_TAGS[:3]].notna().all(axis=1) & games["CountsFor"].isin(get_args(Side))
     is_our_own = is_tagged.all() and not (starts_by or side)
     with errors_at(path):
-        games, how = (
-            (_as_tagged(games), "Start tag") if is_our_own else _arranged(games, starts_by, side)
-        )
+        if is_our_own:
+            games, how = _as_tagged(games), "Start tag"
+        elif not starts_by and (odds := as_handicaps(games, side)) is not None:
+            cautions += _others_left_out(games.drop(odds.index))
+            games, how = _seated(odds).assign(family=FAMILY), "the missing pieces"
+        else:
+            games, how = _arranged(_seated(games), starts_by, side)
+            cautions.append(
+                "Games are taken as independent, and starts as allotted by chance. If the players "
+                "chose their openings, as people do, use `tabiya games openings`."
+            )
         cells = list(_cells(games))
-    is_handicaps = "whose" in games
-    if not (is_our_own or is_handicaps):
-        cautions.append(
-            "Games are taken as independent, and starts as allotted by chance. If the players "
-            "chose their openings, as people do, use `tabiya games openings`."
-        )
     facts = [("Games from", path.name), ("Starts by", how)]
     chapters = [
-        *(() if is_our_own or is_handicaps else _match_chapters(games)),
+        *(() if is_our_own else _match_chapters(games)),
         Chapter(Section("Configuration", facts=facts)),
     ]
     return Source(Evidence(path.name.partition(".")[0], cells, cautions=cautions), chapters)
+
+
+def _others_left_out(others: pd.DataFrame) -> Iterator[str]:
+    if len(others):
+        yield (
+            f"Left out: {counted(len(others), 'game')} not from the initial array or a part of it, "
+            f"such as {others['fen'].iloc[0]}. `--starts-by fen` takes every game."
+        )
 
 
 def _read(library: Library, starts_by: str | int | None) -> pd.DataFrame:
@@ -109,27 +118,26 @@ def _as_tagged(games: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _seated(games: pd.DataFrame) -> pd.DataFrame:
+    """Find the conditions and the pairs."""
+    players = [sorted(names) for names in zip(games["white"], games["black"], strict=True)]
+    pairings = [" and ".join(dict.fromkeys(names)) for names in players]
+    return games.assign(
+        pairing=pairings,
+        condition=pairings if len(set(pairings)) <= MAX_PAIRINGS else ALL_GAMES,
+        block=1,
+        pair=pd.Series(_pairs(games), games.index, object),
+    )
+
+
 def _arranged(
     games: pd.DataFrame, starts_by: str | int | None, side: str | None
 ) -> tuple[pd.DataFrame, str]:
-    players = [sorted(names) for names in zip(games["white"], games["black"], strict=True)]
-    games = games.assign(pairing=[" and ".join(dict.fromkeys(names)) for names in players])
-    condition = games["pairing"] if games["pairing"].nunique() <= MAX_PAIRINGS else ALL_GAMES
-    games = games.assign(condition=condition, block=1)
-    if not starts_by and (found := handicaps.find_handicaps(games, side)):
-        design = {"start": found.starts, "counts_for": found.sides, "whose": found.whose}
-        # A note on one player's name, as in "Lc0 (NoQ)", only says which army it has.
-        games["condition"] = [_SELF_PLAY.sub(r"\1", name) for name in games["condition"]]
-        return games.assign(family=handicaps.FAMILY, pair=None, **design), "the missing pieces"
     if side not in (None, *get_args(Side)):
-        raise InputError(f'side is "{side}". Give "white" or "black", as these are no handicaps.')
+        raise InputError(f'side is "{side}". Give "white" or "black", unless most games are odds.')
     how = str(starts_by or _likely_starts(games))
-    arranged = games.assign(
-        family=DEFAULT_FAMILY,
-        start=_starts(games, how).fillna("unknown").str[:MAX_NAME_LENGTH],
-        counts_for=side or "white",
-        pair=pd.Series(_pairs(games), games.index, object),
-    )
+    starts = _starts(games, how).fillna("unknown").str[:MAX_NAME_LENGTH]
+    arranged = games.assign(family=DEFAULT_FAMILY, start=starts, counts_for=side or "white")
     return arranged, f"the first {how} plies" if how.isdecimal() else how
 
 
@@ -169,9 +177,11 @@ def _pairs(games: pd.DataFrame) -> list[int | None]:
         waiting: dict[tuple[str, ...], list[int]] = {}
         seats = games[["white", "black", *keys]].itertuples(index=False, name=None)
         for row, (white, black, *rest) in enumerate(seats):
-            if pairs[row] is None and (mates := waiting.get((black, white, *rest))):
+            if pairs[row] is not None or white == black:
+                continue
+            if mates := waiting.get((black, white, *rest)):
                 pairs[row] = pairs[mates.pop()] = next(numbers)
-            elif pairs[row] is None:
+            else:
                 waiting.setdefault((white, black, *rest), []).append(row)
     return pairs
 
@@ -198,8 +208,12 @@ def _results(key: tuple[str, str, str], games: pd.DataFrame) -> CellResults:
     ours = games["white"].where(is_white, games["black"]).unique()
     theirs = games["black"].where(is_white, games["white"]).unique()
     cell = CellResults(*key, counts_for=games["counts_for"].iloc[0].title())
-    seats = pd.DataFrame({"fen": games["fen"], "is_white": is_white}).drop_duplicates()
-    cell.handicap = common_handicap(seats.itertuples(index=False, name=None))
+    if "whose" in games or games["Start"].eq(cell.start).all():  # Else it is a line or a tag.
+        cell.handicap = common_handicap(dict.fromkeys(zip(games["fen"], is_white, strict=True)))
+    as_white, as_black = (
+        games[colour][["white", "black"]].to_numpy() for colour in (is_white, ~is_white)
+    )
+    cell.colours_are_alike = set(map(tuple, as_white)) == set(map(tuple, as_black[:, ::-1]))
     if "whose" in games:
         cell.counts_for = games["whose"].iloc[0]
     elif is_white.nunique() > 1:

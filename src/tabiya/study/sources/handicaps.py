@@ -1,7 +1,7 @@
 """Find the handicaps in imported games, where a FEN and its mirror are one start."""
 
+import re
 from collections import Counter
-from typing import NamedTuple
 
 import chess
 import pandas as pd
@@ -14,34 +14,47 @@ FAMILY = "handicaps"
 MAX_POSITIONS = 20_000
 MAX_PLACED_BUNDLES = 20  # With more, the placements of each are one start.
 
-
-class Found(NamedTuple):
-    """Each game's start and the colour that it counts for, and who that is in words."""
-
-    starts: list[str]
-    sides: list[str]
-    whose: str
+_ARMY_NOTE = re.compile(r" \(No[QRBNP]\)$")  # As in "Lc0 (NoQ)", which is no other player.
+_OTHER_RESULT = {"1-0": "0-1", "0-1": "1-0"}
 
 
-def find_handicaps(games: pd.DataFrame, side: str | None) -> Found | None:
-    """Give None unless every game starts from the initial array, and some from part of it."""
-    fens = games["fen"].unique()
-    if len(fens) > MAX_POSITIONS or games["chess960"].any():
+def as_handicaps(games: pd.DataFrame, side: str | None) -> pd.DataFrame | None:
+    """Keep the games from the initial array, with their `start`, `counts_for` and `whose` result.
+
+    Gives None unless pieces are missing in most games.
+    """
+    if games["fen"].nunique() > MAX_POSITIONS:
         return None
-    seen: dict[tuple[str, bool], Handicap] = {}
-    for fen in fens:
-        if (handicap := Handicap.of(fen, chess.WHITE)) is None:
-            return None
-        seen[fen, chess.WHITE], seen[fen, chess.BLACK] = (
-            handicap,
-            Handicap(handicap.other, handicap.own),
-        )
-    if all(handicap.is_empty for handicap in seen.values()):
+    if side not in ("white", "black"):
+        games = _white_first(games)
+    fens = games.loc[~games["chess960"], "fen"].unique()
+    known = {fen: each for fen in fens if (each := Handicap.of(fen, chess.WHITE))}
+    kept = games[games["fen"].isin(list(known)) & ~games["chess960"]]
+    for_white = [known[fen] for fen in kept["fen"]]
+    if 2 * sum(not each.is_empty for each in for_white) <= len(games):
         return None
-    colours, whose = _counted_colours(games, [seen[fen, chess.WHITE] for fen in games["fen"]], side)
-    handicaps = [seen[place] for place in zip(games["fen"], colours, strict=True)]
-    names = _names(set(handicaps))
-    return Found([names[h] for h in handicaps], ["white" if c else "black" for c in colours], whose)
+    colours, whose = _counted_colours(kept, for_white, side)
+    counted = [h if white else h.reversed() for h, white in zip(for_white, colours, strict=True)]
+    names = _names(set(counted))
+    return kept.assign(
+        **{seat: kept[seat].str.replace(_ARMY_NOTE, "", regex=True) for seat in ("white", "black")},
+        start=[names[each] for each in counted],
+        counts_for=["white" if white else "black" for white in colours],
+        whose=whose,
+    )
+
+
+def _white_first(games: pd.DataFrame) -> pd.DataFrame:
+    """Mirror the games that Black opens, so that White always stands for the first move."""
+    turned = games["fen"].str.contains(" b ")
+    fens = games.loc[turned & ~games["chess960"], "fen"].unique()
+    mirrors = {fen: chess.Board(fen).mirror().fen() for fen in fens}
+    return games.assign(
+        fen=[mirrors.get(fen, fen) for fen in games["fen"]],
+        white=games["white"].mask(turned, games["black"]),
+        black=games["black"].mask(turned, games["white"]),
+        result=games["result"].mask(turned, games["result"].replace(_OTHER_RESULT)),
+    )
 
 
 def _counted_colours(

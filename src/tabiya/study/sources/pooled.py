@@ -22,7 +22,12 @@ def pooled_source(sources: Mapping[str, Source]) -> Source:
     first = next(iter(sources.values()))
     cells = {name: {c.key: c for c in source.evidence.cells} for name, source in sources.items()}
     shared = [c.key for c in first.evidence.cells if all(c.key in each for each in cells.values())]
-    if not shared and (judges := side_by_side({n: s.evidence for n, s in sources.items()})):
+    specs = {name: source.spec for name, source in sources.items() if source.spec}
+    have_other_players = any(
+        a.seated_players != b.seated_players for a, b in pairwise(specs.values())
+    )
+    evidences = {name: source.evidence for name, source in sources.items()}
+    if (have_other_players or not shared) and (judges := side_by_side(evidences)):
         return Source(judges, list(_configurations(sources)))
     if not shared:
         examples = "; ".join(f"{name} has {', '.join(next(iter(c)))}" for name, c in cells.items())
@@ -35,7 +40,6 @@ def pooled_source(sources: Mapping[str, Source]) -> Source:
         for name, source in sources.items()
     }
     _check_poolable(runs)
-    specs = {name: source.spec for name, source in sources.items() if source.spec}
     _check_same_positions(specs)
     evidence = Evidence(
         title=first.evidence.title,
@@ -101,6 +105,7 @@ def _pooled(cells: Sequence[CellResults]) -> CellResults:
         cells[0],
         knows_draws=all(cell.knows_draws for cell in cells),
         knows_colours=all(cell.knows_colours for cell in cells),
+        colours_are_alike=all(cell.colours_are_alike for cell in cells),
         plays_at_random=all(cell.plays_at_random for cell in cells),
         censored=sum(cell.censored for cell in cells),
         units=units,
