@@ -11,10 +11,12 @@ from tabiya.engines.find import locate
 from tabiya.engines.limits import Limit
 from tabiya.engines.process import EngineError
 from tabiya.engines.uci import Engine
+from tabiya.nets.store import is_maia, known_networks
 from tabiya.runtime.answer import Answer
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.hardware import hardware
 from tabiya.runtime.version import __version__
+from tabiya.training import require_torch
 
 _MATE_IN_ONE = "7k/8/6K1/8/8/8/8/R7 w - - 0 1"
 
@@ -23,6 +25,11 @@ class Check(NamedTuple):
     item: str
     ok: bool
     detail: str
+    needed: bool = True
+
+    @property
+    def mark(self) -> str:
+        return "ok" if self.ok else "MISSING" if self.needed else "absent"
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,10 +40,10 @@ class Checkup(Answer):
 
     @property
     def ok(self) -> bool:
-        return all(check.ok for check in self._checks)
+        return all(check.ok for check in self._checks if check.needed)
 
     def __str__(self) -> str:
-        lines = [f"{'ok' if ok else 'MISSING':8}{item}: {text}" for item, ok, text in self._checks]
+        lines = [f"{check.mark:8}{check.item}: {check.detail}" for check in self._checks]
         return "\n".join([*lines, "All is ready. Try `tabiya demo`." if self.ok else ""]).strip()
 
     def to_frame(self) -> pd.DataFrame:
@@ -49,9 +56,22 @@ class Checkup(Answer):
 def doctor() -> Checkup:
     """Look for what Tabiya needs, and try it."""
     versions = f"{__version__}, with chess {chess.__version__} and SQLite {sqlite3.sqlite_version}"
-    return Checkup(
-        [Check("Tabiya", True, versions), Check("Machine", True, hardware()), _stockfish()]
-    )
+    machine = [Check("Tabiya", True, versions), Check("Machine", True, hardware())]
+    return Checkup([*machine, _stockfish(), _maia(), _pytorch()])
+
+
+def _maia() -> Check:
+    names = list(filter(is_maia, known_networks()))
+    detail = ", ".join(names) or "`tabiya nets get` downloads these players, who imitate people."
+    return Check("Maia", bool(names), detail, needed=False)
+
+
+def _pytorch() -> Check:
+    try:
+        require_torch()
+    except InputError as error:
+        return Check("PyTorch", False, str(error), needed=False)
+    return Check("PyTorch", True, "installed, for training", needed=False)
 
 
 def _stockfish() -> Check:

@@ -39,8 +39,9 @@ def test_a_new_spec_runs_replays_and_answers_in_json(cli, tmp_path):
     )
 
 
-def test_the_doctor_finds_stockfish_or_says_what_is_wrong(cli):
+def test_the_doctor_finds_stockfish_or_says_what_is_wrong(cli, home):
     assert tabiya.doctor().ok
+    assert "absent  Maia: `tabiya nets get`" in str(tabiya.doctor())
     assert "<table" in tabiya.doctor()._repr_html_()
     missing = cli("doctor", env={**os.environ, "TABIYA_STOCKFISH": "/nowhere/stockfish"})
     assert missing.returncode == 1

@@ -80,11 +80,13 @@ class Chart:
             figure = Figure(figsize=(self.width_inches, self.height_inches), dpi=PNG_DPI)
             figure.set_layout_engine(layout := ConstrainedLayoutEngine())
             axes = figure.subplots()
-            axes.set_title(shortened(self.title, int(LETTERS_PER_INCH * self.width_inches)))
+            title = axes.set_title(shortened(self.title, int(LETTERS_PER_INCH * self.width_inches)))
             self.draw(axes)
             # Left to `savefig`, the layout would cost two more drawings of the figure.
             layout.execute(figure)
             figure.set_layout_engine(None)
+            # Long labels push the axes to the right, and the title with them.
+            title.set_x(min(0, (figure.bbox.x1 - title.get_window_extent().x1) / axes.bbox.width))
             png, svg = io.BytesIO(), io.BytesIO()
             figure.savefig(png, format="png")
             figure.savefig(svg, format="svg", metadata={"Date": None})
@@ -193,6 +195,8 @@ def score_chart(name: str, title: str, rows: pd.DataFrame, label: str, series: s
         show_percent(axes.xaxis)
         label_rows(axes, labels)
         if len(groups) > 1:
+            for row in range(0, len(labels), 2):
+                axes.axhspan(row - 0.5, row + 0.5, color=FAINT, alpha=0.4, lw=0, zorder=0)
             legend_below(axes, marks)
 
     return Chart(name, title, height_for_rows(len(labels) * (len(groups) + 1) // 2), draw)

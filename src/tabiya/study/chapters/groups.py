@@ -52,7 +52,13 @@ def _spelled(value: Attribute) -> str:
 
 def _charts(frame: pd.DataFrame) -> list[Chart]:
     return [
-        score_chart(f"Groups: {family}, {attribute}", str(attribute), rows, "value", "condition")
+        score_chart(
+            f"Groups: {family}, {attribute}",
+            str(attribute).capitalize(),
+            rows,
+            "value",
+            "condition",
+        )
         for (family, attribute), rows in frame.groupby(["family", "attribute"], sort=False)
         if rows["value"].nunique() <= MAX_VALUES_DRAWN
     ][:MAX_CHARTS]

@@ -117,6 +117,8 @@ def _handicap_rows(evidence: Evidence, family: Family) -> Iterator[Row]:
 
 
 def _composition_rows(evidence: Evidence, family: Family) -> Iterator[Row]:
+    if len({cell.handicap.other.name for cell in family.cells if cell.handicap}) > 1:
+        return  # What one side lacks would then say little.
     for condition, cells in played(family):
         for (rooks, minors), members in grouped(cells, ROOKS_LOST, MINORS_LOST).items():
             place = {"condition": condition, "rooks": rooks, "minors": minors}
@@ -167,7 +169,7 @@ def _heat_maps(composition: pd.DataFrame, key: str, kind: str) -> list[Chart]:
         axes.set(xlabel="Minor pieces lost", ylabel="Rooks lost")
 
     charts = []
-    for title, rows in _panels(composition.dropna(subset=key)):
+    for title, rows in _panels(composition.dropna(subset=key)) if key in composition else ():
         if len(rows) > 1:
             every = [np.arange(rows[count].max() + 1) for count in ("rooks", "minors")]
             grid = rows.pivot(index="rooks", columns="minors", values=key).reindex(every[0])
