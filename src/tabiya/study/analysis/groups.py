@@ -35,7 +35,6 @@ def summary(cells: Sequence[CellResults], evidence: Evidence) -> Row:
     white, black = (interval(colour_tally(cells, side)) for side in ("white", "black"))
     has_gap = all(cell.colours_are_alike for cell in cells)
     return {
-        "starts": len(cells),
         "games": sum(cell.games for cell in cells),
         **with_interval("score", interval(tally(cells, "score"))),
         "score_as_white": white.value,

@@ -41,7 +41,12 @@ def _rows(evidence: Evidence) -> Iterator[Row]:
                 groups = grouped(cells, attribute)
                 for (value,), members in groups.items() if len(groups) > 1 else ():
                     place = {"family": family.name, "condition": condition, "attribute": attribute}
-                    yield {**place, "value": _spelled(value), **summary(members, evidence)}
+                    yield {
+                        **place,
+                        "value": _spelled(value),
+                        "starts": len(members),
+                        **summary(members, evidence),
+                    }
 
 
 def _spelled(value: Attribute) -> str:
