@@ -2,6 +2,7 @@
 
 Both searchers get the same positions and the same number of nodes in each, with one thread and no
 cache of evaluations. They take turns, so that a change in the machine's speed falls on both.
+lc0 is credited with the better of two sizes of batch.
 """
 
 import argparse
@@ -47,14 +48,10 @@ GAME = [
     "c5a7",
 ]
 POSITIONS = [GAME[:plies] for plies in range(2, len(GAME) + 1, 2)]
-NODES, TURNS = 400, 3
+NODES, TURNS = 800, 3
 WARM_ROUNDS, TIMED_ROUNDS = 3, 5
-LC0_SETTINGS = {
-    "Threads": "1",
-    "NNCacheSize": "0",
-    "SmartPruningFactor": "0",
-    "MinibatchSize": "32",
-}
+LC0_SETTINGS = {"Threads": "1", "NNCacheSize": "0", "SmartPruningFactor": "0"}
+LC0_BATCHES = ("32", "256")  # Its default is several times slower than either.
 
 
 class Free:
@@ -104,7 +101,9 @@ def compare_on_maia(path: Path, lc0: Path | None) -> None:
         ours.append(with_tabiya(network, Method(NODES - 1, "puct")))
         if lc0:
             with Engine([str(lc0)]) as engine:
-                theirs.append(with_lc0(engine, LC0_SETTINGS | {"WeightsFile": str(path)}))
+                settings = LC0_SETTINGS | {"WeightsFile": str(path)}
+                sizes = ({"MinibatchSize": size} for size in LC0_BATCHES)
+                theirs.append(max(with_lc0(engine, settings | size) for size in sizes))
     rate, outside = map(statistics.median, zip(*ours, strict=True))
     print(f"maia-1500 in PUCT: {rate:,.0f} evaluations a second, {outside:.1%} outside the network")
     if theirs:

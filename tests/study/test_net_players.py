@@ -81,7 +81,7 @@ def test_only_games_without_an_engine_share_a_batch():
         return list(map(len, in_batches([Pairing(1, Opening(), net, other, Rules(), 1)] * 66)))
 
     assert sizes(bot="random") == [64, 2]
-    assert set(sizes(net="y", nodes=800)) == {4, 2}
+    assert set(sizes(net="y", nodes=800)) == {8, 2}
     assert set(sizes(engine="stockfish", nodes=1)) == {1}
 
 

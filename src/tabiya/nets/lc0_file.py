@@ -17,7 +17,7 @@ Message = Any
 Numbers = NDArray[np.float32]
 
 MAGIC = 0x1C0
-MAX_BYTES = 400_000_000  # Unpacked. A convolutional network of 40 blocks × 512 has 390 MB.
+MAX_BYTES = 200_000_000  # Unpacked. Its model takes eight times that, and ONNX holds up to 2 GB.
 USE_LC0 = (
     "Let the lc0 program play it, as a UCI player: "
     'engine = "lc0", options = { WeightsFile = "the file" }.'

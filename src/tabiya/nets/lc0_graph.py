@@ -3,6 +3,7 @@
 from tabiya.nets.encoding import LC0_BOARDS, POLICY_MOVES, plane_count
 from tabiya.nets.graph import Graph
 from tabiya.nets.lc0_file import Message, convolution, numbers
+from tabiya.nets.winograd import convolve
 from tabiya.rules.bitboards import SIDE, SQUARES
 from tabiya.rules.moves import decode_move
 from tabiya.rules.position import BISHOP, QUEEN, ROOK
@@ -19,15 +20,24 @@ _WAYS = [
 
 def lc0_model(net: Message) -> bytes:
     graph, weights = Graph(), net.weights
-    flow = graph.relu(graph.conv("planes", *convolution(weights.input)))
+    flow = graph.relu(convolve(graph, _swapped(graph, "planes"), *convolution(weights.input)))
     for block in weights.blocks:
-        branch = graph.relu(graph.conv(flow, *convolution(block.first)))
-        branch = graph.conv(branch, *convolution(block.second))
+        branch = graph.relu(convolve(graph, flow, *convolution(block.first)))
+        branch = convolve(graph, branch, *convolution(block.second))
         if block.HasField("excitation"):
             branch = _excited(graph, branch, block.excitation)
         flow = graph.relu(graph.add("Add", branch, flow))
     shape = (plane_count(LC0_BOARDS), SIDE, SIDE)
     return graph.model(shape, _policy(graph, flow, weights), _value(graph, flow, weights), {})
+
+
+def _swapped(graph: Graph, flow: str) -> str:
+    """Go from [batch, channels, ranks, files] to [ranks, files, batch, channels], or back."""
+    return graph.add("Transpose", flow, perm=[2, 3, 0, 1])
+
+
+def _pointwise(graph: Graph, flow: str, conv: Message) -> str:
+    return graph.relu(graph.conv(_swapped(graph, flow), *convolution(conv, side=1)))
 
 
 def _dense(graph: Graph, flow: str, weights: Message, biases: Message) -> str:
@@ -36,20 +46,22 @@ def _dense(graph: Graph, flow: str, weights: Message, biases: Message) -> str:
 
 def _excited(graph: Graph, flow: str, unit: Message) -> str:
     """Scale and shift each channel by amounts that the whole board decides."""
-    pooled = graph.add("GlobalAveragePool", flow)
+    pooled = graph.add("ReduceMean", flow, axes=[0, 1], keepdims=0)
     hidden = graph.relu(_dense(graph, pooled, unit.weights1, unit.biases1))
     amounts = _dense(graph, hidden, unit.weights2, unit.biases2)
-    halves = graph.add("Reshape", amounts, [0, 2, -1, 1, 1])
+    halves = graph.add("Reshape", amounts, [0, 2, -1])
     scale, shift = (graph.add("Gather", halves, half, axis=1) for half in (0, 1))
     return graph.add("Add", graph.add("Mul", flow, graph.add("Sigmoid", scale)), shift)
 
 
 def _policy(graph: Graph, flow: str, weights: Message) -> str:
     if not weights.HasField("policy1"):
-        flow = graph.relu(graph.conv(flow, *convolution(weights.policy, side=1)))
+        flow = _pointwise(graph, flow, weights.policy)
         return _dense(graph, flow, weights.policy_weights, weights.policy_biases)
-    flow = graph.relu(graph.conv(flow, *convolution(weights.policy1)))
-    planes = graph.add("Flatten", graph.conv(flow, *convolution(weights.policy)))
+    flow = graph.relu(convolve(graph, flow, *convolution(weights.policy1)))
+    planes = graph.add(
+        "Flatten", _swapped(graph, convolve(graph, flow, *convolution(weights.policy)))
+    )
     places = [_place_in_planes(*decode_move(move)) for move in POLICY_MOVES]
     return graph.add("Gather", planes, places, axis=1)
 
@@ -60,7 +72,7 @@ def _place_in_planes(origin: int, target: int, promotion: int) -> int:
 
 
 def _value(graph: Graph, flow: str, weights: Message) -> str:
-    flow = graph.relu(graph.conv(flow, *convolution(weights.value, side=1)))
+    flow = _pointwise(graph, flow, weights.value)
     flow = graph.relu(_dense(graph, flow, weights.value1_weights, weights.value1_biases))
     flow = _dense(graph, flow, weights.value2_weights, weights.value2_biases)
     is_scalar = len(numbers(weights.value2_biases)) == 1

@@ -13,8 +13,8 @@ from tabiya.play.game import Result, loss_for
 from tabiya.play.table import Pairing, Table, play_out
 
 ATTEMPTS = 3
-# A network is at full speed with a few positions. A kill loses the batch, so it is no larger.
-LEAST_TOGETHER, MOST_TOGETHER, NODES_A_BATCH = 4, 64, 1024
+# A network nears its full speed with 8 positions. A kill loses the batch, so it is no larger.
+LEAST_TOGETHER, MOST_TOGETHER, NODES_A_BATCH = 8, 64, 1024
 
 
 @dataclass(frozen=True)

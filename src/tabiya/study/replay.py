@@ -81,9 +81,8 @@ def replay_study(
             local_executor(workers) as pool,
         ):
             for finished in as_finished(pool, play_batch, batches, workers * QUEUED_PER_WORKER):
-                for played in chain.from_iterable(finished):
-                    comparisons.append(_compare(records.game(played.number), played))
-                    advance(1)
+                comparisons += [_compare(records.game(p.number), p) for p in chain(*finished)]
+                advance(sum(map(len, finished)))
     return Replay(sorted(comparisons))
 
 

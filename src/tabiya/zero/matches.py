@@ -22,7 +22,7 @@ from tabiya.zero.run_folder import Record, checkpoint_path
 
 MATCHES_FILE = "matches.json"
 MAX_CHECKPOINTS = 4
-UNTRAINED, PREVIOUS = "its untrained self", "the checkpoint measured before"
+UNTRAINED, PREVIOUS = "its untrained self", "the one measured before"
 
 _RANDOM = {"a random mover": PlayerSpec(bot="random")}
 _OUTSIDERS = {

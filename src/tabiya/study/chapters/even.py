@@ -62,7 +62,9 @@ def _finding(row: Any) -> Finding:
     )
     if row.score_low <= 0.5 <= row.score_high:
         within = PERCENT(max(0.5 - row.score_low, row.score_high - 0.5))
-        return Finding(f"Odds of {row.handicap} are even to within {within} points.", [result])
+        return Finding(
+            f"Odds of {row.handicap} are even to within {within} points of score.", [result]
+        )
     size, cure = ("small", "larger") if row.score > 0.5 else ("large", "smaller")
     headline = f"Odds of {row.handicap} came nearest in the survey, but are too {size}."
     return Finding(headline, [result, f"Try {cure} handicaps, or a longer survey."])

@@ -78,5 +78,5 @@ def _first_move(
     where = f", and showed most at {widest['start']} ({POINTS(widest['gap'])})"
     yield (
         f"The first move is worth {gap} points ({low} to {high})"
-        f"{where if 1 < len(rows) <= MAX_NAMED else ''}."
+        f"{where if pooled['gap_low'] > 0 and 1 < len(rows) <= MAX_NAMED else ''}."
     )
