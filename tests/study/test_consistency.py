@@ -39,7 +39,7 @@ def hypothesis(keys):
         ({"top": "complexity = { engine = 3 }"}, "complexity.engine: give a name"),
         ({"rules": "adjudicate_win = { pc = 1 }"}, "rules.adjudicate_win.pc: unknown key"),
         ({"rules": "adjudicate_win = 600"}, "write its keys in adjudicate_win = { }"),
-        ({"rules": "adjudicate_draw = {}"}, "a bot gives no scores"),
+        ({"rules": "adjudicate_draw = {}"}, "only engines give the scores"),
         ({"starts": '[{ name = "x", best_of = "strats" }]'}, 'no family "strats"'),
         ({"starts": '[{ name = "x", best_of = "starts" }]'}, "itself waits for a choice"),
         ({"starts": '[{ name = "x", random_moves = { d = 0.1 } }]'}, 'no condition "d"'),

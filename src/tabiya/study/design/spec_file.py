@@ -141,9 +141,11 @@ def _misshapen(location: Sequence[int | str]) -> str:
 
 
 def _table_at(location: Sequence[int | str]) -> str:
-    depth = {"rules": 1, "players": 2}.get(str(location[0]), 0) if location else 0
-    nested = str(location[depth]) if depth < len(location) else ""
-    return nested if nested in _TABLES or not location else str(location[0])
+    """Name the innermost table that a location passes through."""
+    match location:
+        case ("rules", str(inner), *_) | ("players", _, str(inner), *_) if inner in _TABLES:
+            return inner
+    return str(location[0]) if location else ""
 
 
 def _shown(value: Any) -> str:

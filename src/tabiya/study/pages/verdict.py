@@ -19,7 +19,9 @@ CLEARLY_LIKELIER = 0.05
 MAX_FAMILIES = 12  # More would no longer be an answer. The tables hold them all.
 
 
-def findings(evidence: Evidence, tables: Tables, spoken_for: Set[str]) -> list[Finding]:
+def findings(
+    evidence: Evidence, tables: Tables, spoken_for: Set[str] = frozenset()
+) -> list[Finding]:
     families = [family for family in evidence.families if family.name not in spoken_for]
     told = [_finding(FamilyView(f, tables, evidence)) for f in families[:MAX_FAMILIES]]
     if untold := families[MAX_FAMILIES:]:
