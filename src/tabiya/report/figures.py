@@ -214,7 +214,7 @@ def draw_heat_map(
             colour = "white" if abs(value - (low + high) / 2) > 0.35 * (high - low) else INK
             place: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
             axes.text(column, row, style(value), color=colour, size=8.5, **place)
-    labels = [shortened(str(label), 14) for label in grid.columns]
+    labels = [shortened(label, 16) for label in _telling_parts(list(map(str, grid.columns)))]
     is_crowded = len(labels) * max(map(len, labels)) > 36
     axes.set_xticks(range(len(labels)), labels, rotation=90 if is_crowded else 0)
     axes.tick_params(axis="x", length=0)
