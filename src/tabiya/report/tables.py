@@ -63,6 +63,7 @@ class Column:
 
 
 GAMES, SCORE = Column("Games", "games", WHOLE), Column("Score %", "score", PERCENT, "score")
+RESULTS = [Column(key.title(), key, WHOLE) for key in ("wins", "draws", "losses")]
 P_VALUE, HOLM = Column("p", "p", p_style), Column("Holm p", "p_holm", p_style)
 CHI_SQUARE = [Column("χ²", "statistic", DECIMAL), Column("df", "df", WHOLE), P_VALUE]
 

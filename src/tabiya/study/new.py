@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from tabiya.report.listing import Listed
-from tabiya.report.tables import WHOLE, Column, plain_table
+from tabiya.report.tables import GAMES, Column, plain_table
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import PathName, make_folder, write_text
 from tabiya.study.design.presets import preset_path, preset_paths
@@ -43,7 +43,7 @@ def study_presets() -> Listed:
         }
         for name, file in files.items()
     )
-    columns = [Column("Preset", "preset"), Column("Games", "games", WHOLE), Column("", "about")]
+    columns = [Column("Preset", "preset"), GAMES, Column("", "about")]
     advice = (
         "Play one with `tabiya study run PRESET --out DIR`, at any size by --games-per-cell.\n"
         "Copy one to change it with `tabiya study new FILE --preset PRESET`."

@@ -15,6 +15,7 @@ from tabiya.report.page import Finding, Gallery, Page, Section
 from tabiya.report.tables import (
     GAMES,
     PERCENT,
+    RESULTS,
     SCORE,
     SIGNED,
     WHOLE,
@@ -34,7 +35,7 @@ _ENDINGS = {"white": "White won", "black": "Black won", "drawn": "drawn", "cut":
 _MINUTES = Column("Minutes", "minutes", number(".1f"))
 _MATCHES = [
     *(Column("After games", "games_trained", WHOLE), _MINUTES, Column("Against", "opponent")),
-    *(Column(key.title(), key, WHOLE) for key in ("wins", "draws", "losses")),
+    *RESULTS,
     *(SCORE, Column("Elo difference", "elo", SIGNED, "elo")),
 ]
 _ROUNDS = [

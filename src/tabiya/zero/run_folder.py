@@ -15,6 +15,7 @@ from tabiya.study.runs.records import RUN_FILE
 from tabiya.training.record import damaged_if_unreadable, read_record
 from tabiya.zero.recipe import Recipe
 
+Game = Literal["chess", "connect4"]
 Unit = Literal["seconds", "games"]
 
 TRAINING_FORMAT = 1
@@ -46,7 +47,7 @@ class Round(Settings):
 class Design(Settings):
     """What a run cannot change once it has begun. Without `starts`, it has random handicaps."""
 
-    game: Literal["chess", "connect4"]
+    game: Game
     preset: str
     seed: int
     starts: list[Opening]

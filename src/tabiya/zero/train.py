@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, get_args
 
 from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError, check_count, suggestion
@@ -13,12 +13,10 @@ from tabiya.runtime.words import counted
 from tabiya.study.design.spec_file import load_spec
 from tabiya.training import require_torch
 from tabiya.zero.recipe import PRESETS
-from tabiya.zero.run_folder import STATE_FILE, Design, Record, Unit, check_unused
+from tabiya.zero.run_folder import STATE_FILE, Design, Game, Record, Unit, check_unused
 
 if TYPE_CHECKING:
     from tabiya.report.result import Report
-
-Game = Literal["chess", "connect4"]
 
 DEFAULT_MINUTES = 30
 
@@ -86,7 +84,7 @@ def _from_spec(name: PathName, game: Game | None) -> dict[str, object]:
 
 
 def _checked(given: dict[str, object]) -> dict[str, object]:
-    for key, choices in (("preset", list(PRESETS)), ("game", ["chess", "connect4"])):
+    for key, choices in (("preset", list(PRESETS)), ("game", get_args(Game))):
         if key in given and given[key] not in choices:
             hint = suggestion(str(given[key]), choices)
             raise InputError(f'there is no {key} "{given[key]}". {hint}')

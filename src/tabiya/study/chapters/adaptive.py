@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from tabiya.report.figures import ACCENT, Chart, height_for_rows, label_rows
 from tabiya.report.page import Finding, Gallery, Section
-from tabiya.report.tables import PERCENT, WHOLE, Column, Table, text_columns, yes_or_blank
+from tabiya.report.tables import GAMES, PERCENT, Column, Table, text_columns, yes_or_blank
 from tabiya.stats.intervals import ALPHA
 from tabiya.stats.leader import is_within, shown_margin
 from tabiya.study.analysis.rows import Row
@@ -21,7 +21,7 @@ from tabiya.study.pages.charts import MAX_PANELS, MAX_ROWS
 
 _SHOWN = [
     *text_columns("family", "condition", "leader"),
-    Column("Games", "games", WHOLE),
+    GAMES,
     Column("At most this far from the best, points", "margin", PERCENT),
     Column("Confidence %", "confidence", PERCENT),
     Column("Goal reached", "reached", yes_or_blank),

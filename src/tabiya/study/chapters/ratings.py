@@ -7,7 +7,7 @@ import pandas as pd
 
 from tabiya.report.figures import interval_chart
 from tabiya.report.page import Finding, Gallery, Section
-from tabiya.report.tables import CHI_SQUARE, SIGNED, WHOLE, Column, Table, named_rows
+from tabiya.report.tables import CHI_SQUARE, GAMES, SIGNED, WHOLE, Column, Table, named_rows
 from tabiya.runtime.words import listed, p_value
 from tabiya.stats.intervals import ALPHA
 from tabiya.stats.rates import Rates
@@ -20,7 +20,7 @@ from tabiya.study.evidence import CellResults, tally
 LEAST_PLAYERS = 3
 _SHOWN = [
     Column("Player", "player"),
-    Column("Games", "games", WHOLE),
+    GAMES,
     Column("Elo", "elo", SIGNED, "elo"),
 ]
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from tabiya.report.figures import ACCENT, CONTRAST, Chart
 from tabiya.report.page import Finding, Gallery, Section
-from tabiya.report.tables import DECIMAL, WHOLE, Column, Table
+from tabiya.report.tables import DECIMAL, GAMES, Column, Table
 from tabiya.stats.sprt import bounds
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.questions import Sprt
@@ -22,7 +22,7 @@ from tabiya.study.runs.sequential import Decision, ratio_of
 POINTS_DRAWN = 200
 _SHOWN = [
     Column("Verdict", "verdict"),
-    Column("Games", "games", WHOLE),
+    GAMES,
     *(
         Column(key.upper() if key == "llr" else key.title(), key, DECIMAL)
         for key in ("llr", "lower", "upper")

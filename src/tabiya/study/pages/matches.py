@@ -4,7 +4,17 @@ from typing import Any
 
 import pandas as pd
 
-from tabiya.report.tables import PERCENT, SIGNED, WHOLE, Column, Table, text_columns
+from tabiya.report.tables import (
+    GAMES,
+    PERCENT,
+    RESULTS,
+    SCORE,
+    SIGNED,
+    WHOLE,
+    Column,
+    Table,
+    text_columns,
+)
 from tabiya.study.analysis.describe import PAIR_COLUMNS
 
 _PAIR_HEADERS = ["Pairs with 0", "½", "1", "1½", "2 points"]
@@ -39,8 +49,7 @@ def _ends(match: "pd.Series[Any]", anytime: bool) -> tuple[float, float]:
 def match_table(matches: pd.DataFrame, anytime: bool) -> Table:
     columns = [
         *text_columns("condition", "player", "opponent"),
-        *(Column(key.title(), key, WHOLE) for key in ("games", "wins", "draws", "losses")),
-        Column("Score %", "score", PERCENT, "score"),
+        *(GAMES, *RESULTS, SCORE),
         Column("Elo", "elo", SIGNED, "elo"),
         Column("Normalised Elo", "normalised_elo", SIGNED, "normalised_elo"),
         *(Column(head, key, WHOLE) for head, key in zip(_PAIR_HEADERS, PAIR_COLUMNS, strict=True)),

@@ -12,6 +12,7 @@ from tabiya.report.tables import (
     HOLM,
     PERCENT,
     POINTS,
+    RESULTS,
     SCORE,
     WHOLE,
     Column,
@@ -32,7 +33,6 @@ from tabiya.study.pages.verdict import MAX_FAMILIES, findings
 
 _START, _CONDITION = Column("Start", "start"), Column("Condition", "condition")
 _OUTCOME = Column("Outcome", "outcome")
-_RECORD = [Column(key.title(), key, WHOLE) for key in ("games", "wins", "draws", "losses")]
 _ONE_DECIMAL = number(".1f")
 
 # By the name of its CSV file: each table's title, caption and columns.
@@ -41,7 +41,7 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
         "Results",
         "With 95% intervals. Games leaves out the censored.",
         [
-            *(_START, _CONDITION, *_RECORD, SCORE),
+            *(_START, _CONDITION, GAMES, *RESULTS, SCORE),
             Column("Unadjusted %", "raw_score", PERCENT),
             Column("Wins %", "win_rate", PERCENT, "win_rate"),
             Column("Draws %", "draw_rate", PERCENT, "draw_rate"),

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from tabiya.report.figures import MUTED, SERIES, Chart, legend_below, plain_log_axis, show_percent
 from tabiya.report.page import Finding, Gallery, Page, Section
-from tabiya.report.tables import DECIMAL, PERCENT, WHOLE, Column, Table, named_rows
+from tabiya.report.tables import DECIMAL, GAMES, PERCENT, WHOLE, Column, Table, named_rows
 from tabiya.runtime.progress import duration
 from tabiya.runtime.words import chance, counted, listed
 from tabiya.stats.power import Design
@@ -219,7 +219,7 @@ def _time_chapter(trial: Trial) -> Chapter:
     )
     columns = [
         Column("Condition", "condition"),
-        Column("Games", "games", WHOLE),
+        GAMES,
         Column("Seconds a game", "seconds_per_game", DECIMAL),
         Column("CPU time", "cpu_seconds", duration),
     ]

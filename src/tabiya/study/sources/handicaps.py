@@ -15,6 +15,7 @@ MAX_POSITIONS = 20_000
 MAX_PLACED_BUNDLES = 20  # With more, the placements of each are one start.
 
 _ARMY_NOTE = re.compile(r" \(No[QRBNP]\)$")  # As in "Lc0 (NoQ)", which is no other player.
+_EMPTY_MIDDLE = "/8/8/8/8/"
 _OTHER_RESULT = {"1-0": "0-1", "0-1": "1-0"}
 
 
@@ -23,7 +24,9 @@ def as_handicaps(games: pd.DataFrame, side: str | None) -> pd.DataFrame | None:
 
     Gives None unless pieces are missing in most games.
     """
-    if games["fen"].nunique() > MAX_POSITIONS:
+    # A cheap look first, since building a board for each position of a large book takes seconds.
+    may_be_at_home = games["fen"].str.contains(_EMPTY_MIDDLE)
+    if games["fen"].nunique() > MAX_POSITIONS or 2 * may_be_at_home.sum() <= len(games):
         return None
     if side not in ("white", "black"):
         games = _white_first(games)
