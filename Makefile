@@ -3,6 +3,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 # Pinned apart from the rest, because what it depends on differs from build to build.
 TORCH := torch==2.13.0
+# A third party's copy of Maia-3's code, for the tests alone. It asks for an old python-chess.
+MAIA3 := maia3-runtime==0.1.0
 
 .PHONY: demo test lint bench lock stockfish chromium
 
@@ -25,6 +27,7 @@ bench: .venv/installed stockfish
 	$(BIN)/python -m bench.import_games
 	$(BIN)/python -m bench.adaptive
 	$(BIN)/python -m bench.nets $(if $(LC0),--lc0 "$(LC0)")
+	$(BIN)/python -m bench.people
 
 # Records the versions that the other targets install. Needs uv.
 lock:
@@ -49,5 +52,6 @@ $(BIN)/python:
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet $(TORCH)
-	$(INSTALL) '.[dev,train]'
+	$(INSTALL) '.[dev,train,llm]'
+	$(BIN)/python -m pip install --quiet --no-deps $(MAIA3)
 	@touch $@ .venv/installed

@@ -1,10 +1,17 @@
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from helpers import TABIYA, FakeEngines
+from people import tournament_games, write_games
+from playwright.sync_api import sync_playwright
 
+from tabiya.runtime.files import make_folder
+from tabiya.runtime.home import home_folder
+
+BROWSER_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 collect_ignore = ["fake_engine.py"]  # The search for doctests would run it.
 
 
@@ -45,3 +52,36 @@ def home(tmp_path, monkeypatch):
     """An empty home folder."""
     monkeypatch.setenv("TABIYA_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def _analysed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("home")
+    (folder / "compiled").symlink_to(make_folder(home_folder() / "compiled"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def shared_home(_analysed):
+    """A home without networks, whose analysis and compiled code the tests share."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TABIYA_HOME", str(_analysed))
+        yield _analysed
+
+
+@pytest.fixture(scope="session")
+def crowd(tmp_path_factory):
+    """The simulated tournament's games four times over, each time by two new players."""
+    games = [
+        (tags | {"White": f"w{number}", "Black": f"b{number}"}, moves)
+        for number, (tags, moves) in enumerate(4 * tournament_games())
+    ]
+    return write_games(tmp_path_factory.mktemp("crowd") / "crowd.pgn", games)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("no Chromium here")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=BROWSER_FLAGS)

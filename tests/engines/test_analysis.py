@@ -9,13 +9,15 @@ from tabiya import InputError, TabiyaError
 from tabiya.engines.analysis import Analyst, Method, analyst
 from tabiya.engines.analysis_cache import AnalysisCache
 from tabiya.engines.limits import Limit
+from tabiya.engines.query import Query
 from tabiya.play.starts import Opening
 
 BOARDS = [
-    Opening.parse(moves=moves).board() for moves in ("", "e4", "d4 d5", "e4 c5 Nf3", "g4", "c4")
+    Query.of(Opening.parse(moves=moves).board())
+    for moves in ("", "e4", "d4 d5", "e4 c5 Nf3", "g4", "c4")
 ]
-MATED = chess.Board("R6k/8/6K1/8/8/8/8/8 b - - 0 1")
-BLACK_MATES = chess.Board("r7/8/8/8/8/6k1/8/7K b - - 0 1")
+MATED = Query("R6k/8/6K1/8/8/8/8/8 b - - 0 1")
+BLACK_MATES = Query("r7/8/8/8/8/6k1/8/7K b - - 0 1")
 
 
 @pytest.fixture(scope="module")
@@ -37,10 +39,9 @@ def test_nothing_is_analysed_twice_unless_the_method_differs(method, home):
     with analyst(method, workers=1) as engine:
         first = engine.analyse(boards)
     assert (first[0][0].move, first[0][0].score.white(), first[1]) == ("a8a1", Mate(-1), [])
-    with AnalysisCache.open(method.key) as cache:
+    with AnalysisCache.open() as cache:
         assert Analyst(method, cache, pool=None, workers=1).analyse(boards) == first
-    with AnalysisCache.open(Method.prepare("stockfish", 4, method.limit).key) as cache:
-        assert cache.get(BLACK_MATES.fen()) is None
+        assert not cache.get(Method.prepare("stockfish", 4, method.limit).key, boards)
 
 
 def test_what_was_finished_before_a_failure_is_kept(method, home):
@@ -50,8 +51,30 @@ def test_what_was_finished_before_a_failure_is_kept(method, home):
 
     with pytest.raises(KeyboardInterrupt), analyst(method, workers=1) as engine:
         engine.analyse(BOARDS, interrupt)
-    with AnalysisCache.open(method.key) as cache:
-        assert cache.get(chess.STARTING_FEN)
+    with AnalysisCache.open() as cache:
+        assert cache.get(method.key, BOARDS)
+
+
+def test_one_move_can_be_searched_alone(method, home):
+    with analyst(method, workers=1) as engine:
+        [[line]] = engine.analyse([BLACK_MATES._replace(only="a8h8")])
+        assert engine.analyse([BLACK_MATES])[0][0].move == "a8a1"
+    assert line.move == "a8h8"
+    assert line.score.white() != Mate(-1)
+
+
+def test_the_engine_knows_when_a_move_would_repeat_a_third_time(method, home):
+    board = chess.Board("6nk/8/8/8/8/8/8/RQ4NK w - - 0 1")
+    for move in ["g1f3", "g8f6", "f3g1", "f6g8", "g1f3", "g8f6", "f3g1"]:
+        board.push_uci(move)
+    queries = [Query.of(board), Query.of(board.copy(stack=False))]
+    for _ in ("analysed", "from the cache"):
+        with analyst(method, workers=1) as engine:
+            (drawing, *_), (lost, *_) = engine.analyse(queries)
+        assert (drawing.move, drawing.score.turn) == ("f6g8", chess.BLACK)
+        assert (
+            abs(drawing.score.white().score()) < 5 < 300 < lost.score.white().score(mate_score=999)
+        )
 
 
 def test_an_engine_without_scores_is_named(fakes, home):
@@ -68,7 +91,7 @@ def test_a_newer_or_damaged_cache_is_named_and_left_alone(home):
         path.write_bytes(content)
         with (
             pytest.raises(InputError, match=rf"analysis\.sqlite: .*{cause}"),
-            AnalysisCache.open(""),
+            AnalysisCache.open(),
         ):
             pass
         assert path.read_bytes() == content

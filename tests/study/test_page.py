@@ -1,12 +1,10 @@
 """The report in a real browser."""
 
 import json
-import shutil
 
 import pandas as pd
 import pytest
 from helpers import write_spec
-from playwright.sync_api import sync_playwright
 
 import tabiya
 
@@ -18,7 +16,6 @@ NAMES = [
     "$\\x$",
     "_王翼 " + "long name " * 9 + "end",
 ]
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 @pytest.fixture(scope="module")
@@ -28,14 +25,6 @@ def report(tmp_path_factory):
     conditions = '[{ name = "$y$", white = "a", black = "a" }, { name = "@m", match = ["a", "b"] }]'
     spec = write_spec(folder, starts=f"[{starts}]", conditions=conditions, top='title = "<i>T"')
     return tabiya.run_study(spec, folder / "out", games_per_cell=12)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("no Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @pytest.mark.parametrize("width", [1280, 375])

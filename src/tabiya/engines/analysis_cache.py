@@ -2,12 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Self
 
 from chess.engine import Cp, Mate, PovScore
 
+from tabiya.engines.query import Query
 from tabiya.engines.search import Line
 from tabiya.runtime.database import check_format, connected
 from tabiya.runtime.files import make_folder
@@ -28,38 +29,44 @@ COMMIT;
 
 
 class AnalysisCache:
-    """One method's analyses. A line is stored as [move, centipawns, mate, depth], for the mover."""
+    """`fen` holds the whole query. A line is [move, centipawns, mate, depth], for the mover."""
 
-    def __init__(self, database: sqlite3.Connection, method_key: str) -> None:
+    def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        with database:
-            database.execute("INSERT OR IGNORE INTO methods (key) VALUES (?)", (method_key,))
-        query = "SELECT id FROM methods WHERE key = ?"
-        [(self._method,)] = database.execute(query, (method_key,)).fetchall()
 
     @classmethod
     @contextmanager
-    def open(cls, method_key: str) -> Iterator[Self]:
+    def open(cls) -> Iterator[Self]:
         path = make_folder(home_folder()) / CACHE_FILE
         with connected(path, "analysis cache", "Remove it, or set TABIYA_HOME.") as database:
             if not check_format(database, path, "analysis cache", CACHE_FORMAT):
                 database.executescript(_SCHEMA)
-            yield cls(database, method_key)
+            yield cls(database)
 
-    def get(self, fen: str) -> list[Line] | None:
-        query = "SELECT lines FROM analyses WHERE method = ? AND fen = ?"
-        if not (rows := self._database.execute(query, (self._method, fen)).fetchall()):
-            return None
-        turn = fen.split()[1] == "w"
-        return [
-            Line(move, PovScore(Cp(cp) if mate is None else Mate(mate), turn), depth, rank, True)
-            for rank, (move, cp, mate, depth) in enumerate(json.loads(rows[0][0]), 1)
-        ]
+    def get(self, method_key: str, queries: Iterable[Query]) -> dict[Query, list[Line]]:
+        """Give the lines of those queries that have been analysed."""
+        by_text = {str(query): query for query in queries}
+        rows = self._database.execute(
+            "SELECT fen, lines FROM analyses WHERE method = (SELECT id FROM methods WHERE key = ?) "
+            "AND fen IN (SELECT value FROM json_each(?))",
+            (method_key, json.dumps(list(by_text))),
+        ).fetchall()
+        return {by_text[text]: _from_json(lines, by_text[text].turn) for text, lines in rows}
 
-    def add(self, analyses: Mapping[str, list[Line]]) -> None:
-        rows = ((self._method, fen, _as_json(lines)) for fen, lines in analyses.items())
-        with self._database:
-            self._database.executemany("INSERT OR IGNORE INTO analyses VALUES (?, ?, ?)", rows)
+    def add(self, method_key: str, analyses: Mapping[Query, list[Line]]) -> None:
+        rows = ((str(query), _as_json(lines), method_key) for query, lines in analyses.items())
+        with self._database as database:
+            database.execute("INSERT OR IGNORE INTO methods (key) VALUES (?)", (method_key,))
+            database.executemany(
+                "INSERT OR IGNORE INTO analyses SELECT id, ?, ? FROM methods WHERE key = ?", rows
+            )
+
+
+def _from_json(text: str, turn: bool) -> list[Line]:
+    return [
+        Line(move, PovScore(Cp(cp) if mate is None else Mate(mate), turn), depth, rank, True)
+        for rank, (move, cp, mate, depth) in enumerate(json.loads(text), 1)
+    ]
 
 
 def _as_json(lines: list[Line]) -> str:

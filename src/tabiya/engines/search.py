@@ -41,19 +41,21 @@ class Search:
                     yield listing
                     listing = []
 
-    def lines(self) -> list[Line]:
+    def lines(self, wanted: int | None = None) -> list[Line]:
         """Give the lines of the deepest finished iteration, best first.
 
         A search that runs out of budget ends on bounds, on too few lines, or on a mix of two
         depths. None of those can be compared with each other.
+        Older iterations are not read once one has the `wanted` number of lines.
         """
-        finished = [
-            listing
-            for listing in self.listings()
-            if all(line.exact and line.depth == listing[0].depth for line in listing)
-            and len({line.move for line in listing}) == len(listing)
-        ]
-        return max(finished, key=len, default=[])
+        best: list[Line] = []
+        for listing in self.listings():
+            is_even = all(line.exact and line.depth == listing[0].depth for line in listing)
+            if is_even and len({line.move for line in listing}) == len(listing) > len(best):
+                best = listing
+            if len(best) == wanted:
+                break
+        return best
 
 
 def _parse_info(text: str, turn: chess.Color) -> Line | None:

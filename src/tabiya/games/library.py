@@ -18,6 +18,11 @@ from tabiya.runtime.errors import InputError
 from tabiya.runtime.words import counted
 
 BATCH_ROWS = 4_096
+# In SQL: a game of standard chess from the usual start.
+ORDINARY = "NOT chess960 AND start_fen = 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1'"
+HAS_BOT = "coalesce('BOT' IN (tags['WhiteTitle'], tags['BlackTitle']), false)"
+# Where the ratings are from. An id with a slash is of a study or a broadcast, not of play there.
+SITE = "coalesce(nullif(regexp_extract(site_id, '^([^:]*):[^/]*$', 1), ''), 'unknown')"
 
 # The columns of each view, in order. The files also hold the keys by which copies are found.
 VIEWS = {
@@ -80,10 +85,29 @@ class Library:
     def __len__(self) -> int:
         return sum(part.rows for part in self.manifest.parts["games"])
 
+    @property
+    def numbering(self) -> str:
+        """Name the column that numbers games as the user would: by their place in a lone file."""
+        if not self.summary:
+            return "game"
+        [files] = self.read("SELECT count(DISTINCT source) FROM games")[0].to_pylist()
+        return "place" if files == 1 else "game"
+
+    def fingerprint(self, where: str = "true") -> str:
+        """Identify the games, whatever their order and whichever file they came from."""
+        digest = "bit_xor(md5_number_lower(concat(white, black, date, plies, result)))"
+        [found] = self.read(
+            f"SELECT count(*) AS n, {digest} AS digest FROM games WHERE {where}"
+        ).to_pylist()
+        return f"{found['n']}:{found['digest'] or 0:016x}"
+
     def omissions(self) -> list[str]:
-        """Give a report's caution on the games that were set aside, if any were."""
+        """Give a report's cautions on the games that were set aside or came twice."""
         count = sum(part.rows for part in self.manifest.parts["set_aside"])
-        return [f"{counted(count, 'game')} could not be read on import."] if count else []
+        cautions = [f"{counted(count, 'game')} could not be read on import."] if count else []
+        if self.summary and (copies := self.summary.repeated + self.summary.replaced):
+            cautions.append(f"{counted(copies, 'game')} came twice, and the fuller copy was kept.")
+        return cautions
 
     def files(self, table: str) -> list[Path]:
         return [self.folder / table / part.name for part in self.manifest.parts[table]]
@@ -117,13 +141,22 @@ class Library:
             except OSError as error:  # How Arrow passes on an error of DuckDB's.
                 raise self._explained(error) from error
 
+    def read(self, query: str, **tables: pa.Table) -> pa.RecordBatch:
+        """Hold the whole result of a query, which may also name `tables`."""
+        with self.connect() as connection:
+            for name, table in tables.items():
+                connection.register(name, table)
+            found = connection.sql(query).to_arrow_table()
+        columns = [column.combine_chunks() for column in found.columns]
+        return pa.RecordBatch.from_arrays(columns, schema=found.schema)
+
     def _view(self, table: str) -> str:
         columns = VIEWS[table]
         if not (files := self.files(table)):
             nulls = ", ".join(f'NULL::{kind} AS "{name}"' for name, kind in columns.items())
             return f"SELECT {nulls} WHERE false"
         names = ", ".join(f'"{name}"' for name in columns)
-        paths = ", ".join(_quoted(glob.escape(str(path.absolute()))) for path in files)
+        paths = ", ".join(quoted(glob.escape(str(path.absolute()))) for path in files)
         return f"SELECT {names} FROM read_parquet([{paths}], hive_partitioning = false)"
 
     def _explained(self, error: Exception) -> InputError:
@@ -136,7 +169,7 @@ class Library:
         return InputError(f"The query failed. {error}\n`DESCRIBE games` lists the columns.")
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 

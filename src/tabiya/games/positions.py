@@ -1,4 +1,4 @@
-"""Replay games from a library: to find a position in them, or to spell their moves in SAN.
+"""Replay games from a library: to list their positions, find one, or spell their moves in SAN.
 
 Each function takes an Arrow batch that has the columns `start_fen`, `chess960` and `moves`.
 """
@@ -13,12 +13,20 @@ from numpy.typing import NDArray
 from tabiya.games.arrays import Coded, from_strings, offsets_of, to_arrow, to_numpy, to_strings
 from tabiya.games.starts import positions_of, starts_of
 from tabiya.rules.position import from_boards
-from tabiya.rules.replay import NEVER, WrittenGames, first_visits, read_patterns, san_of
+from tabiya.rules.replay import (
+    NEVER,
+    Unfolded,
+    WrittenGames,
+    first_visits,
+    read_patterns,
+    san_of,
+    unfold,
+)
 
 if TYPE_CHECKING:
     import chess
 
-__all__ = ["NEVER", "Visits", "find_position", "san_moves", "written_games"]
+__all__ = ["NEVER", "Visits", "find_position", "san_moves", "unfolded", "written_games"]
 
 
 class Visits(NamedTuple):
@@ -51,3 +59,8 @@ def san_moves(batch: pa.RecordBatch) -> pa.ListArray:
     """Return each game's moves in SAN."""
     games = written_games(batch)
     return pa.ListArray.from_arrays(to_arrow(games.offsets), to_strings(*san_of(games)))
+
+
+def unfolded(batch: pa.RecordBatch) -> Unfolded:
+    """Return every position of every game."""
+    return unfold(written_games(batch))

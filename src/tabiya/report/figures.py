@@ -34,6 +34,9 @@ MAX_LABEL_LENGTH = 26
 LEGEND_WIDTH_LETTERS = 66
 LETTERS_PER_INCH = 8  # In a title.
 
+MOST_MARKERS = 20  # On one line.
+
+_FEW = (ACCENT, CONTRAST, "#117733")
 _DIVERGING = LinearSegmentedColormap.from_list("diverging", [CONTRAST, "#f3f4f5", ACCENT])
 
 _STYLE: dict[Any, Any] = {
@@ -230,3 +233,49 @@ def plain_log_axis(axes: Axes, label: str) -> None:
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel(label)
+
+
+def line_chart(
+    title: str,
+    rows: pd.DataFrame,
+    x: tuple[str, str],
+    y: tuple[str, str],
+    series: str,
+    *,
+    name: str = "",
+    percent: bool = False,
+    finish: Callable[[Axes], object] = lambda axes: None,
+) -> Chart:
+    """Draw a line for each `series`. `x` and `y` are a column and its label.
+
+    A few lines also get bands, if the rows have `_low` and `_high` columns for `y`.
+    """
+    (across, x_label), (up, y_label) = x, y
+    groups = list(rows.groupby(series, sort=False, observed=True))[: len(SERIES)]
+    is_few = len(groups) <= len(_FEW)
+
+    def draw(axes: Axes) -> None:
+        marks = {}
+        for (key, group), colour in zip(groups, _FEW if is_few else SERIES, strict=False):
+            if is_few and f"{up}_low" in group:
+                band = group[across], group[f"{up}_low"], group[f"{up}_high"]
+                axes.fill_between(*band, color=colour, alpha=0.14, lw=0)
+            style = "o-" if len(group) <= MOST_MARKERS else "-"
+            (marks[str(key)],) = axes.plot(group[across], group[up], style, color=colour, ms=3.5)
+        axes.set(xlabel=x_label, ylabel=y_label)
+        axes.grid(axis="y")
+        if percent:
+            show_percent(axes.yaxis)
+        finish(axes)
+        if len(marks) > 1:
+            legend_below(axes, marks)
+
+    return Chart(name or title, title, 3.2 + 0.08 * len(groups), draw)
+
+
+def diagonal(axes: Axes) -> None:
+    """Frame a chart of shares against shares, with the line on which they agree."""
+    axes.axline((0, 0), slope=1, color=MUTED, lw=0.8, ls="--", zorder=1)
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    show_percent(axes.xaxis)
+    show_percent(axes.yaxis)

@@ -14,6 +14,7 @@ import pandas as pd
 
 from tabiya.report.figures import Chart
 from tabiya.report.tables import Table, write_csv
+from tabiya.report.viewer import Viewer, viewer_assets
 from tabiya.runtime.files import make_folder, write_bytes, write_text
 from tabiya.runtime.progress import progress
 from tabiya.runtime.version import __version__
@@ -61,6 +62,7 @@ class Section:
     galleries: Sequence[Gallery] = ()
     tables: Sequence[Table] = ()
     listings: Sequence[Listing] = ()
+    viewer: Viewer | None = None
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,9 @@ def write_report(page: Page, tables: Mapping[str, pd.DataFrame], folder: Path) -
             images[chart] = base64.b64encode(rendered["svg"]).decode()
             advance(1)
 
+    assets = viewer_assets() if any(section.viewer for section in page.sections) else None
     html = _templates.get_template("page.html").render(
-        page=page, images=images, version=__version__
+        page=page, images=images, assets=assets, version=__version__
     )
     write_text(folder / PAGE_FILE, html)
     _clear_outdated(folder, written)

@@ -27,6 +27,8 @@ def number(pattern: str, scale: float = 1) -> Style:
 
 WHOLE = number(",.0f")
 DECIMAL = number("z.2f")
+PRECISE = number("z.3f")
+CHANGE = number("+z.3f")
 PERCENT = number(".1f", 100)
 POINTS = number("+z.1f", 100)
 SIGNED = number("+z.0f")
@@ -48,14 +50,15 @@ class Column:
     key: str
     style: Style = str
     interval: str | None = None
+    missing: str = ""
 
     @property
     def is_text(self) -> bool:
         return self.style is str
 
     def cell(self, row: Mapping[Hashable, Any]) -> tuple[str, str]:
-        """Give the value and its interval. Either is blank where it is not defined."""
-        value = "" if pd.isna(row[self.key]) else self.style(row[self.key])
+        """Give the value and its interval. A value that is not defined reads as `missing`."""
+        value = self.missing if pd.isna(row[self.key]) else self.style(row[self.key])
         low, high = (row.get(f"{self.interval}_{end}", math.nan) for end in ("low", "high"))
         if pd.isna(low) or pd.isna(high):
             return value, ""

@@ -6,6 +6,8 @@
 ['a2a3', 'a2a4', 'b1a3']
 """
 
+from typing import Any, cast
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -38,6 +40,11 @@ def uci_name(move: int) -> str:
     """Spell a move's origin, target and promotion."""
     origin, target, promotion = decode_move(int(move))
     return SQUARE_NAMES[origin] + SQUARE_NAMES[target] + _PROMOTION_LETTERS[promotion]
+
+
+def move_parts(moves: NDArray[Any]) -> tuple[NDArray[np.int64], ...]:
+    """Return the origins, the targets and the promotions of an array of moves."""
+    return cast(tuple[NDArray[np.int64], ...], decode_move(cast(int, moves.astype(np.int64))))
 
 
 def all_moves() -> list[int]:

@@ -20,6 +20,7 @@ from tabiya.rules.position import (
     BLACK,
     PAWN,
     PAWN_RANKS,
+    POSITION,
     WHITE,
     Position,
     Positions,
@@ -32,6 +33,7 @@ from tabiya.runtime.compiled import compiled, subroutine
 Offsets = NDArray[np.int32]  # Item i runs from offsets[i] to offsets[i + 1], as in Arrow.
 
 NEVER = -1
+NO_MOVE = -1
 
 
 class WrittenGames(NamedTuple):
@@ -49,6 +51,15 @@ class Replayed(NamedTuple):
     legal_plies: NDArray[np.int32]  # (games,)
     last_positions: Positions  # (games,)
     endings: NDArray[np.int8]  # The `board_ending` of each last position. (games,)
+
+
+class Unfolded(NamedTuple):
+    """Every position of some games: each one's start, and the position after each of its plies."""
+
+    positions: Positions  # (plies + games,)
+    keys: NDArray[np.int64]  # Of those positions.
+    moves: Moves  # The one made from each position, or `NO_MOVE` from a game's last.
+    offsets: Offsets  # (games + 1,)
 
 
 def read_patterns(text: Text, offsets: Offsets) -> NDArray[np.int32]:
@@ -69,6 +80,16 @@ def replay(games: WrittenGames, chess960: NDArray[np.bool_], wanted: NDArray[np.
     )
     _replay(games, chess960, wanted, replayed)
     return replayed
+
+
+def unfold(games: WrittenGames) -> Unfolded:
+    offsets = (games.offsets + np.arange(len(games.offsets))).astype(np.int32)
+    count = offsets[-1]
+    moves = np.full(count, NO_MOVE, np.int16)
+    unfolded = Unfolded(np.zeros(count, POSITION), np.empty(count, np.int64), moves, offsets)
+    if not _unfold(games, unfolded):
+        raise ValueError("a move is not legal")
+    return unfolded
 
 
 def first_visits(games: WrittenGames, sought: Positions) -> NDArray[np.int32]:
@@ -115,6 +136,22 @@ def _replay(
             make_move(position, move)
             out.legal_plies[game] += 1
         out.endings[game] = board_ending(position)
+
+
+@compiled
+def _unfold(games: WrittenGames, out: Unfolded) -> bool:
+    for game in range(len(games.starts)):
+        first, last = out.offsets[game], out.offsets[game + 1] - 1
+        out.positions[first] = games.starts[game]
+        for row in range(first, last):
+            out.moves[row] = resolve(out.positions[row], games.patterns[row - game])
+            if out.moves[row] < 0:
+                return False
+            out.positions[row + 1] = out.positions[row]
+            make_move(out.positions[row + 1], out.moves[row])
+    for row in range(len(out.keys)):
+        out.keys[row] = position_key(out.positions[row])
+    return True
 
 
 @subroutine

@@ -1,6 +1,6 @@
 """The errors that users see. A message names the place, the cause and the cure."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -43,3 +43,8 @@ def check_count(name: str, value: int | None, most: int | None = None) -> None:
     if value is not None and (not isinstance(value, int) or not 1 <= value <= (most or value)):
         span = f"from 1 to {most:,}" if most else "of at least 1"
         raise InputError(f"{name} must be a whole number {span}, not {value!r}.")
+
+
+def check_choice(name: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f'"{value}" is not a known {name}. {suggestion(str(value), choices)}')

@@ -3,7 +3,7 @@
 import codecs
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +12,11 @@ from filelock import FileLock, Timeout
 from tabiya.runtime.errors import InputError
 
 PathName = str | os.PathLike[str]
+
+
+def as_paths(names: PathName | Iterable[PathName]) -> list[Path]:
+    """Take one name or several."""
+    return [Path(names)] if isinstance(names, str | os.PathLike) else list(map(Path, names))
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:

@@ -1,8 +1,11 @@
 """Run ONNX models."""
 
+from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 from onnxruntime.capi import onnxruntime_pybind11_state as _native
 
 # What a damaged model raises. ONNX Runtime's own errors have no common base but `Exception`.
@@ -21,3 +24,15 @@ def open_session(model: bytes) -> Any:
     installed = onnxruntime.get_available_providers()
     providers = [p for p in ("CUDAExecutionProvider", "CPUExecutionProvider") if p in installed]
     return onnxruntime.InferenceSession(model, options, providers, enable_fallback=False)
+
+
+class Model:
+    """An exported network with one output, which takes its inputs by name."""
+
+    def __init__(self, model: bytes) -> None:
+        self._session = open_session(model)
+        self._inputs = [each.name for each in self._session.get_inputs()]
+
+    def __call__(self, arrays: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
+        [output] = self._session.run(None, {name: arrays[name] for name in self._inputs})
+        return np.asarray(output)

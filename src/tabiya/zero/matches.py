@@ -16,7 +16,7 @@ from tabiya.runtime.errors import InputError, TabiyaError
 from tabiya.runtime.executor import as_finished, local_executor
 from tabiya.runtime.files import write_text
 from tabiya.runtime.progress import progress
-from tabiya.study.design.schedule import hashed
+from tabiya.runtime.seeds import hashed
 from tabiya.training.record import damaged_if_unreadable
 from tabiya.zero.run_folder import Record, checkpoint_path
 

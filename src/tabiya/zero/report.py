@@ -8,9 +8,9 @@ from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_count
 from tabiya.runtime.executor import available_cores
 from tabiya.runtime.files import PathName, sole_writer
-from tabiya.stats.intervals import elo_difference, score_interval
+from tabiya.stats.intervals import elo_difference, score_interval, with_interval
 from tabiya.stats.rates import Tally
-from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.analysis.rows import Row
 from tabiya.zero.matches import Match, planned_matches, play_matches
 from tabiya.zero.page import training_page
 from tabiya.zero.run_folder import Record, Round

@@ -20,7 +20,7 @@ from tabiya.runtime.executor import local_executor
 from tabiya.runtime.files import make_folder, write_bytes
 from tabiya.runtime.hardware import hardware
 from tabiya.runtime.progress import note, progress
-from tabiya.study.design.schedule import hashed
+from tabiya.runtime.seeds import hashed
 from tabiya.training.checkpoint import load_checkpoint, save_checkpoint
 from tabiya.zero.buffer import Buffer
 from tabiya.zero.export import export

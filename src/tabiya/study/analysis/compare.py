@@ -9,10 +9,10 @@ from tabiya.stats import contrasts
 from tabiya.stats.contrasts import Contrast, adjusted
 from tabiya.stats.dirichlet import WITH_DRAWS, WITHOUT_DRAWS, chances_above, sample_scores
 from tabiya.stats.factorial import likelihood_ratio_tests
-from tabiya.stats.intervals import share_interval
+from tabiya.stats.intervals import share_interval, with_interval
 from tabiya.stats.rates import Rates
 from tabiya.stats.spread import block_dispersion, homogeneity, range_test, true_spread
-from tabiya.study.analysis.rows import Row, rivals, with_interval
+from tabiya.study.analysis.rows import Row, rivals
 from tabiya.study.evidence import Family, block_totals, tally
 
 MAX_PAIRED = 40

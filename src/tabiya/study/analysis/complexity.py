@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from tabiya.stats.blocks import BlockContrast
-from tabiya.stats.intervals import Estimate
+from tabiya.stats.intervals import Estimate, with_interval
 from tabiya.stats.rates import Floats
-from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.analysis.rows import Row
 
 _SIGNS = {"breadth": -1, "narrowness": 1, "cost": 1}
 

@@ -13,8 +13,9 @@ from tabiya.stats.intervals import (
     score_interval,
     share_interval,
     to_elo,
+    with_interval,
 )
-from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.analysis.rows import Row
 from tabiya.study.evidence import CellResults, Evidence, Family, Outcome, tally
 
 PAIR_COLUMNS = ["pairs_0", "pairs_half", "pairs_1", "pairs_1_half", "pairs_2"]

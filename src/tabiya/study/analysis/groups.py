@@ -3,9 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from tabiya.stats.intervals import UNKNOWN, Estimate, anytime_interval, score_interval
+from tabiya.stats.intervals import (
+    UNKNOWN,
+    Estimate,
+    anytime_interval,
+    score_interval,
+    with_interval,
+)
 from tabiya.stats.rates import Tally
-from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.analysis.rows import Row
 from tabiya.study.design.spec import Attribute, Side
 from tabiya.study.evidence import CellResults, Evidence, Family, tally
 

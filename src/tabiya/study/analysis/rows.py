@@ -4,15 +4,10 @@ from collections.abc import Iterator
 from itertools import compress
 from typing import Any, NamedTuple
 
-from tabiya.stats.intervals import Estimate
 from tabiya.stats.rates import Rates
 from tabiya.study.evidence import CellResults, Family, Outcome
 
 Row = dict[str, Any]
-
-
-def with_interval(name: str, estimate: Estimate) -> Row:
-    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
 
 
 class Rivals(NamedTuple):

@@ -20,9 +20,9 @@ from tabiya.report.tables import (
 from tabiya.runtime.words import listed, p_value
 from tabiya.stats.contrasts import adjusted, change
 from tabiya.stats.factorial import start_by_run_test
-from tabiya.stats.intervals import ALPHA
+from tabiya.stats.intervals import ALPHA, with_interval
 from tabiya.stats.rates import Rates
-from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.evidence import Evidence, Family, Outcome, tally
 from tabiya.study.pages.charts import MAX_ROWS

@@ -19,9 +19,8 @@ from tabiya.report.tables import (
     text_columns,
 )
 from tabiya.runtime.words import p_value
-from tabiya.stats.intervals import ALPHA
+from tabiya.stats.intervals import ALPHA, with_interval
 from tabiya.study.analysis.hypotheses import Indices, complexity_slope, relative_changes
-from tabiya.study.analysis.rows import with_interval
 from tabiya.study.chapters import Chapter
 from tabiya.study.evidence import Evidence
 from tabiya.study.pages.charts import MAX_ROWS

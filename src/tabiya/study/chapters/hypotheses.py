@@ -20,8 +20,9 @@ from tabiya.report.tables import (
 )
 from tabiya.runtime.words import listed, p_value
 from tabiya.stats.contrasts import adjusted
+from tabiya.stats.intervals import with_interval
 from tabiya.study.analysis.hypotheses import ODDS_RATIO, Indices, evaluate
-from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.spec import Spec
 from tabiya.study.evidence import Evidence

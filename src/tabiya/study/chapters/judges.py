@@ -10,10 +10,10 @@ from tabiya.report.figures import interval_chart
 from tabiya.report.page import Finding, Gallery, Section
 from tabiya.report.tables import DECIMAL, PERCENT, WHOLE, Column, Table, named_rows, text_columns
 from tabiya.stats.dirichlet import sample_scores
-from tabiya.stats.intervals import ALPHA, Estimate
+from tabiya.stats.intervals import ALPHA, Estimate, with_interval
 from tabiya.stats.rates import Floats
 from tabiya.study.analysis import by_family
-from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.evidence import Evidence, Family, tally
 

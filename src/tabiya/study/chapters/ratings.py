@@ -9,11 +9,10 @@ from tabiya.report.figures import interval_chart
 from tabiya.report.page import Finding, Gallery, Section
 from tabiya.report.tables import CHI_SQUARE, GAMES, SIGNED, WHOLE, Column, Table, named_rows
 from tabiya.runtime.words import listed, p_value
-from tabiya.stats.intervals import ALPHA
+from tabiya.stats.intervals import ALPHA, with_interval
 from tabiya.stats.rates import Rates
 from tabiya.stats.ratings import is_connected, one_scale_test, ratings
 from tabiya.stats.spread import ChiSquare
-from tabiya.study.analysis.rows import with_interval
 from tabiya.study.chapters import Chapter
 from tabiya.study.evidence import CellResults, tally
 

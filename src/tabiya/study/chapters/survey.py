@@ -21,10 +21,10 @@ from tabiya.report.tables import (
 )
 from tabiya.runtime.words import listed
 from tabiya.stats.contrasts import adjusted, change
-from tabiya.stats.intervals import Z
+from tabiya.stats.intervals import Z, with_interval
 from tabiya.stats.rates import Rates
 from tabiya.study.analysis.blocks import block_contrast, contrast_row, difference_terms
-from tabiya.study.analysis.rows import Row, with_interval
+from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.spec import Spec
 from tabiya.study.evidence import Evidence, Family, tally

@@ -9,7 +9,7 @@ from tabiya.play.handicaps import Handicap
 from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.progress import note
-from tabiya.study.design.schedule import hashed
+from tabiya.runtime.seeds import hashed
 from tabiya.study.design.spec import Spec, Start
 
 # Wider gaps are nearly always won, and so say little of what each piece is worth.

@@ -13,10 +13,10 @@ from tabiya.play.settings import Rules
 from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.progress import note, progress
+from tabiya.runtime.seeds import hashed
 from tabiya.study.design.books import NAMED_BOOK, Entry, main_line, matching, read_book
 from tabiya.study.design.handicap_starts import handicap_starts
 from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_POOL_LINES, MAX_STARTS_PER_FAMILY
-from tabiya.study.design.schedule import hashed
 from tabiya.study.design.spec import Spec, Start
 
 LINES_WORTH_A_BAR = 5_000

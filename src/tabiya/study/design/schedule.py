@@ -5,8 +5,6 @@ order, so a run is balanced wherever it stops, and a larger N only adds rounds a
 is played together, in every second round. A cell with its own size gets its share of each round.
 """
 
-import hashlib
-import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,9 +12,8 @@ from fractions import Fraction
 from itertools import count
 
 from tabiya.play.starts import Opening
+from tabiya.runtime.seeds import hashed
 from tabiya.study.design.spec import Condition, Side, Spec, Start
-
-SEED_BYTES = 6  # At most 15 digits, which is all that a spreadsheet keeps.
 
 _OTHER: dict[Side, Side] = {"white": "black", "black": "white"}
 
@@ -113,9 +110,3 @@ def _seating(cell: Cell, unit: int, leg: int) -> tuple[Opening, str, str, Side]:
     # The two legs of a match swap the players, so here whole pairs take turns at the mirror.
     opening = opening.mirrored() if is_doubled and unit % 2 else opening
     return (opening, second, first, "black") if leg else (opening, first, second, "white")
-
-
-def hashed(*parts: str | int) -> int:
-    """Make a seed. Names go in, not places, so a cell's games depend on nothing else in a spec."""
-    digest = hashlib.blake2b(json.dumps(parts).encode(), digest_size=SEED_BYTES).digest()
-    return int.from_bytes(digest)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import chess
 
 from tabiya.engines.analysis import Analyst
+from tabiya.engines.query import Query
 from tabiya.play.movers import pick
 from tabiya.runtime.progress import progress
-from tabiya.study.design.schedule import hashed
+from tabiya.runtime.seeds import hashed
 from tabiya.study.design.spec import Spec, Start
 
 GOOD_CP, MAX_COST_CP = 50, 300  # The opening paper's.
@@ -40,7 +41,7 @@ def sample_positions(spec: Spec, positions: int, analyst: Analyst) -> list[Sampl
     going, sampled = list(_continuations(spec, math.ceil(positions / PLIES))), []
     with progress("Analysing", len(going) * PLIES, "positions") as advance:
         for _ in range(PLIES):
-            analyses = analyst.analyse([each.board for each in going], advance)
+            analyses = analyst.analyse([Query.of(each.board) for each in going], advance)
             for (start, number, board, random), lines in zip(going, analyses, strict=True):
                 scores = {
                     e.move: e.score.relative.score(mate_score=MATE_CP) for e in lines if e.move

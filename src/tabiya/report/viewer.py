@@ -1,0 +1,69 @@
+"""A board that steps through games by keyboard, tied to a chart. Its script is `viewer.js`."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from importlib import resources
+from typing import Any, NamedTuple
+
+import chess
+import chess.svg
+
+from tabiya.report.figures import ACCENT, CONTRAST
+
+PLAYED, SUGGESTED = CONTRAST, ACCENT  # The colours of arrows.
+
+
+@dataclass(frozen=True)
+class Step:
+    """One position. `shares` stack from the foot of the chart, and `rows` fill the table."""
+
+    board: str  # The first field of a FEN.
+    label: str
+    text: str = ""
+    shares: Sequence[float] = ()
+    rows: Sequence[Sequence[str]] = ()
+    arrows: Sequence[tuple[int, int, str]] = ()  # From a square, to a square, in a colour.
+    notable: bool = False
+
+
+@dataclass(frozen=True)
+class ViewedGame:
+    title: str
+    steps: Sequence[Step]
+    first_step: int = 0
+    flipped: bool = False
+
+
+@dataclass(frozen=True)
+class Viewer:
+    games: Sequence[ViewedGame]
+    bands: Sequence[tuple[str, str]]  # The name and the colour of each share.
+    headers: Sequence[str]
+    notable: str  # What a marked step is called.
+    bars: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+class Assets(NamedTuple):
+    script: str
+    script_digest: str  # The page runs no other script.
+    pieces: str
+
+
+def viewer_assets() -> Assets:
+    script = (resources.files("tabiya.report") / "templates" / "viewer.js").read_text("utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    pieces = (f'<g id="piece-{name}">{drawing}</g>' for name, drawing in chess.svg.PIECES.items())
+    return Assets(script, digest, "".join(pieces))
+
+
+def move_label(board: chess.Board, move: chess.Move) -> str:
+    """
+    >>> move_label(chess.Board(), chess.Move.from_uci("g1f3"))
+    '1.Nf3'
+    """
+    return f"{board.fullmove_number}{'.' if board.turn else '…'}{board.san(move)}"
