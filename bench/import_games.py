@@ -48,10 +48,10 @@ def measure_import(path: Path, games: int, scratch: Path) -> tuple[float, float]
     return cost
 
 
-def write_copies(text: bytes, path: Path) -> None:
+def write_copies(text: bytes, path: Path, copies: int = COPIES) -> None:
     """Repeat the games under new ids, so that none counts as a repeat."""
     with PACKERS[".zst"](path, "wb") as file:
-        for copy in range(COPIES):
+        for copy in range(copies):
             file.write(re.sub(rb"lichess\.org/\w", b"lichess.org/%d" % copy, text))
 
 

@@ -12,12 +12,22 @@ from tabiya.runtime.version import __version__ as __version__
 
 _MODULES = {
     "checkup": ["doctor"],
+    "fairplay.benchmark.run": ["benchmark_screen"],
+    "fairplay.calibrate": ["calibrate_screen"],
+    "fairplay.review": ["review_game"],
+    "fairplay.screen": ["screen_games"],
+    "forecast.evaluate": ["evaluate_forecast"],
+    "forecast.predict": ["forecast_games"],
+    "forecast.train": ["train_forecast"],
     "games.downloading": ["download_games"],
     "games.exporting": ["export_games"],
     "games.filters": ["GameFilter"],
     "games.importing": ["import_games"],
     "games.info": ["describe_games"],
     "games.queries": ["query_games"],
+    "human.compare": ["compare_moves"],
+    "human.predict": ["predict_moves"],
+    "human.train": ["train_moves"],
     "nets.commands": ["get_networks", "import_networks", "list_networks"],
     "nets.uci": ["serve_uci"],
     "study.book": ["find_openings", "get_openings"],
@@ -39,12 +49,22 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 if TYPE_CHECKING:
     from tabiya.checkup import doctor as doctor
+    from tabiya.fairplay.benchmark.run import benchmark_screen as benchmark_screen
+    from tabiya.fairplay.calibrate import calibrate_screen as calibrate_screen
+    from tabiya.fairplay.review import review_game as review_game
+    from tabiya.fairplay.screen import screen_games as screen_games
+    from tabiya.forecast.evaluate import evaluate_forecast as evaluate_forecast
+    from tabiya.forecast.predict import forecast_games as forecast_games
+    from tabiya.forecast.train import train_forecast as train_forecast
     from tabiya.games.downloading import download_games as download_games
     from tabiya.games.exporting import export_games as export_games
     from tabiya.games.filters import GameFilter as GameFilter
     from tabiya.games.importing import import_games as import_games
     from tabiya.games.info import describe_games as describe_games
     from tabiya.games.queries import query_games as query_games
+    from tabiya.human.compare import compare_moves as compare_moves
+    from tabiya.human.predict import predict_moves as predict_moves
+    from tabiya.human.train import train_moves as train_moves
     from tabiya.nets.commands import get_networks as get_networks
     from tabiya.nets.commands import import_networks as import_networks
     from tabiya.nets.commands import list_networks as list_networks

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import tabiya
-from tabiya.cli import games, nets, study, zero
+from tabiya.cli import fairplay, forecast, games, moves, nets, study, zero
 from tabiya.cli.common import Json, Out, Workers, command_group, show
 
 app = command_group("Answers about chess, with evidence and honest error bars.")
@@ -20,6 +20,9 @@ app.add_typer(study.app, name="study")
 app.add_typer(games.app, name="games")
 app.add_typer(nets.app, name="nets")
 app.add_typer(zero.app, name="zero")
+app.add_typer(forecast.app, name="forecast")
+app.add_typer(moves.app, name="moves")
+app.add_typer(fairplay.app, name="fairplay")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,6 +1,8 @@
 """The options and the printing that all commands share."""
 
 import json
+import os
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +11,7 @@ import typer
 
 from tabiya.runtime.answer import Answer
 from tabiya.runtime.errors import InputError
+from tabiya.runtime.files import existing_file
 
 Json = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder that receives the results.")]
@@ -22,6 +25,37 @@ Workers = Annotated[
 
 def option(name: str, metavar: str, description: str, **settings: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=description, **settings)
+
+
+Seed = Annotated[int, option("--seed", "N", "All randomness comes from it.", min=0)]
+Device = Annotated[str | None, option("--device", "NAME", "Default: a GPU, or cpu.")]
+Rounds = Annotated[int | None, option("--rounds", "N", "At most. Each ends with a validation.")]
+Moves = Annotated[str | None, option("--moves", "TEXT", 'In place of GAMES: "1. e4 e5 2. Nf3".')]
+Fen = Annotated[str | None, option("--fen", "FEN", "The position before --moves.")]
+Engine = Annotated[str, option("--engine", "NAME", 'A name, a path, or "a command".')]
+Depth = Annotated[int, option("--depth", "N", "Of the engine's five lines.")]
+GameNumber = Annotated[int | None, option("--game", "N", "Its place in GAMES. Default: the first.")]
+_GAMES = "A PGN file, compressed or not, or a library."
+Games = Annotated[Path, typer.Argument(metavar="GAMES", help=_GAMES)]
+OptionalGames = Annotated[Path | None, typer.Argument(metavar="[GAMES]", help=_GAMES)]
+Libraries = Annotated[list[Path], typer.Argument(metavar="GAMES...", help=_GAMES)]
+
+
+def engine_command(text: str) -> list[str]:
+    """Read a name, a path, or a command such as "node stockfish.js"."""
+    try:
+        return (
+            [text] if existing_file(text) else shlex.split(text, posix=os.name == "posix") or [text]
+        )
+    except ValueError as error:
+        raise InputError(f"--engine {text}: {error}.") from None
+
+
+def whole_numbers(name: str, texts: Iterable[str]) -> list[int]:
+    words = comma_parted(texts)
+    if wrong := [word for word in words if not (word.isascii() and word.isdigit())]:
+        raise InputError(f'{name}: "{wrong[0]}" is not a whole number.')
+    return list(map(int, words))
 
 
 def share(text: str) -> float:

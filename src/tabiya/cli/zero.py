@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 import tabiya
-from tabiya.cli.common import Json, Out, Workers, command_group, option, show
+from tabiya.cli.common import Device, Json, Out, Workers, command_group, option, show
 
 app = command_group("Train a network by self-play, from nothing but the rules.")
 
@@ -27,7 +27,7 @@ def train(
     ] = None,
     seed: Annotated[int | None, option("--seed", "N", "Default: 0.")] = None,
     match_games: Annotated[int, option("--match-games", "N", _MATCH_SIZE)] = 20,
-    device: Annotated[str | None, option("--device", "NAME", "Default: a GPU, or cpu.")] = None,
+    device: Device = None,
     workers: Workers = None,
     json: Json = False,
 ) -> None:

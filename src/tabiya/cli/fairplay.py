@@ -1,0 +1,176 @@
+"""`tabiya fairplay`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import tabiya
+from tabiya.cli.common import (
+    Depth,
+    Engine,
+    GameNumber,
+    Games,
+    Json,
+    OptionalOut,
+    Out,
+    Seed,
+    Workers,
+    command_group,
+    engine_command,
+    option,
+    show,
+)
+from tabiya.cli.moves import Protocol
+
+app = command_group("Screen games for engine assistance. A screen is never a verdict.")
+
+Model = Annotated[
+    str | None,
+    option("--model", "NAME", "builtin, maia1 or a blend's folder. Default: maia1 if here."),
+]
+Calibration = Annotated[Path | None, option("--calibration", "DIR", "Default: a shipped one.")]
+CalibratedDepth = Annotated[int | None, option("--depth", "N", "Default: the calibration's.")]
+Ratings = Annotated[Path | None, option("--ratings", "CSV", "Columns: player, rating, spellings.")]
+Anonymise = Annotated[bool, typer.Option("--anonymise", "--anonymize", help="Hide the names.")]
+Sample = Annotated[int, option("--sample", "N", "Games to draw.")]
+Regulars = Annotated[int, option("--regulars", "N", "Players with 12 games to add, in each part.")]
+
+
+@app.command()
+def screen(
+    games: Games,
+    out: OptionalOut = None,
+    ratings: Ratings = None,
+    player: Annotated[str | None, option("--player", "NAME", "Screen this player alone.")] = None,
+    anonymise: Anonymise = False,
+    model: Model = None,
+    calibration: Calibration = None,
+    engine: Engine = "stockfish",
+    depth: CalibratedDepth = None,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Rank a tournament's players by evidence, corrected for how many there are."""
+    answer = tabiya.screen_games(
+        games,
+        out,
+        ratings=ratings,
+        player=player,
+        anonymise=anonymise,
+        model=model,
+        calibration=calibration,
+        engine=engine_command(engine),
+        depth=depth,
+        workers=workers,
+    )
+    show(answer, json)
+
+
+@app.command()
+def review(
+    games: Games,
+    out: OptionalOut = None,
+    game: GameNumber = None,
+    ratings: Ratings = None,
+    anonymise: Anonymise = False,
+    model: Model = None,
+    calibration: Calibration = None,
+    engine: Engine = "stockfish",
+    depth: CalibratedDepth = None,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Show one game on a board, with all that lies behind its score."""
+    answer = tabiya.review_game(
+        games,
+        out,
+        game=game,
+        ratings=ratings,
+        anonymise=anonymise,
+        model=model,
+        calibration=calibration,
+        engine=engine_command(engine),
+        depth=depth,
+        workers=workers,
+    )
+    show(answer, json)
+
+
+@app.command()
+def calibrate(
+    games: Games,
+    out: Out,
+    ratings: Ratings = None,
+    part: Annotated[
+        Literal["all", "calibration"] | None,
+        typer.Option(help="calibration: keep the test players for a check."),
+    ] = None,
+    protocol: Protocol = "all",
+    sample: Sample = 1600,
+    regulars: Regulars = 100,
+    model: Model = None,
+    scorer: Annotated[
+        Path | None, option("--scorer", "DIR", "Score games as this calibration does.")
+    ] = None,
+    engine: Engine = "stockfish",
+    depth: CalibratedDepth = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Build a calibration from your own games and engine. Run it again to resume."""
+    answer = tabiya.calibrate_screen(
+        games,
+        out,
+        ratings=ratings,
+        part=part,
+        protocol=protocol,
+        sample=sample,
+        regulars=regulars,
+        model=model,
+        scorer=scorer,
+        engine=engine_command(engine),
+        depth=depth,
+        seed=seed,
+        workers=workers,
+    )
+    show(answer, json)
+
+
+@app.command()
+def benchmark(
+    games: Games,
+    out: Out,
+    part: Annotated[
+        Literal["validation", "test"], typer.Option(help="The players to score.")
+    ] = "test",
+    sample: Sample = 1600,
+    regulars: Regulars = 100,
+    replays: Annotated[int, option("--replays", "N", "Games for a model to replay, thrice.")] = 100,
+    model: Model = None,
+    engine: Engine = "stockfish",
+    depth: Depth = 8,
+    other_engine: Annotated[
+        str | None, option("--other-engine", "NAME", "Also try its moves, and its analysis.")
+    ] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Plant engine moves in real games, and measure what finds them. Run it again to resume."""
+    answer = tabiya.benchmark_screen(
+        games,
+        out,
+        part=part,
+        sample=sample,
+        regulars=regulars,
+        replays=replays,
+        model=model,
+        engine=engine_command(engine),
+        depth=depth,
+        other_engine=other_engine and engine_command(other_engine),
+        seed=seed,
+        workers=workers,
+    )
+    show(answer, json)

@@ -1,0 +1,93 @@
+"""Measure a screen on players that it has not met: its false alarms, and what it catches."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tabiya.fairplay.field import FLAG_Q, mean_scores, rank_players
+from tabiya.fairplay.reference import Reference
+from tabiya.report.tables import PERCENT, WHOLE, Column, Table, text_columns
+from tabiya.stats.intervals import wilson, with_interval
+
+LEVELS = (0.01, 0.05)
+MANY_GAMES = 10
+FIELD, ROUNDS, TRIALS = 50, 9, 400
+
+Row = dict[str, Any]
+
+
+def false_alarms(unit: str, scores: Any, reference: Reference) -> Iterator[Row]:
+    p_values, _ = reference.conformal.p_values(np.asarray(scores))
+    for level in LEVELS if len(p_values) else ():
+        head = {
+            "unit": unit,
+            "cases": len(p_values),
+            "level": level,
+            "alarms": np.sum(p_values <= level),
+        }
+        yield head | with_interval("rate", wilson(float(np.mean(p_values <= level)), len(p_values)))
+
+
+def player_alarms(games: pd.DataFrame, reference: Reference) -> Iterator[Row]:
+    """Each player is taken alone, so no field's excess is taken off."""
+    own = pd.Series(reference.game_scores(games), games["player"]).groupby(level=0)
+    scores = reference.pooled(own.mean(), own.size())[own.size() >= MANY_GAMES]
+    return false_alarms(f"players with {MANY_GAMES} or more games", scores, reference)
+
+
+def alarms_table(frame: pd.DataFrame) -> Table:
+    columns = [
+        *text_columns("unit"),
+        Column("Cases", "cases", WHOLE),
+        Column("p at most, %", "level", PERCENT),
+        Column("Alarms", "alarms", WHOLE),
+        Column("Rate %", "rate", PERCENT, "rate"),
+    ]
+    return Table(
+        "False alarms",
+        "Untouched games of players outside the calibration.",
+        frame,
+        columns,
+        "false_alarms",
+        True,
+    )
+
+
+def planted_fields(
+    honest: pd.DataFrame,
+    helped: Mapping[tuple[Any, ...], pd.DataFrame],
+    reference: Reference,
+    seed: int,
+) -> pd.DataFrame:
+    """Draw fields of real players, give one of them help, and count how often that one is flagged.
+
+    The first row is for clean fields, and counts a flag on anyone. The fields share their players,
+    so the rates are only as sure as that number of players makes them.
+    """
+    players, random = honest["player"].unique(), np.random.default_rng(seed)
+    fields = [
+        random.choice(players, min(FIELD, len(players)), replace=False) for _ in range(TRIALS)
+    ]
+    clean, rows = _by_player(honest, reference), []
+    for (strategy, level), games in {("none", 0.0): honest, **helped}.items():
+        changed, flags = _by_player(games, reference), 0
+        for field in fields:
+            means = pd.concat([changed.loc[field[:1]], clean.loc[field[1:]]])
+            q_values = rank_players(means, reference)[0]["q_value"]
+            flags += (q_values[field[0]] if level else q_values.min()) <= FLAG_Q
+        rows.append(
+            {
+                "strategy": strategy,
+                "level": level,
+                "field": len(fields[0]),
+                "players": len(players),
+                "flagged": flags / TRIALS,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _by_player(games: pd.DataFrame, reference: Reference) -> pd.DataFrame:
+    return mean_scores(games.assign(score=reference.game_scores(games)))

@@ -1,0 +1,1 @@
+"""The MoveLens benchmark: plant engine moves in real games, and see which systems find them."""

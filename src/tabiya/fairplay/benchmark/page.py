@@ -1,0 +1,211 @@
+"""The page of `fairplay benchmark`."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from tabiya.fairplay import NOT_A_VERDICT
+from tabiya.fairplay.alarms import ROUNDS, TRIALS, alarms_table
+from tabiya.fairplay.benchmark import charts
+from tabiya.fairplay.benchmark.measures import TARGETS
+from tabiya.fairplay.benchmark.systems import DESCRIPTIONS
+from tabiya.report.page import Finding, Gallery, Page, Section
+from tabiya.report.tables import (
+    CHANGE,
+    DECIMAL,
+    GAMES,
+    PERCENT,
+    PRECISE,
+    WHOLE,
+    Column,
+    Table,
+    named_rows,
+    number,
+    text_columns,
+)
+
+_AUC, _LEVEL = (
+    Column("ROC-AUC", "auc", PRECISE, "auc"),
+    Column("Level %", "level", number(".0f", 100)),
+)
+_BY = [
+    *text_columns("help", "strategy", "rating"),
+    _LEVEL,
+    GAMES,
+    Column("Games pooled", "pooled_games", WHOLE),
+    *text_columns("system"),
+    _AUC,
+]
+_TABLES = {
+    "systems": (
+        "Systems",
+        "Both classes weigh the same. Thresholds are set on the validation players' original "
+        "games. " + " ".join(f"{name}: {words}." for name, words in DESCRIPTIONS.items()),
+        [
+            *text_columns("system"),
+            Column("Features", "features", WHOLE),
+            _AUC,
+            Column("PR-AUC", "pr_auc", PRECISE, "pr_auc"),
+            *(
+                Column(f"{header} at {target}%", f"{key}_{target}", PERCENT)
+                for target in TARGETS
+                for header, key in (("Recall", "recall"), ("False alarms", "false_alarms"))
+            ),
+            Column("Brier", "brier", PRECISE),
+            Column("Intensity MAE", "intensity_mae", PERCENT),
+            Column("Intensity RMSE", "intensity_rmse", PERCENT),
+        ],
+    ),
+    "differences": (
+        "Paired differences",
+        "On the same resamples, with no correction for their number.",
+        [
+            *text_columns("step"),
+            Column("Change", "change", CHANGE, "change"),
+            Column("Resamples at most 0, %", "share_at_most_0", PERCENT),
+        ],
+    ),
+    "unseen_help": (
+        "Help that no system was trained on",
+        "Each against the same games without it.",
+        _BY,
+    ),
+    "by_condition": ("By strategy and level", "", _BY),
+    "by_rating": ("By rating", "", _BY),
+    "pseudo_events": ("Pseudo-events", "", _BY),
+    "planted": (
+        "One player planted in a real field",
+        f"Each has {ROUNDS} games. The share of {TRIALS} fields in which that player has q ≤ "
+        "0.05; with no help, in which anyone has. The fields share their players.",
+        [
+            *text_columns("strategy"),
+            _LEVEL,
+            Column("Field", "field", WHOLE),
+            Column("Drawn from", "players", WHOLE),
+            Column("Flagged %", "flagged", PERCENT),
+        ],
+    ),
+    "z_tails": (
+        "The z-scores of original games",
+        "A normal variable is over 2 in 2.3% of cases, and over 3 in 0.1%.",
+        [
+            *text_columns("statistic"),
+            GAMES,
+            Column("Mean", "mean", DECIMAL),
+            Column("SD", "sd", DECIMAL),
+            *(Column(f"Over {z}, %", f"over_{z}", PERCENT) for z in (2, 3)),
+        ],
+    ),
+    "decision_model": (
+        "The decision-level model",
+        "Was this decision substituted? It explains moves, and no game's score depends on it.",
+        [
+            *text_columns("strategy"),
+            Column("Decisions", "decisions", WHOLE),
+            Column("Substituted %", "substituted", PERCENT),
+            _AUC,
+            Column("PR-AUC", "pr_auc", PRECISE),
+        ],
+    ),
+    "dataset": (
+        "The sample",
+        "Player-games with ten decisions or more. Substitution came after the split.",
+        [
+            *text_columns("group"),
+            GAMES,
+            Column("Player-games", "player_games", WHOLE),
+            Column("Players", "players", WHOLE),
+            Column("Decisions", "decisions", WHOLE),
+            *text_columns("positions_hash"),
+        ],
+    ),
+}
+
+
+def benchmark_page(
+    subtitle: str, tables: charts.Tables, facts: Sequence[tuple[str, str]], cautions: list[str]
+) -> Page:
+    def shown(*names: str, expanded: bool = False) -> list[Table]:
+        return [
+            Table(*_TABLES[n][:2], tables[n], _TABLES[n][2], n, expanded)
+            for n in names
+            if n in tables
+        ]
+
+    sections = [
+        Section(
+            "Systems",
+            "Original games against the same games with engine moves put in. Intervals are 95%, "
+            "from 2,000 resamples of whole games. E's features know how the substitutes were "
+            "made, so read it beside the help that it was not trained on.",
+            galleries=[Gallery("All strategies and levels", "", charts.headline(tables))],
+            tables=shown("systems", "unseen_help", expanded=True) + shown("differences"),
+        ),
+        Section(
+            "As a screen",
+            tables=[alarms_table(tables["false_alarms"]), *shown("planted", expanded=True)],
+        ),
+        Section(
+            "Where they differ",
+            galleries=[
+                Gallery("By strategy, level and rating", "", charts.conditions(tables)),
+                Gallery(
+                    "Pseudo-events",
+                    "Games of different players, pooled. One person's games are not so "
+                    "independent.",
+                    charts.pseudo_events(tables["pseudo_events"]),
+                ),
+            ],
+            tables=shown("by_condition", "by_rating", "pseudo_events"),
+        ),
+        Section(
+            "Inside the systems",
+            "A score measures likeness to these substitutions, with both classes weighted equally.",
+            galleries=[
+                Gallery("Calibration and intensity", "", charts.calibration(tables)),
+                Gallery("Distributions", "", charts.distributions(tables["scores"])),
+                Gallery(
+                    "What the trees rely on",
+                    "Colours give the system in which a feature enters.",
+                    charts.importance(tables["importance"]),
+                ),
+            ],
+            tables=shown("z_tails", "decision_model"),
+        ),
+        Section("Provenance", facts=facts, tables=shown("dataset", expanded=True)),
+    ]
+    presumed = "The games are presumed human, and the help is synthetic. Real help may differ."
+    return Page(
+        "Fair-play benchmark",
+        subtitle,
+        list(_findings(tables)),
+        [NOT_A_VERDICT, presumed, *cautions],
+        sections,
+    )
+
+
+def _findings(tables: charts.Tables) -> Iterator[Finding]:
+    systems, unseen = tables["systems"].set_index("system"), tables["unseen_help"]
+    gain = tables["differences"].iloc[-1]
+    yield Finding(
+        f"System E has ROC-AUC {systems['auc']['E']:.3f}, which is {CHANGE(gain['change'])} "
+        f"[{CHANGE(gain['change_low'])}, {CHANGE(gain['change_high'])}] beside system D.",
+        [", ".join(f"{name} {auc:.3f}" for name, auc in systems["auc"].items()) + "."],
+    )
+    lightest = unseen[unseen["level"] == unseen["level"].min()]
+    yield Finding(
+        f"On help at {lightest['level'].iloc[0]:.0%} that no system was trained on:",
+        [
+            f"{str(kind)[0].upper()}{str(kind)[1:]}: {_aucs(rows)}."
+            for kind, rows in lightest.groupby("help", sort=False)
+        ],
+    )
+    details = [
+        f"p ≤ {row.level} for {row.alarms} of {row.cases} {row.unit} ({row.rate:.1%})."
+        for row in named_rows(tables["false_alarms"])
+    ]
+    yield Finding("False alarms on untouched games:", details)
+
+
+def _aucs(rows: pd.DataFrame) -> str:
+    return ", ".join(f"{row.system} {row.auc:.3f}" for row in named_rows(rows))

@@ -1,0 +1,99 @@
+"""Turn scores of games into p-values of games and of players, against people presumed honest.
+
+A game's score is adjusted for rating and length, and put on a normal scale. A player's is the mean
+of theirs, over the spread that such means have when one person's games are correlated.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from tabiya.human.turns import Floats
+from tabiya.stats.bootstrap import resampled_means
+from tabiya.stats.conformal import Conformal
+
+KNOTS = stats.norm.ppf(np.linspace(0.01, 0.99, 25))
+LEAST_REGULARS = 20
+ASSUMED_CORRELATION, LEAST_CORRELATION = 0.25, 0.02
+LEAST_SCALE = 0.3  # As a share of the mean distance from the fit.
+
+
+@dataclass(frozen=True)
+class Reference:
+    ratings: tuple[float, float]
+    centre: list[float]  # Weights of the terms.
+    scale: list[float]
+    quantiles: list[float]  # Of adjusted scores, at the `KNOTS`.
+    correlation: float  # Between two games of one player: an upper bound.
+    regulars: int  # The players that it rests on.
+    scores: list[float]  # Of each game, and of each player with several.
+
+    @classmethod
+    def fit(cls, games: pd.DataFrame) -> Self:
+        """`games` has the columns player, rating, decisions and margin, the trees' output."""
+        low, high = games["rating"].quantile([0.005, 0.995])
+        terms = _terms(games, (low, high))
+        centre = np.linalg.lstsq(terms, games["margin"])[0]
+        distances = abs(games["margin"] - terms @ centre)
+        scale = np.linalg.lstsq(terms, distances / distances.mean())[0]
+        reference = cls((low, high), centre.tolist(), scale.tolist(), [], 0, 0, [])
+        quantiles = np.quantile(reference._adjusted(games), stats.norm.cdf(KNOTS))
+        reference = replace(reference, quantiles=quantiles.tolist())
+
+        scores = pd.Series(reference.game_scores(games), games["player"])
+        correlation, regulars = _correlation(scores)
+        reference, own = (
+            replace(reference, correlation=correlation, regulars=regulars),
+            scores.groupby(level=0),
+        )
+        pooled = reference.pooled(own.mean(), own.size())[own.size() > 1]
+        # The fit has drawn its own games in, as it will not draw in new ones.
+        weights = len(centre) + len(scale)
+        widened = np.sort([*scores, *pooled]) * np.sqrt(
+            (len(games) + weights) / (len(games) - weights)
+        )
+        return replace(reference, scores=widened.round(4).tolist())
+
+    @cached_property
+    def conformal(self) -> Conformal:
+        return Conformal(np.array(self.scores))
+
+    def game_scores(self, games: pd.DataFrame) -> Floats:
+        """Past the outer knots the scale goes on as a straight line."""
+        adjusted, quantiles = self._adjusted(games), np.array(self.quantiles)
+        upper = len(KNOTS) * 5 // 6
+        slope = (KNOTS[-1] - KNOTS[upper]) / (quantiles[-1] - quantiles[upper])
+        beyond = adjusted - adjusted.clip(quantiles[0], quantiles[-1])
+        return np.asarray(np.interp(adjusted, quantiles, KNOTS) + slope * beyond)
+
+    def pooled(self, mean: Any, games: Any) -> Any:
+        """Score a player. However many games there are, a steady small edge stays small."""
+        return mean / np.sqrt(self.correlation + (1 - self.correlation) / games)
+
+    def _adjusted(self, games: pd.DataFrame) -> Floats:
+        terms = _terms(games, self.ratings)
+        return np.asarray(
+            (games["margin"] - terms @ self.centre) / np.maximum(terms @ self.scale, LEAST_SCALE)
+        )
+
+
+def _terms(games: pd.DataFrame, ratings: tuple[float, float]) -> Floats:
+    above = (games["rating"].clip(*ratings) - 1600) / 500
+    return np.column_stack([np.ones(len(games)), above, above**2, np.log(games["decisions"] / 20)])
+
+
+def _correlation(scores: pd.Series) -> tuple[float, int]:
+    """Average the products of each player's pairs of games, and take the upper 95% bound."""
+    own = scores.groupby(level=0)
+    counts = own.size()[lambda count: count > 1]
+    if len(counts) < LEAST_REGULARS:
+        return ASSUMED_CORRELATION, len(counts)
+    products = (own.sum() ** 2 - (scores**2).groupby(level=0).sum())[counts.index] / counts
+    sums = resampled_means(np.column_stack([products, counts - 1]))
+    return float(np.clip(np.quantile(sums[:, 0] / sums[:, 1], 0.95), LEAST_CORRELATION, 1)), len(
+        counts
+    )

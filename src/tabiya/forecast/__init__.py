@@ -1,0 +1,1 @@
+"""Give a probability to every result: who will win this game between these people?"""

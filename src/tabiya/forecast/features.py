@@ -1,0 +1,115 @@
+"""What our model reads at each ply, all from the side to move.
+
+Every scale is a constant and every memory runs forwards, so nothing can leak from later plies or
+from other games. A change to any feature changes the format of the model.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from tabiya.forecast.glance import NOW, SETTLED
+from tabiya.forecast.memory import Series, earlier, running_mean
+from tabiya.forecast.timelines import LICHESS_CAP_CP, MATE_CP, USUAL_RATING, Timelines, win_chance
+from tabiya.rules import traits
+from tabiya.rules.position import PAWN, QUEEN
+
+# A lead changes its sign for the other side. What is shared is the same for both.
+LEAD, SHARED = range(2)
+Features = Iterator[tuple[int, NDArray[Any]]]
+
+_BOARD_TRAITS = {  # With the count that is large for each.
+    traits.MEN + PAWN: 4,
+    traits.MEN + QUEEN: 1,
+    traits.WEAK_SQUARES: 2,
+    traits.FREE_PASSER_RANK: 4,
+}
+
+
+def features_of(games: Timelines, judged: Series) -> NDArray[np.float32]:
+    """`judged` is the judge's logit for the side to move. Shape: (rows, LEAD and SHARED, width)."""
+    found = [
+        *_players(games),
+        *_board(games),
+        (LEAD, judged / 2),
+        *_course(games, games.sign * (2 * expit(judged) - 1)),
+        *_evals(games),
+        *_clocks(games),
+    ]
+    groups = [[values for of, values in found if of == kind] for kind in (LEAD, SHARED)]
+    features = np.zeros((2, max(map(len, groups)), len(games)), np.float32)
+    for kind, group in enumerate(groups):
+        features[kind, : len(group)] = group
+    return np.nan_to_num(features, copy=False).transpose(2, 0, 1)
+
+
+def _pair(ours: NDArray[Any], theirs: NDArray[Any]) -> Features:
+    yield LEAD, ours - theirs
+    yield SHARED, (ours + theirs) / 2
+
+
+def _players(games: Timelines) -> Features:
+    white, black = games.ratings.T
+    lead = games.sign * (white - black)[games.game]
+    base, increment = games.time_controls.T
+    yield LEAD, lead.clip(-1000, 1000) / 300
+    yield LEAD, np.tanh(lead / 100)
+    yield LEAD, games.sign
+    yield SHARED, (((white + black) / 2).clip(400, 3300)[games.game] - USUAL_RATING) / 500
+    yield SHARED, np.log((base + 40 * increment).clip(15, 10_000) / 600)[games.game]
+    yield SHARED, (increment > 0)[games.game]
+
+
+def _board(games: Timelines) -> Features:
+    positions, keys, now = games.games.positions, games.games.keys, games.glance.traits[:, NOW]
+    settled = games.glance.material(SETTLED)
+    yield SHARED, np.minimum(games.ply, 200) / 60 - 1
+    yield SHARED, np.exp(-games.ply / 12)
+    yield SHARED, np.minimum(positions["halfmove_clock"], 100) / 30
+    yield SHARED, settled.sum(1).clip(0, 80) / 25 - 2
+    yield SHARED, np.exp(-settled.sum(1) / 12)
+    yield SHARED, (games.ply >= 4) & (keys == np.roll(keys, 4))
+    yield LEAD, np.tanh(np.subtract(*settled.T) / 4)
+    yield LEAD, np.tanh(games.sign * games.material / 4)
+    for side in range(2):  # A threat means one thing with the move, and another without.
+        yield LEAD, now[:, side, traits.BEST_GAIN] / 3
+        yield LEAD, now[:, side, traits.MATE_IN_ONE]
+    yield from _pair(*(1.0 * (settled < 4)).T)  # Few can lose to so little, even on time.
+    for trait, large in _BOARD_TRAITS.items():
+        yield from _pair(*(now[:, :, trait] / np.float32(large)).T)
+
+
+def _course(games: Timelines, edge: Series) -> Features:
+    """Tell where White's `edge`, from −1 to 1, stands and how it came there."""
+    offsets, sign, before = games.games.offsets, games.sign, earlier(edge, games.ply, 1)
+    yield SHARED, 2 * abs(edge)
+    means = (running_mean(edge, offsets, decay) for decay in (0.7, 0.93))
+    for values in (edge, before, earlier(edge, games.ply, 2), *means):
+        yield LEAD, 2 * sign * values
+    # What the last move gave away. Every second one is by the same player.
+    slips = np.maximum(sign * (edge - before), 0)
+    for decay in (0.8, 1):
+        theirs = 10 * running_mean(slips, offsets, decay, step=2)
+        yield from _pair(earlier(theirs, games.ply, 1), theirs)
+
+
+def _evals(games: Timelines) -> Features:
+    evals = games.sign * games.scaled_evals
+    yield SHARED, ~np.isnan(evals)
+    yield SHARED, abs(evals) < 10
+    yield LEAD, evals.clip(-LICHESS_CAP_CP, LICHESS_CAP_CP) / 400
+    yield LEAD, np.tanh(evals / 100)
+    yield LEAD, np.sign(evals) * (abs(evals) > MATE_CP - 100) / np.sqrt(MATE_CP - abs(evals))
+    yield from _course(games, 2 * win_chance(games.scaled_evals) - 1)
+
+
+def _clocks(games: Timelines) -> Features:
+    base, increment = games.time_controls[games.game].T
+    left = np.array([earlier(games.clocks, games.ply, 1), games.clocks])  # Ours, and theirs.
+    yield SHARED, ~np.isnan(left.sum(0))
+    yield LEAD, np.log((left[0] + 1) / (left[1] + 1)).clip(-3, 3)
+    yield from _pair(*((left / (base + 10 * increment + 1)).clip(0, 1) - 1))
+    yield from _pair(*np.exp(-(left + 10 * increment) / 20))

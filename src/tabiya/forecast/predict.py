@@ -1,0 +1,166 @@
+"""Forecast games after every ply."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from tabiya.engines.analysis import MAX_DEPTH, Method, analyst
+from tabiya.engines.limits import Limit
+from tabiya.forecast import coverage
+from tabiya.forecast.batches import PLIES_SCHEMA, Forecast, forecast_batch
+from tabiya.forecast.evals import DEFAULT_DEPTH, with_evals
+from tabiya.forecast.model import ForecastModel, load_model
+from tabiya.forecast.prediction_page import GAMES_SHOWN, prediction_page
+from tabiya.forecast.timelines import Timelines
+from tabiya.games.library import HAS_BOT, SITE, Library, quoted
+from tabiya.games.tags import time_control_of
+from tabiya.games.typed import open_given
+from tabiya.report.result import Report
+from tabiya.runtime.errors import InputError, check_count
+from tabiya.runtime.executor import available_cores, in_order
+from tabiya.runtime.files import PathName, make_folder, replacing
+from tabiya.runtime.progress import progress
+
+GAMES_AT_ONCE, ANALYSED_AT_ONCE = 400, 10
+MAX_RATING = 4000
+LEAST_BASE_S = 15  # Less is surely meant as minutes.
+
+
+class Forecasts(Report):
+    """Its frame has a row for each ply. With `out`, that table is kept on disk alone."""
+
+    def to_frame(self) -> pd.DataFrame:
+        if self.path:
+            return pd.read_csv(self.path.parent / "tables" / "plies.csv")
+        return self.tables["plies"].copy()
+
+
+def forecast_games(
+    games: PathName | None = None,
+    out: PathName | None = None,
+    *,
+    moves: str | None = None,
+    fen: str | None = None,
+    white_elo: int | None = None,
+    black_elo: int | None = None,
+    time_control: str | None = None,
+    use_evals: bool = True,
+    engine: str | Sequence[str] | None = None,
+    depth: int = DEFAULT_DEPTH,
+    model: PathName | None = None,
+    workers: int | None = None,
+) -> Forecasts:
+    """Give the chances of each result after every ply of `games`, or of typed `moves`.
+
+    Ratings and a `time_control` such as "600+5" replace the games' own. Without `use_evals` the
+    games' evals are ignored. An `engine` adds those that are missing.
+    """
+    for name, value, most in (("workers", workers, None), ("depth", depth, MAX_DEPTH)):
+        check_count(name, value, most)
+    loaded, changes = load_model(model), _changes(white_elo, black_elo, time_control, use_evals)
+    method = engine and Method.prepare(engine, 1, Limit(depth=depth))
+    with open_given(games, moves, fen) as library, ExitStack() as stack:
+        skipped = library.read("SELECT source, line, reason FROM set_aside").to_pandas()
+        cautions = library.omissions()
+        where = "list_count(evals_cp) > 0" if loaded.needs_evals and not method else "true"
+        about = f"{HAS_BOT} AS has_bot, {SITE} AS site"
+        query = f"SELECT * REPLACE (NULL AS tags{changes}), {about} FROM games"
+        query = f"SELECT * REPLACE ({library.numbering} AS game) FROM ({query})"
+        lacking = f"SELECT source, line, 'the model needs evals' AS reason FROM ({query})"
+        if len(unfit := library.read(f"{lacking} WHERE NOT coalesce({where}, false)").to_pandas()):
+            skipped = pd.concat([skipped, unfit], ignore_index=True)
+            cautions.append(
+                f"{len(unfit):,} skipped: this model needs evals. Add --engine stockfish."
+            )
+        if len(library) == len(unfit):
+            reason = (
+                f" The first was skipped because {skipped['reason'].iloc[0]}."
+                if len(skipped)
+                else ""
+            )
+            raise InputError(f"{games or 'The moves'}: there is no game to forecast.{reason}")
+
+        write = stack.enter_context(_plies_writer(out))
+        parts: list[Forecast] = []
+        advance = stack.enter_context(progress("Forecasting", len(library) - len(unfit), "games"))
+        for part in _forecasts(library, f"{query} WHERE {where}", loaded, method or None, workers):
+            write(part.plies)
+            is_shown = sum(len(each.games) for each in parts[:GAMES_SHOWN]) < GAMES_SHOWN
+            parts.append(part.slimmed(keep_plies=not out, keep_input=is_shown))
+            advance(len(part.games))
+
+    tables = {
+        "games": pd.concat([part.games for part in parts], ignore_index=True),
+        "turning_points": pd.concat([part.turning_points for part in parts], ignore_index=True),
+        "skipped": skipped,
+    }
+    if not out:
+        tables["plies"] = pa.concat_tables(part.plies for part in parts).to_pandas()
+    cautions += coverage.cautions(pd.concat([part.outside for part in parts]), loaded.card.coverage)
+    asked = {"White": white_elo, "Black": black_elo}
+    page = prediction_page(loaded, parts, tables, asked, cautions, is_drawn=bool(out))
+    return Forecasts.write(page, tables, out, list(tables))
+
+
+def _changes(
+    white: int | None, black: int | None, time_control: str | None, use_evals: bool
+) -> str:
+    """Write in SQL what replaces the games' own columns."""
+    changes: dict[str, object] = (
+        {} if use_evals else dict.fromkeys(("evals_cp", "mates"), "NULL::INT[]")
+    )
+    for column, rating in (("white_elo", white), ("black_elo", black)):
+        check_count(column, rating, MAX_RATING)
+        changes |= {column: rating} if rating else {}
+    if time_control is not None:
+        match = re.fullmatch(r"\s*(\d{1,7})\s*(?:\+\s*(\d{1,5}))?\s*", time_control, re.ASCII)
+        if not match or 0 < int(match[1]) <= LEAST_BASE_S:
+            raise InputError(
+                f'"{time_control}" is not a time control in seconds. For 10 minutes with 5 seconds '
+                "a move, write 600+5."
+            )
+        base, increment = int(match[1]), int(match[2] or 0)
+        # Clocks from another control would read as time trouble.
+        is_same = f"coalesce(base_s = {base} AND increment_s = {increment}, true)"
+        changes |= {
+            "base_s": base,
+            "increment_s": increment,
+            "speed": quoted(str(time_control_of(f"{base}+{increment}").speed)),
+        }
+        changes["clocks_s"] = f"CASE WHEN {is_same} THEN clocks_s END"
+    return "".join(f", {value} AS {column}" for column, value in changes.items())
+
+
+def _forecasts(
+    library: Library, query: str, model: ForecastModel, method: Method | None, workers: int | None
+) -> Iterator[Forecast]:
+    if method:
+        with analyst(method, workers) as engine:
+            for batch in library.batches(query, ANALYSED_AT_ONCE):
+                yield forecast_batch(model, batch, with_evals(Timelines.of(batch), batch, engine))
+        return
+    threads = workers or available_cores()
+    with ThreadPoolExecutor(threads) as pool:  # The work is compiled, and frees the GIL.
+        batches = library.batches(query, GAMES_AT_ONCE)
+        yield from in_order(pool, partial(forecast_batch, model), batches, threads + 1)
+
+
+@contextmanager
+def _plies_writer(out: PathName | None) -> Iterator[Callable[[pa.Table], None]]:
+    if not out:
+        yield lambda plies: None
+        return
+    with (
+        replacing(make_folder(Path(out) / "tables") / "plies.csv") as path,
+        path.open("wb") as file,
+    ):
+        file.write(",".join(PLIES_SCHEMA.names).encode() + b"\n")
+        options = pyarrow.csv.WriteOptions(include_header=False)
+        yield lambda plies: pyarrow.csv.write_csv(plies, file, options)

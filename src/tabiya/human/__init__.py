@@ -1,0 +1,1 @@
+"""Give a probability to every legal move: what would a person of this rating play?"""

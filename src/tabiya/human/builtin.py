@@ -1,0 +1,49 @@
+"""Our own small model: it scores each legal move from its traits, the position and the ratings."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabiya.human.model import MoveModel
+from tabiya.human.move_traits import LAST_MOVES, describe_turns
+from tabiya.human.turns import Floats, Turns, probabilities_from
+from tabiya.rules.bitboards import SQUARES
+from tabiya.rules.traits import NO_MAN, TRAITS
+from tabiya.runtime.inference import Model
+from tabiya.training.bundle import Bundle
+
+NETWORK_FILE = "network.onnx"
+CONTEXT = 2 * TRAITS + 4
+# The men are numbered first, and then the squares of the last moves.
+_LAST_MOVES_FROM = NO_MAN + 1 + (SQUARES + 1) * np.arange(2 * LAST_MOVES, dtype=np.int16)
+THINGS = NO_MAN + 1 + (SQUARES + 1) * 2 * LAST_MOVES
+RATINGS = (600, 2800)  # Beyond these there were too few games to learn from.
+
+
+class Builtin(MoveModel):
+    def __init__(self, bundle: Bundle) -> None:
+        self._network = Model(bundle.files[NETWORK_FILE])
+
+    def predict(self, turns: Turns) -> Floats:
+        logits = [self._network(builtin_inputs(chunk)) for chunk in turns.chunks(32)]
+        return probabilities_from(np.concatenate(logits), turns.is_legal)
+
+
+def scaled_ratings(turns: Turns) -> Floats:
+    return np.asarray((turns.ratings.clip(*RATINGS) - 1600) / 400)
+
+
+def builtin_inputs(turns: Turns) -> dict[str, NDArray[Any]]:
+    described, (own, other) = describe_turns(turns), scaled_ratings(turns).T
+    clock = np.minimum(turns.positions["halfmove_clock"], 50) / 20
+    numbers = [own, (other - own).clip(-1, 1), np.minimum(turns.ply, 120) / 40, clock]
+    return {
+        "context": np.column_stack([described.traits.reshape(len(turns), -1) / 3, *numbers]).astype(
+            "f4"
+        ),
+        "things": np.column_stack([described.men, described.last_moves + _LAST_MOVES_FROM]),
+        "move_traits": described.move_traits,
+        "move_squares": described.move_squares,
+        "owners": np.nonzero(turns.is_legal)[0],
+    }

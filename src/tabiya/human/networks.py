@@ -1,0 +1,67 @@
+"""The networks of `builtin` and `blend`, in PyTorch. Each gives a logit to every legal move."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tabiya.human.builtin import CONTEXT, THINGS
+from tabiya.human.move_traits import MOVE_TRAITS, PIECE_SQUARES
+from tabiya.training.layers import Bag, stack
+from tabiya.training.loop import Learnable, Tensors
+
+POSITION_WIDTH, MOVE_WIDTH = 192, 80
+
+
+class _MoveScorer(Learnable):
+    def scored(self, batch: Tensors) -> tuple[Tensor, Tensor]:
+        is_legal, played = batch["is_legal"], batch["played"]
+        table = torch.full_like(is_legal, -torch.inf, dtype=torch.float32)
+        logits = table.masked_scatter(is_legal, self.output_for(batch))
+        return functional.cross_entropy(logits, played, reduction="none"), logits.argmax(
+            1
+        ) == played
+
+
+class BuiltinNetwork(_MoveScorer):
+    """The position is read once. It then colours each move, and likes or dislikes its squares."""
+
+    inputs = ("context", "things", "move_traits", "move_squares", "owners")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.context, self.things = nn.Linear(CONTEXT, POSITION_WIDTH), Bag(THINGS, POSITION_WIDTH)
+        self.deeper = nn.Linear(POSITION_WIDTH, POSITION_WIDTH)
+        self.colour = nn.Linear(POSITION_WIDTH, MOVE_WIDTH)
+        self.liking = nn.Linear(POSITION_WIDTH, 2 * PIECE_SQUARES)
+        self.traits = nn.Linear(MOVE_TRAITS + 2, MOVE_WIDTH)
+        self.squares = Bag(2 * PIECE_SQUARES, MOVE_WIDTH)
+        self.head = stack(MOVE_WIDTH, 32, 1)
+
+    def forward(
+        self,
+        context: Tensor,
+        things: Tensor,
+        move_traits: Tensor,
+        move_squares: Tensor,
+        owners: Tensor,
+    ) -> Tensor:
+        position = (self.context(context) + self.things(things)).relu()
+        position = position + self.deeper(position).relu()
+        places = move_squares.long() + 2 * PIECE_SQUARES * owners[:, None]
+        liking = self.liking(position).flatten().index_select(0, places.flatten()).view(-1, 2)
+        move = self.traits(torch.cat([move_traits.float() / 2, liking], 1)) + self.squares(
+            move_squares
+        )
+        move = move + self.colour(position).index_select(0, owners)
+        return torch.add(self.head(move.relu()).flatten(), liking.sum(1))
+
+
+class BlendNetwork(_MoveScorer):
+    inputs = ("features",)
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.straight, self.bent = nn.Linear(features, 1), stack(features, 48, 16, 1)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.flatten(self.straight(features) + self.bent(features))

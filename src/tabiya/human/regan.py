@@ -1,0 +1,136 @@
+"""A reconstruction of Regan's published model (Regan and Haworth, 2011). It is not his analyser.
+
+A move with scaled loss d has probability p₀ ^ exp((d / s) ^ c), with p₀ set so that they sum to 1.
+He values every move. We have five lines, so other moves lose a fitted amount more than the last.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from tabiya.human.model import MoveModel
+from tabiya.human.turns import LINES, Floats, Indices, Turns, picked
+from tabiya.stats.intervals import Estimate
+
+NEWTON_STEPS = 12
+MOST_EXPONENT = 30.0
+LEAST_CHANCE = 1e-6  # The curve all but rules out a gross blunder, and people make them.
+REFERENCE_TURNS = 400
+# Moves of one game are not independent. Regan widens his error bars by this.
+WIDENING = 1.4
+RATING_GRID = np.arange(0, 4001, 100)
+CONSISTENCY_SHIFTS, CONSISTENCY_SPREAD = np.linspace(-0.3, 0.3, 5), 0.15  # In log c.
+
+
+@dataclass(frozen=True)
+class Options:
+    """A turn's lines, and last all its other moves together. Each is (turns, LINES + 1)."""
+
+    losses: Floats
+    counts: Indices
+
+    @staticmethod
+    def of(turns: Turns) -> "Options":
+        values = turns.analysis.values / 100
+        scaled, is_listed = np.sign(values) * np.log1p(abs(values)), np.isfinite(values)
+        losses = np.fmax.accumulate(np.maximum(scaled[:, :1] - scaled, 0), axis=1)
+        others = turns.is_legal.sum(1) - is_listed.sum(1)
+        return Options(losses[:, [*range(LINES), -1]], np.column_stack([is_listed, others]))
+
+
+@dataclass(frozen=True)
+class Curve:
+    """log s and log c are straight lines in the rating, given at 1600 and for each 1,000 more."""
+
+    log_s: float
+    log_s_slope: float
+    log_c: float
+    log_c_slope: float
+    log_extra_loss: float
+
+    def parameters(self, ratings: Any) -> tuple[Floats, Floats]:
+        """Give the sensitivity s and the consistency c."""
+        above = (np.asarray(ratings, float) - 1600) / 1000
+        return np.exp(self.log_s + self.log_s_slope * above), np.exp(
+            self.log_c + self.log_c_slope * above
+        )
+
+    def losses(self, options: Options) -> Floats:
+        return options.losses + np.append(np.zeros(LINES), np.exp(self.log_extra_loss))
+
+    def chances(self, options: Options, s: Any, c: Any) -> Floats:
+        """Give the probability of one move of each option."""
+        s, c = np.reshape(s, (-1, 1)), np.reshape(c, (-1, 1))
+        powers = np.exp(np.minimum((self.losses(options) / s) ** c, MOST_EXPONENT))
+        surprise = np.zeros(
+            (len(powers), 1)
+        )  # −log p₀. The sum is convex in it, so Newton is safe.
+        for _ in range(NEWTON_STEPS):
+            terms = options.counts * np.exp(-surprise * powers)
+            total = terms.sum(1, keepdims=True)
+            surprise += np.log(total) * total / (terms * powers).sum(1, keepdims=True)
+        chances = np.exp(-surprise * powers) + LEAST_CHANCE
+        return np.asarray(chances / (chances * options.counts).sum(1, keepdims=True))
+
+
+class Regan(MoveModel):
+    name = "regan"
+
+    def __init__(self, curve: Curve, reference: dict[str, Any]) -> None:
+        self.curve = curve
+        self._reference = Options(np.array(reference["losses"]), np.array(reference["counts"]))
+
+    def predict(self, turns: Turns) -> Floats:
+        chances = self.curve.chances(Options.of(turns), *self.curve.parameters(turns.ratings[:, 0]))
+        return np.asarray(np.take_along_axis(chances, turns.analysis.ranks - 1, 1) * turns.is_legal)
+
+    def intrinsic_ratings(self, turns: Turns, played: Indices, groups: Indices) -> list[Estimate]:
+        """Fit (s, c) to each group's moves, and give the rating that errs as much on fixed turns.
+
+        `groups` count from 0. The interval is the middle 95% of the fit's likelihood over a grid.
+        """
+        options, ranks = Options.of(turns), picked(turns.analysis.ranks, played) - 1
+        cells, ratings, log_prior = self._grid
+        fits = [
+            np.bincount(groups, np.log(picked(self.curve.chances(options, *cell), ranks)))
+            for cell in cells
+        ]
+        order = np.argsort(ratings)
+        weights = softmax(np.transpose(fits) / WIDENING**2 + log_prior, axis=1)[:, order]
+        shares = np.cumsum(weights, 1) - weights / 2
+        return [Estimate(*np.interp([0.5, 0.025, 0.975], row, ratings[order])) for row in shares]
+
+    @cached_property
+    def _grid(self) -> tuple[Floats, Floats, Floats]:
+        s, c = self.curve.parameters(np.repeat(RATING_GRID, len(CONSISTENCY_SHIFTS)))
+        shifts = np.tile(CONSISTENCY_SHIFTS, len(RATING_GRID))
+        cells, reference = np.column_stack([s, c * np.exp(shifts)]), self._reference
+        weighted = reference.counts * self.curve.losses(reference)
+        errors = np.array(
+            [np.sum(self.curve.chances(reference, *cell) * weighted) for cell in cells]
+        )
+        ratings = np.interp(-errors, -errors[abs(shifts) < 1e-9], RATING_GRID)
+        return cells, ratings, -((shifts / CONSISTENCY_SPREAD) ** 2) / 2
+
+
+def fit_curve(turns: Turns, played: Indices) -> Curve:
+    """Fit by maximum likelihood, starting from Regan's figures for Rybka 3."""
+    options, ranks = Options.of(turns), picked(turns.analysis.ranks, played) - 1
+
+    def surprise(numbers: Floats) -> float:
+        curve = Curve(*numbers)
+        chances = curve.chances(options, *curve.parameters(turns.ratings[:, 0]))
+        return float(-np.log(picked(chances, ranks)).mean())
+
+    start = np.array([np.log(0.168), -0.67, np.log(0.436), 0.15, np.log(0.2)])
+    bounds = [(-6, 2), (-3, -0.05), (-3, 1), (-1, 1), (-5, 1)]  # Better players are more sensitive.
+    return Curve(*map(float, minimize(surprise, start, bounds=bounds).x))
+
+
+def reference_of(turns: Turns) -> dict[str, Any]:
+    options = Options.of(turns[:: max(len(turns) // REFERENCE_TURNS, 1)][:REFERENCE_TURNS])
+    return {"losses": options.losses.round(4).tolist(), "counts": options.counts.tolist()}

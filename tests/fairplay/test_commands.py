@@ -1,0 +1,149 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from people import TOURNAMENT, tournament_games, write_games
+
+from tabiya import InputError, benchmark_screen, calibrate_screen, review_game, screen_games
+from tabiya.fairplay.calibration import SHIPPED, Calibration
+from tabiya.fairplay.review import think_time
+
+pytestmark = pytest.mark.usefixtures("no_figures", "shared_home")
+
+HELPED = "Simulated F"
+QUICK = {"depth": 3, "workers": 1}
+GAMES = tournament_games()
+
+
+def test_the_helped_player_of_the_sample_tournament_is_flagged_alone(cli, tmp_path):
+    done = cli("fairplay", "screen", TOURNAMENT, "--out", tmp_path, "--json")
+    assert done.returncode == 0, done.stderr
+    players = pd.read_csv(tmp_path / "tables" / "players.csv")
+    assert list(players)[:6] == ["player", "games", "decisions", "score", "p_value", "q_value"]
+    assert players.query("q_value <= 0.05")["player"].tolist() == [HELPED]
+    assert players["q_value"][0] == pytest.approx(8 * players["p_value"][0])
+    assert players["intrinsic_rating"][0] > players["rating"][0] + 300
+    assert "not a verdict" in json.loads(done.stdout)["cautions"][0]
+    assert "not a verdict" in (tmp_path / "report.html").read_text()
+    alone = screen_games(TOURNAMENT, player=HELPED.upper()).to_frame()
+    assert alone[["score", "q_value"]].to_numpy() == pytest.approx(
+        players[["score", "p_value"]][:1].to_numpy()
+    )
+
+
+def test_who_cannot_be_scored_gets_a_reason_and_a_ratings_file_mends_it(tmp_path):
+    (tags, moves), unrated = GAMES[2], {"WhiteElo": "?", "BlackElo": "?"}
+    games = [
+        (tags | unrated | {"White": "Doe, Jane", "Black": "=1+1"}, moves),
+        (tags | {"White": "J. Doe", "Black": "Brief", "Result": "*"}, moves[:18]),
+        (tags | {"Variant": "Crazyhouse"}, moves),
+        (tags | {"FEN": "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNB1KBNR w KQkq - 0 1"}, ["e4"]),
+        (tags, ["e4", "--", "d4"]),
+    ]
+    path = write_games(tmp_path / "event.pgn", games)
+    answer = screen_games(path, tmp_path / "out", **QUICK)
+    players = answer.to_frame().set_index("player")
+    assert players["score"].isna().all()
+    assert (players["note"]["Doe, Jane"][:9], players["note"]["Brief"][:17]) == (
+        "no rating",
+        "too few decisions",
+    )
+    assert [
+        word in reason
+        for word, reason in zip(
+            ("Crazyhouse", "odds", "null"), answer.tables["skipped"]["reason"], strict=True
+        )
+    ] == [True] * 3
+    assert "No player could be scored" in str(answer)
+
+    (tmp_path / "ratings.csv").write_text(
+        "player,rating,spellings\nJane Doe,1700,J. Doe\nNobody,1500\n"
+    )
+    answer = screen_games(path, ratings=tmp_path / "ratings.csv", **QUICK)
+    assert answer.to_frame().dropna(subset="score")[
+        ["player", "games", "rating"]
+    ].to_numpy().tolist() == [["Jane Doe", 2, 1700]]
+    for warning in ("match no game: Nobody", "The depth is 3", "Over-the-board ratings"):
+        assert warning in str(answer)
+
+
+def test_anonymous_reports_hold_no_name(tmp_path):
+    path = write_games(tmp_path / "Simulated.pgn", GAMES[:3])
+    answers = [
+        run(path, tmp_path / run.__name__, anonymise=True, **QUICK)
+        for run in (screen_games, review_game)
+    ]
+    texts = [file.read_text() for file in tmp_path.glob("*/**/*") if file.is_file()]
+    assert len(texts) > 8
+    assert "Simulated" not in " ".join(texts + [json.dumps(answer.to_dict()) for answer in answers])
+
+
+def test_a_review_gives_the_screens_score_and_every_decision(tmp_path):
+    screened = screen_games(TOURNAMENT, **QUICK).tables["games"].query("game == 3").sort_index()
+    tables = review_game(TOURNAMENT, tmp_path, game=3, **QUICK).tables
+    assert tables["sides"]["score"].to_numpy() == pytest.approx(
+        screened["score"].to_numpy(), abs=1e-4
+    )
+    assert len(tables["decisions"]) == screened["decisions"].sum()
+    assert tables["decisions"]["resemblance"].between(0, 1).all()
+    short = write_games(tmp_path / "short.pgn", [(GAMES[0][0], ["e4"])])
+    assert "too few for a score" in str(review_game(short, tmp_path, **QUICK))
+
+
+def test_a_think_time_counts_the_increment_and_is_never_negative():
+    side = {"clocks_s": [600, 600, 590, 640, None, 630], "increment_s": 5}
+    assert [think_time(side, ply) for ply in range(2, 6)] == pytest.approx(
+        [15, np.nan, np.nan, 15], nan_ok=True
+    )
+
+
+def test_a_calibration_of_ones_own_is_used_with_its_own_depth(crowd, tmp_path):
+    assert "assumed to be" in str(calibrate_screen(crowd, tmp_path, **QUICK))
+    answer = screen_games(TOURNAMENT, calibration=tmp_path, workers=1)
+    assert "may not hold" not in str(answer)
+    assert abs(answer.tables["games"]["score"].mean()) < 0.2
+    with pytest.raises(InputError, match="least to work with"):
+        calibrate_screen(write_games(tmp_path / "few.pgn", GAMES[:3]), tmp_path, **QUICK)
+
+
+def test_the_benchmark_finds_planted_help_and_writes_a_calibration(crowd, tmp_path):
+    tables = benchmark_screen(crowd, tmp_path, replays=6, other_engine="stockfish", **QUICK).tables
+    assert tables["systems"]["system"].tolist() == ["A0", "A", "B", "C", "D", "E"]
+    by_level = tables["by_condition"].query("strategy == 'Random' and system == 'E'")["auc"]
+    assert by_level.iloc[0] + 0.1 < by_level.iloc[-1] > 0.9
+    assert tables["unseen_help"]["help"].nunique() == 6
+    assert tables["provenance"].set_index("item")["value"]["Players in two parts"] == "0"
+    assert Calibration.load(tmp_path / "calibration").card.depth == 3
+
+
+def test_the_shipped_calibrations_are_what_their_names_say():
+    folders = sorted(SHIPPED.iterdir())
+    assert folders
+    for folder in folders:
+        card = Calibration.load(folder).card
+        assert Calibration.shipped(card.model, card.engine).card == card
+        assert card.tail_check >= 0.05
+
+
+def test_copies_and_nameless_players_are_no_evidence(tmp_path):
+    tags, moves = GAMES[2]
+    games = [
+        (tags, moves),
+        (tags | {"White": tags["White"].upper()}, moves),
+        (GAMES[5][0] | {"White": "NN", "Black": "Anonymous"}, GAMES[5][1]),
+    ]
+    answer = screen_games(write_games(tmp_path / "copies.pgn", games), **QUICK)
+    assert answer.to_frame()["games"].tolist() == [1, 1]
+    assert "1 game came twice" in str(answer)
+    assert "2 sides without a real name" in str(answer)
+
+
+@pytest.mark.parametrize(
+    ("site", "is_warned"), [("abcdefgh", False), ("study/abcdefgh/ijklmnop", True)]
+)
+def test_a_broadcast_does_not_pass_for_play_on_lichess(site, is_warned, tmp_path):
+    path = write_games(
+        tmp_path / "one.pgn", [(GAMES[2][0] | {"Site": f"https://lichess.org/{site}"}, GAMES[2][1])]
+    )
+    assert ("Over-the-board" in str(screen_games(path, **QUICK))) == is_warned

@@ -1,0 +1,162 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from people import TOURNAMENT, made_up_games, write_games
+
+from tabiya import InputError, forecast_games
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+
+CHANCES = ["p_white", "p_draw", "p_black"]
+QUEEN_LOST = "1. e4 e5 2. Qh5 Nc6 3. Qxe5+ Nxe5 4. d4"
+
+
+def last(**arguments):
+    return forecast_games(**arguments).to_frame().iloc[-1]
+
+
+def test_a_forecast_reads_nothing_of_the_future_or_of_other_games(tmp_path):
+    games = made_up_games(12)
+    telling = {
+        "Termination": "Time forfeit",
+        "WhiteRatingDiff": "+90",
+        "ECO": "A00",
+        "Opening": "?",
+    }
+    whole = forecast_games(write_games(tmp_path / "whole.pgn", games)).to_frame().query("game == 3")
+    tags, moves = games[2]
+    for plies, result, more in (
+        (1, "*", {}),
+        (9, "1-0", telling),
+        (20, "0-1", {}),
+        (23, "1/2-1/2", telling),
+    ):
+        path = write_games(
+            tmp_path / "cut.pgn", [(tags | more | {"Result": result}, moves[:plies])]
+        )
+        cut = forecast_games(path).to_frame()
+        assert cut[CHANCES].to_numpy() == pytest.approx(
+            whole[CHANCES][: plies + 1].to_numpy(), abs=3e-6
+        )
+    assert whole["p_white"].std() > 0.02
+
+
+def test_a_lost_queen_is_seen_without_an_engine_and_is_the_turning_point():
+    answer = forecast_games(moves=QUEEN_LOST)
+    plies = answer.to_frame()
+    assert plies["ply"].tolist() == list(range(8))
+    assert plies[CHANCES].sum(axis=1).to_numpy() == pytest.approx(1, abs=1e-12)
+    assert 0.4 < plies["p_white"][0] < 0.6
+    assert plies["p_black"].iloc[-1] > 0.7
+    assert "Qxe5+" in answer.tables["turning_points"]["move"].tolist()
+
+
+@pytest.mark.parametrize("time_control", ["60+0", "180+0", "600+0", "2700+45"])
+@pytest.mark.parametrize("ratings", [(1182, 1457), (2400, 2350)])
+def test_a_quiet_opening_has_no_turning_point(time_control, ratings):
+    moves = " ".join(f"{move} {{[%eval 0.2]}}" for move in ["e4", "e5", "Nf3", "Nc6", "Bc4", "Bc5"])
+    answer = forecast_games(
+        moves=moves, white_elo=ratings[0], black_elo=ratings[1], time_control=time_control
+    )
+    assert answer.tables["turning_points"].empty
+
+
+def test_a_game_that_is_over_on_the_board_is_certain():
+    assert last(moves="f3 e5 g4 Qh4#")["p_black"] == 1
+    assert last(fen="7k/5Q2/8/8/8/8/8/K7 w - - 0 1", moves="Qg6")["p_draw"] == 1
+
+
+def test_a_higher_rating_always_helps():
+    scores = [
+        last(moves="e4 e5 Nf3", white_elo=1700, black_elo=rating)["p_black"]
+        for rating in range(1100, 2400, 100)
+    ]
+    assert (np.diff(scores) > 0).all()
+    assert scores[0] < 0.15 < 0.8 < scores[-1]
+
+
+def test_evals_and_clocks_are_read_from_whites_side():
+    moves = "e4 e5 Nf3 Nc6 Bc4 {{[%clk 0:00:{white}]}} Bc5 {{[%eval {value}] [%clk 0:00:{black}]}}"
+
+    def white_wins(value=0.2, white=50, black=50, **more):
+        return last(
+            moves=moves.format(value=value, white=white, black=black), time_control="60+0", **more
+        )["p_white"]
+
+    assert white_wins(-6) < white_wins() - 0.08 < white_wins(6) - 0.16
+    assert white_wins(white="05") < white_wins() - 0.08 < white_wins(black="05") - 0.16
+    assert white_wins(6, use_evals=False) == white_wins(-6, use_evals=False)
+
+
+def test_an_engine_adds_the_evals_that_are_missing(home):
+    trap = {"moves": "e4 e5 Nf3 Nc6 Bc4 Nd4 Nxe5 Qg5 Nxf7", "depth": 8, "workers": 1}
+    added = forecast_games(engine="stockfish", **trap)
+    assert added.tables["games"]["evals"][0]
+    assert added.to_frame()["p_black"].iloc[-1] > last(**trap)["p_black"] + 0.05
+    assert (home / "analysis.sqlite").exists()
+
+
+def test_games_keep_their_places_and_odd_ones_are_named(tmp_path):
+    rated = {"WhiteElo": 1500, "BlackElo": 1500, "TimeControl": "600+0"}
+    games = [
+        (rated | {"Site": "https://lichess.org/abcdefgh"}, ["e4"]),
+        (rated | {"Variant": "Atomic"}, ["e4"]),
+        (rated | {"FEN": "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNB1KBNR w KQkq - 0 1"}, ["e4"]),
+        (
+            {
+                "Variant": "Chess960",
+                "FEN": "nrbkqbrn/pppppppp/8/8/8/8/PPPPPPPP/NRBKQBRN w KQkq - 0 1",
+            },
+            [],
+        ),
+        (rated, ["e4", "Ke3"]),
+    ]
+    answer = forecast_games(write_games(tmp_path / "games.pgn", games), tmp_path / "out")
+    assert answer.to_frame().groupby("game").size().to_dict() == {1: 2, 3: 2, 4: 1}
+    outside = ["", "set-up position; rating pool", "Chess960; no rating; no time control"]
+    assert answer.tables["games"]["outside"].tolist() == outside
+    assert "Atomic" in answer.tables["skipped"]["reason"][0]
+    assert "2 games could not be read" in str(answer)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "Give either"),
+        ({"games": TOURNAMENT, "moves": "e4"}, "Give either"),
+        ({"moves": "e4 e4"}, "cannot be read"),
+        ({"fen": "8/8 w"}, "FEN"),
+        ({"moves": "e4", "time_control": "10+5"}, r"write 600\+5"),
+        ({"moves": "e4", "white_elo": 15000}, "from 1 to 4,000"),
+        ({"moves": "e4", "model": "nowhere"}, "holds no forecast model"),
+    ],
+)
+def test_mistakes_are_explained(arguments, message):
+    with pytest.raises(InputError, match=message):
+        forecast_games(**arguments)
+
+
+def test_the_command_works_without_pytorch(tmp_path):
+    script = "import sys; sys.modules['torch'] = None; from tabiya.cli import main; main()"
+    command = ["forecast", "predict", "--moves", QUEEN_LOST, "--out", tmp_path, "--json"]
+    done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, check=True)
+    plies = pd.read_csv(tmp_path / "tables" / "plies.csv")
+    assert list(plies) == ["game", "ply", *CHANCES]
+    assert json.loads(done.stdout)["games"][0]["p_black"] == pytest.approx(
+        plies["p_black"].iloc[-1]
+    )
+    assert (tmp_path / "figures" / "game-1.png").exists()
+
+
+def test_clocks_of_another_time_control_are_not_read(tmp_path):
+    path = write_games(
+        tmp_path / "bullet.pgn",
+        [({"TimeControl": "60+0"}, ["e4 {[%clk 0:00:50]} e5 {[%clk 0:00:05]}"])],
+    )
+    assert last(games=path, time_control="1800+0").equals(
+        last(moves="e4 e5", time_control="1800+0")
+    )

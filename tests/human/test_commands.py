@@ -1,0 +1,172 @@
+import json
+
+import chess
+import chess.engine
+import numpy as np
+import pandas as pd
+import pytest
+from people import TOURNAMENT, made_up_games, tournament_games, write_games
+
+from tabiya import InputError, compare_moves, predict_moves, train_moves
+from tabiya.engines.analysis import analyst
+from tabiya.games.library import open_games
+from tabiya.human import decisions, sides
+from tabiya.human.lessons import turns_of
+from tabiya.human.metrics import move_scores
+from tabiya.human.turns import picked
+from tabiya.training.splits import part_of
+
+pytestmark = pytest.mark.usefixtures("no_figures", "shared_home")
+
+QUICK = {"depth": 3, "workers": 1}
+
+
+@pytest.fixture(scope="module")
+def found(shared_home):
+    method = decisions.prepare_method("stockfish", 3)
+    with open_games(TOURNAMENT) as library, analyst(method, 1) as engine:
+        listed = sides.list_sides(library, sides.RATED)[:2]
+        return decisions.examine(sides.with_moves(library, listed), engine), method
+
+
+def test_decisions_are_those_that_python_chess_finds_with_the_same_engine(found):
+    (found, method), board, expected = found, chess.Board(), []
+    with chess.engine.SimpleEngine.popen_uci(list(method.command)) as engine:
+        engine.configure({"Hash": 2})
+
+        def values(depth, lines, only=None):
+            alone, limit = board.copy(stack=False), chess.engine.Limit(depth=depth)
+            infos = engine.analyse(alone, limit, multipv=lines, game=object(), root_moves=only)
+            return {
+                info["pv"][0]: np.clip(info["score"].relative.score(mate_score=99999), -1000, 1000)
+                for info in infos
+            }
+
+        for ply, move in enumerate(map(chess.Move.from_uci, tournament_games()[0][1])):
+            if ply >= 16 and board.legal_moves.count() > 1 and abs(*values(4, 1).values()) <= 450:
+                lines = values(3, 5)
+                if abs(max(lines.values())) <= 300:
+                    rank = [*lines, move].index(move) + 1 if move in lines else 6
+                    expected.append((ply, rank, (values(3, 5, [move]) | lines)[move]))
+            board.push(move)
+    ranks = picked(found.turns.analysis.ranks, found.played)
+    assert sorted(zip(found.turns.ply, ranks, found.played_value, strict=True)) == expected
+    assert 6 in ranks
+
+
+def test_moves_that_tie_share_their_places(found):
+    found, _ = found
+    legal = found.turns.is_legal.sum(1)
+    scores = move_scores(found.turns.is_legal / legal[:, None], found)
+    expected = np.column_stack(
+        [1 / legal, np.minimum(3 / legal, 1), np.log(legal), 1 - 1 / legal, (legal + 1) / 2]
+    )
+    assert scores[["top1", "top3", "nll", "brier", "mean_rank"]].to_numpy() == pytest.approx(
+        expected
+    )
+
+
+def test_compare_scores_all_models_on_the_same_decisions(cli, tmp_path):
+    flags = ["--decisions", 150, "--depth", 3, "--out", tmp_path, "--json"]
+    done = cli(
+        "moves",
+        "compare",
+        TOURNAMENT,
+        "--model",
+        "builtin",
+        "regan",
+        "--model",
+        "projection",
+        *flags,
+    )
+    assert done.returncode == 0, done.stderr
+    models, each = (
+        pd.read_csv(tmp_path / "tables" / f"{name}.csv") for name in ("models", "decisions")
+    )
+    models = models.set_index("model")
+    assert (models["decisions"] == len(each)).all()
+    assert 150 <= len(each) < 220
+    assert models["nll"]["builtin"] == pytest.approx(-np.log(each["p builtin"]).mean())
+    assert models["top1"]["regan"] == pytest.approx((each["engine_rank"] == 1).mean(), abs=0.03)
+    assert models["top1"]["builtin"] > models["top1"]["regan"]
+    assert np.isnan(models["top1"]["projection"])
+    assert "not defined" in (tmp_path / "report.html").read_text()
+    assert "regan was fitted to Stockfish 15.1 at depth 8" in " ".join(
+        json.loads(done.stdout)["cautions"]
+    )
+
+
+def test_predict_sets_the_likely_moves_beside_the_engines(tmp_path):
+    answer = predict_moves(out=tmp_path, moves="e4 e5 Bc4 Nc6 Qh5 Nf6", rating=1300, **QUICK)
+    first = answer.to_frame().iloc[0]
+    assert (first["move"], first["engine_rank"], first["value_cp"]) == ("Qxf7#", 1, 1000)
+    assert len(answer.to_frame()) == 43
+    assert answer.tables["plies"].query("played")["move"].tolist() == [
+        "e4",
+        "e5",
+        "Bc4",
+        "Nc6",
+        "Qh5",
+        "Nf6",
+    ]
+    mate = answer.tables["by_rating"].query("move == 'Qxf7#'")["probability"]
+    assert mate.iloc[0] < mate.iloc[-1]
+
+
+def test_predict_takes_a_game_of_a_file_and_one_forced_move():
+    answer = predict_moves(TOURNAMENT, game=2, ply=21, **QUICK)
+    assert f"Black, rated {tournament_games()[1][0]['BlackElo']}" in str(answer)
+    forced = predict_moves(fen="7k/8/6K1/8/8/8/8/7Q b - - 0 9", **QUICK).to_frame()
+    assert forced[["move", "probability"]].to_numpy().tolist() == [["Kg8", 1]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"games": TOURNAMENT, "game": 99}, "no game 99"),
+        ({"moves": "e4", "ply": 2}, "from 0 to 1"),
+        ({"fen": "R6k/8/6K1/8/8/8/8/8 b - - 0 1"}, "no legal move"),
+        ({"fen": "nrbkqbrn/pppppppp/8/8/8/8/PPPPPPPP/NRBKQBRN w KQkq - 0 1"}, "Chess960"),
+    ],
+)
+def test_mistakes_are_explained(arguments, message):
+    with pytest.raises(InputError, match=message):
+        predict_moves(**arguments)
+
+
+def test_games_without_a_decision_are_explained(tmp_path):
+    with pytest.raises(InputError, match=r"no decision to score.*a rating is missing"):
+        compare_moves(write_games(tmp_path / "unrated.pgn", [({}, ["e4"])]), **QUICK)
+
+
+def test_builtin_learns_from_training_players_alone(tmp_path):
+    path = write_games(tmp_path / "games.pgn", games := made_up_games(120))
+    with open_games(path) as library:
+        turns = turns_of(library.read("FROM games"), "training", np.random.default_rng(0))
+    movers = {
+        games[game][0]["Black" if ply % 2 else "White"]
+        for game, ply in zip(turns.game, turns.ply, strict=True)
+    }
+    assert set(map(part_of, movers)) == {"training"}
+    rounds = train_moves(path, tmp_path / "mine", rounds=2).to_frame()
+    assert rounds["validation_loss"].min() < np.log(turns.is_legal.sum(1)).mean() - 0.04
+    assert (
+        "of test players" in compare_moves(path, models=[tmp_path / "mine"], **QUICK)._page.subtitle
+    )
+
+
+@pytest.mark.parametrize("kind", ["regan", "blend"])
+def test_the_models_that_read_the_engine_can_be_trained(kind, crowd, tmp_path):
+    train_moves(crowd, tmp_path / kind, kind=kind, **QUICK)
+    answer = compare_moves(crowd, models=[tmp_path / kind], **QUICK)
+    assert answer.to_frame()["nll"][0] < 3
+    assert "was fitted to" not in str(answer)
+
+
+def test_the_reports_sample_has_one_game_a_player_and_is_even_by_rating(real_data):
+    with open_games(real_data / "lichess" / "rapid.pgn.zst") as library:
+        sample = sides.sampled_sides(library, "movelens", 0)
+    assert sample["player"].is_unique
+    assert sample["rating"].between(1000, 2699).all()
+    bands = sides.band_of((sample["rating"] + sample["opponent_rating"])[:400] / 2)
+    assert bands.value_counts().tolist() == [100] * 4
