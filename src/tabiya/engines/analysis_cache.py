@@ -10,9 +10,7 @@ from chess.engine import Cp, Mate, PovScore
 
 from tabiya.engines.query import Query
 from tabiya.engines.search import Line
-from tabiya.runtime.database import check_format, connected
-from tabiya.runtime.files import make_folder
-from tabiya.runtime.home import home_folder
+from tabiya.runtime.database import home_cache
 
 CACHE_FILE = "analysis.sqlite"
 CACHE_FORMAT = 1
@@ -37,10 +35,7 @@ class AnalysisCache:
     @classmethod
     @contextmanager
     def open(cls) -> Iterator[Self]:
-        path = make_folder(home_folder()) / CACHE_FILE
-        with connected(path, "analysis cache", "Remove it, or set TABIYA_HOME.") as database:
-            if not check_format(database, path, "analysis cache", CACHE_FORMAT):
-                database.executescript(_SCHEMA)
+        with home_cache(CACHE_FILE, "analysis cache", CACHE_FORMAT, _SCHEMA) as database:
             yield cls(database)
 
     def get(self, method_key: str, queries: Iterable[Query]) -> dict[Query, list[Line]]:

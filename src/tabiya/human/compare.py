@@ -55,7 +55,8 @@ def compare_moves(
     fitted = [*loaded.values(), *([load_regan()] if PROJECTION in names else [])]
     method = prepare_method(engine, depth)
     with open_games(Path(games), workers) as library, analyst(method, workers) as running:
-        is_met = any(library.fingerprint() in model.met for model in fitted)
+        fingerprint = library.fingerprint()
+        is_met = any(fingerprint in model.met for model in fitted)
         part, sides = part or ("test" if is_met else "all"), sampled_sides(library, protocol, seed)
         sides = sides[(sides["part"] == part) | (part == "all")][:decisions]
         found = examine(with_moves(library, sides), running, decisions)

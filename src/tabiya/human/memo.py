@@ -7,12 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from tabiya.human.turns import Floats, Turns
-from tabiya.runtime.database import check_format, connected
-from tabiya.runtime.files import make_folder
-from tabiya.runtime.home import home_folder
+from tabiya.runtime.database import home_cache
 
 MEMO_FILE, MEMO_FORMAT = "predictions.sqlite", 1
-_KIND = "prediction cache"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS predictions (key TEXT PRIMARY KEY, chances BLOB NOT NULL) WITHOUT ROWID;
@@ -24,10 +21,7 @@ COMMIT;
 def remembered(model_key: str, predict: Callable[[Turns], Floats], turns: Turns) -> Floats:
     """A turn is known by its start, its moves so far and the ratings."""
     keys, is_legal = [_key(model_key, turns, turn) for turn in range(len(turns))], turns.is_legal
-    path = make_folder(home_folder()) / MEMO_FILE
-    with connected(path, _KIND, "Remove it, or set TABIYA_HOME.") as database:
-        if not check_format(database, path, _KIND, MEMO_FORMAT):
-            database.executescript(_SCHEMA)
+    with home_cache(MEMO_FILE, "prediction cache", MEMO_FORMAT, _SCHEMA) as database:
         query = "SELECT key, chances FROM predictions WHERE key IN (SELECT value FROM json_each(?))"
         known = dict(database.execute(query, (json.dumps(keys),)).fetchall())
         if missing := [turn for turn, key in enumerate(keys) if key not in known]:

@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tabiya.runtime.errors import InputError, TabiyaError
+from tabiya.runtime.files import make_folder
+from tabiya.runtime.home import home_folder
 
 BUSY_TIMEOUT_S = 120  # A report reads in one transaction, during which a writer waits.
 
@@ -29,6 +31,16 @@ def connected(path: Path, kind: str, cure_for_damage: str) -> Iterator[sqlite3.C
             f"{path}: this is damaged, or is no {kind} ({error}). It was left untouched. "
             f"{cure_for_damage}"
         ) from error
+
+
+@contextmanager
+def home_cache(name: str, kind: str, newest: int, schema: str) -> Iterator[sqlite3.Connection]:
+    """Open a cache in the home folder, and give it its `schema` if it is new."""
+    path = make_folder(home_folder()) / name
+    with connected(path, kind, "Remove it, or set TABIYA_HOME.") as database:
+        if not check_format(database, path, kind, newest):
+            database.executescript(schema)
+        yield database
 
 
 def check_format(database: sqlite3.Connection, path: Path, kind: str, newest: int) -> int:
