@@ -21,6 +21,7 @@ from tabiya.rules.position import PAWN, QUEEN
 LEAD, SHARED = range(2)
 Features = Iterator[tuple[int, NDArray[Any]]]
 
+HURRY_S = (60, 120)  # Clocks are read fully under the first, and not at all over the second.
 _BOARD_TRAITS = {  # With the count that is large for each.
     traits.MEN + PAWN: 4,
     traits.MEN + QUEEN: 1,
@@ -107,9 +108,12 @@ def _evals(games: Timelines) -> Features:
 
 
 def _clocks(games: Timelines) -> Features:
+    """Clocks count only as time runs short. Earlier they help in bullet alone."""
     base, increment = games.time_controls[games.game].T
     left = np.array([earlier(games.clocks, games.ply, 1), games.clocks])  # Ours, and theirs.
-    yield SHARED, ~np.isnan(left.sum(0))
-    yield LEAD, np.log((left[0] + 1) / (left[1] + 1)).clip(-3, 3)
-    yield from _pair(*((left / (base + 10 * increment + 1)).clip(0, 1) - 1))
-    yield from _pair(*np.exp(-(left + 10 * increment) / 20))
+    spare = left + 10 * increment
+    hurry = np.interp(spare.min(0), HURRY_S, (1, 0))
+    yield SHARED, hurry
+    yield LEAD, hurry * np.log((left[0] + 1) / (left[1] + 1)).clip(-3, 3)
+    yield from _pair(*(hurry * ((left / (base + 10 * increment + 1)).clip(0, 1) - 1)))
+    yield from _pair(*(hurry * np.exp(-spare / 20)))

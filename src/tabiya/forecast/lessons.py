@@ -66,7 +66,7 @@ class Lessons:
 def judge_examples(batch: pa.RecordBatch, random: np.random.Generator) -> Examples:
     games = Timelines.of(batch)
     known = ~np.isnan(games.evals)
-    examples = games.glance.judge_inputs() | {"chance": win_chance(games.sign * games.evals)}
+    examples = games.glance.judge_inputs() | {"chance": win_chance(games.sign * games.scaled_evals)}
     return {name: values[known] for name, values in examples.items()}
 
 
@@ -149,7 +149,7 @@ def train_forecaster(lessons: Lessons, judge: bytes) -> tuple[bytes, list[Round]
     examples = partial(forecaster_examples, Model(judge))
     held = examples_of(partial(examples, None), validation.round(0), validation.random(0))
     model = seeded(partial(Forecaster, held["features"][0].size), lessons.run.seed)
-    schedule = Schedule(rounds, 3e-3, patience=max(rounds // 2, 3), weight_decay=0.1)
+    schedule = Schedule(rounds, 3e-3, patience=max(rounds // 2, 3), weight_decay=0.1, averaged=True)
     return _train("forecaster", model, partial(examples, model), training, held, schedule, lessons)
 
 

@@ -61,25 +61,26 @@ def fit(name: str, model: Learnable, course: Course, schedule: Schedule, run: Ru
     """Train `model`, and leave it on the CPU as it was in its best round on validation."""
     checkpoint, label = run.out / f"{name}.safetensors", f"Training {name}"
     device = choose_device(run.device)
-    both = nn.ModuleDict({"latest": model.to(device), "best": copy.deepcopy(model)})
+    copies = {kind: copy.deepcopy(model) for kind in ("mean", "best")}
+    models = nn.ModuleDict({"latest": model, **copies}).to(device)
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=schedule.weight_decay)
     identity = json.loads(json.dumps({**run.identity, **asdict(schedule), "seed": run.seed}))
     rounds: list[Round] = []
     if checkpoint.exists():
         rounds = _resumed(checkpoint, identity)
-        load_checkpoint(checkpoint, both, optimiser)
+        load_checkpoint(checkpoint, models, optimiser)
         note(f"{label}: going on after round {len(rounds)}.")
     with progress(label, schedule.rounds, "rounds", len(rounds)) as advance:
         while not schedule.is_over(rounds):
             with torch.random.fork_rng(devices=[]):  # A resumed run drops out the same units.
                 torch.default_generator.manual_seed(hashed(run.seed, "round", len(rounds)))
-                rounds.append(_round(model, optimiser, course, len(rounds), schedule.rate(rounds)))
+                rounds.append(_round(model, copies["mean"], optimiser, course, schedule, rounds))
             if rounds[-1].validation_loss == min(each.validation_loss for each in rounds):
-                both["best"].load_state_dict(model.state_dict())
+                copies["best"].load_state_dict(copies["mean"].state_dict())
             record = {"format": CHECKPOINT_FORMAT, "identity": identity, "rounds": rounds}
-            save_checkpoint(checkpoint, both, optimiser, json.dumps(record))
+            save_checkpoint(checkpoint, models, optimiser, json.dumps(record))
             advance(1)
-    model.load_state_dict(both["best"].state_dict())
+    model.load_state_dict(copies["best"].state_dict())
     model.cpu().eval()
     return rounds
 
@@ -99,8 +100,14 @@ def as_tensors(batch: Batch, device: torch.device | None = None) -> Tensors:
 
 
 def _round(
-    model: Learnable, optimiser: torch.optim.Optimizer, course: Course, number: int, rate: float
+    model: Learnable,
+    mean: Learnable,
+    optimiser: torch.optim.Optimizer,
+    course: Course,
+    schedule: Schedule,
+    rounds: list[Round],
 ) -> Round:
+    number, rate = len(rounds), schedule.rate(rounds)
     started, device, sums = time.monotonic(), next(model.parameters()).device, np.zeros(3)
     optimiser.param_groups[0]["lr"] = rate
     model.train()
@@ -111,7 +118,9 @@ def _round(
         nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
         optimiser.step()
         sums += _sums(losses.detach(), right)
-    loss, accuracy = measure(model, course.validation())
+    for kept, latest in zip(mean.parameters(), model.parameters(), strict=True):
+        kept.data.lerp_(latest.data, schedule.share_of(number))
+    loss, accuracy = measure(mean, course.validation())
     if not np.isfinite(loss):
         raise TabiyaError(f"Training diverged in round {number + 1}. Try another seed.")
     return Round(

@@ -24,6 +24,7 @@ class Schedule:
     first_rate: float
     patience: int  # Stop after so many rounds without a new best.
     weight_decay: float = 0.0
+    averaged: bool = False  # Keep the mean of the rounds' weights, which evens out their quirks.
     plateau: int = 0  # After each so many rounds without a new best, the rate falls by `step`.
     step: float = 0.7
     least_rate: float = 1e-6
@@ -33,6 +34,10 @@ class Schedule:
             return self.first_rate * (1 - len(rounds) / self.rounds)
         steps = sum(wait > 0 and wait % self.plateau == 0 for wait in _waits(rounds))
         return max(self.first_rate * self.step**steps, self.least_rate)
+
+    def share_of(self, number: int) -> float:
+        """Give the weight of the latest round in the mean. Later ones count for more."""
+        return 3 / (number + 3) if self.averaged else 1
 
     def is_over(self, rounds: Sequence[Round]) -> bool:
         return len(rounds) >= self.rounds or self.patience in _waits(rounds)
