@@ -16,7 +16,7 @@ import psutil
 
 from tabiya.games.manifest import Manifest
 from tabiya.games.sources import PACKERS
-from tabiya.runtime.executor import available_cores
+from tabiya.runtime.hardware import available_cores
 
 DATA = Path(os.environ.get("TABIYA_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 GAMES = DATA / "lichess" / "rapid-long.pgn.zst"

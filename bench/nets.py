@@ -24,8 +24,8 @@ from tabiya.nets.network import load_network
 from tabiya.nets.search import Evaluator, Method, Search
 from tabiya.nets.store import find_network
 from tabiya.runtime.errors import InputError
-from tabiya.runtime.executor import available_cores, local_executor
-from tabiya.runtime.hardware import hardware
+from tabiya.runtime.executor import process_pool
+from tabiya.runtime.hardware import available_cores, hardware
 from tabiya.zero.recipe import PRESETS
 from tabiya.zero.self_play import Spell, play_spell
 
@@ -128,12 +128,12 @@ def time_self_play() -> None:
         [()] * cores,
         [],
     )
-    with local_executor(cores) as pool:
+    with process_pool(cores) as pool:
         for number in range(WARM_ROUNDS + TIMED_ROUNDS):
             if number == WARM_ROUNDS:
                 harvests, started = [], time.perf_counter()
             spells = [replace(spell, seed=cores * number + n, going=g) for n, g in enumerate(going)]
-            harvests += pool.map(play_spell, spells)
+            harvests += pool.in_order(play_spell, spells)
             going = [each.going for each in harvests[-cores:]]
         seconds = time.perf_counter() - started
     games, evaluations = (

@@ -28,7 +28,7 @@ from tabiya.games.library import Library
 from tabiya.games.sources import PACKERS
 from tabiya.human.decisions import DEFAULT_DEPTH, examine, prepare_method
 from tabiya.human.sides import sampled_sides, with_moves
-from tabiya.runtime.executor import available_cores
+from tabiya.runtime.hardware import available_cores
 from tabiya.runtime.home import home_folder
 from tabiya.training.stream import GAMES_PER_ROUND
 

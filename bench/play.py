@@ -24,8 +24,8 @@ import chess.pgn
 import psutil
 
 from tabiya.engines.find import locate
-from tabiya.runtime.executor import available_cores
-from tabiya.runtime.hardware import hardware
+from tabiya.runtime.executor import process_pool
+from tabiya.runtime.hardware import available_cores, hardware
 from tabiya.study.design.spec_file import SpecFile, parse_spec
 from tabiya.study.runs.pgn import write_pgn
 from tabiya.study.runs.records import Records
@@ -63,7 +63,8 @@ def _self_play_spec(player: str, max_plies: int) -> str:
 
 def with_tabiya(work: Work, folder: Path) -> int:
     file = SpecFile(parse_spec(work.spec), work.spec, folder / "spec.toml")
-    play_study(file, prepare_players(file), folder, work.games, available_cores())
+    with process_pool(available_cores()) as pool:
+        play_study(file, prepare_players(file), folder, work.games, pool)
     with Records.open(folder) as records:
         write_pgn(records, folder)
     return _plies_in(folder / "games.pgn")

@@ -43,6 +43,14 @@ def records(folder):
         return [game._replace(finished_at="", seconds=0) for game in stored.games()]
 
 
+def games_in(folder):
+    """A run's games so far."""
+    if not (folder / "run.sqlite").exists():
+        return []
+    with Records.open(folder) as stored:
+        return list(stored.games())
+
+
 def pgn_games(folder):
     with (folder / "games.pgn").open(encoding="utf-8") as file:
         return list(iter(lambda: chess.pgn.read_game(file), None))

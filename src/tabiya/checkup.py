@@ -14,9 +14,9 @@ from tabiya.engines.uci import Engine
 from tabiya.nets.store import is_maia, known_networks
 from tabiya.runtime.answer import Answer
 from tabiya.runtime.errors import InputError
+from tabiya.runtime.extras import Extra, require
 from tabiya.runtime.hardware import hardware
-from tabiya.runtime.version import __version__
-from tabiya.training import require_torch
+from tabiya.runtime.version import edition
 
 _MATE_IN_ONE = "7k/8/6K1/8/8/8/8/R7 w - - 0 1"
 
@@ -55,9 +55,10 @@ class Checkup(Answer):
 
 def doctor() -> Checkup:
     """Look for what Tabiya needs, and try it."""
-    versions = f"{__version__}, with chess {chess.__version__} and SQLite {sqlite3.sqlite_version}"
+    versions = f"{edition()}, with chess {chess.__version__} and SQLite {sqlite3.sqlite_version}"
     machine = [Check("Tabiya", True, versions), Check("Machine", True, hardware())]
-    return Checkup([*machine, _stockfish(), _maia(), _pytorch()])
+    extras = [_extra("PyTorch", "train", "training"), _extra("Dask", "cluster", "clusters")]
+    return Checkup([*machine, _stockfish(), _maia(), *extras])
 
 
 def _maia() -> Check:
@@ -66,12 +67,12 @@ def _maia() -> Check:
     return Check("Maia", bool(names), detail, needed=False)
 
 
-def _pytorch() -> Check:
+def _extra(item: str, extra: Extra, purpose: str) -> Check:
     try:
-        require_torch()
+        require(extra)
     except InputError as error:
-        return Check("PyTorch", False, str(error), needed=False)
-    return Check("PyTorch", True, "installed, for training", needed=False)
+        return Check(item, False, str(error), needed=False)
+    return Check(item, True, f"installed, for {purpose}", needed=False)
 
 
 def _stockfish() -> Check:

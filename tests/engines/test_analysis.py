@@ -8,9 +8,11 @@ from chess.engine import Mate
 from tabiya import InputError, TabiyaError
 from tabiya.engines.analysis import Analyst, Method, analyst
 from tabiya.engines.analysis_cache import AnalysisCache
+from tabiya.engines.find import Program
 from tabiya.engines.limits import Limit
 from tabiya.engines.query import Query
 from tabiya.play.starts import Opening
+from tabiya.runtime.executor import Pool
 
 BOARDS = [
     Query.of(Opening.parse(moves=moves).board())
@@ -40,7 +42,7 @@ def test_nothing_is_analysed_twice_unless_the_method_differs(method, home):
         first = engine.analyse(boards)
     assert (first[0][0].move, first[0][0].score.white(), first[1]) == ("a8a1", Mate(-1), [])
     with AnalysisCache.open() as cache:
-        assert Analyst(method, cache, pool=None, workers=1).analyse(boards) == first
+        assert Analyst(method, cache, Pool(None, 1)).analyse(boards) == first
         assert not cache.get(Method.prepare("stockfish", 4, method.limit).key, boards)
 
 
@@ -78,7 +80,7 @@ def test_the_engine_knows_when_a_move_would_repeat_a_third_time(method, home):
 
 
 def test_an_engine_without_scores_is_named(fakes, home):
-    method = Method(tuple(fakes.command()), "Fake 1", "", {}, Limit(nodes=1))
+    method = Method(Program.of("fake", tuple(fakes.command()), "Fake 1"), {}, Limit(nodes=1))
     with pytest.raises(TabiyaError, match="Fake 1 failed 3 times"), analyst(method, 1) as engine:
         engine.analyse(BOARDS[:1])
 

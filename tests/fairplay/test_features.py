@@ -20,7 +20,7 @@ from tabiya.human.turns import picked
 def evidence(shared_home):
     with open_games(TOURNAMENT) as library, analyst(prepare_method("stockfish", 3), 1) as engine:
         decisions = examine(with_moves(library, list_sides(library, RATED)[:16]), engine)
-    return Evidence.of(decisions, People.load("builtin"))
+    return Evidence.of(decisions, People.load("builtin")).at_least(10)
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ from dataclasses import replace
 import chess
 import pytest
 
-from tabiya.play.engine_pool import EnginePool
+from tabiya.engines.running import EnginePool
 from tabiya.play.players import prepare_player
 from tabiya.play.referee import play
 from tabiya.play.settings import PlayerSpec, Rules

@@ -8,10 +8,9 @@ import time
 
 import psutil
 import pytest
-from helpers import TABIYA, is_alive, wait_until, write_spec
+from helpers import TABIYA, games_in, is_alive, wait_until, write_spec
 
 import tabiya
-from tabiya.study.runs.records import Records
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -41,13 +40,6 @@ def launch(tmp_path):
         with process:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
-
-
-def games_in(folder):
-    if not (folder / "run.sqlite").exists():
-        return []
-    with Records.open(folder) as records:
-        return list(records.games())
 
 
 def hears_ctrl_c():

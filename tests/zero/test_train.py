@@ -107,7 +107,7 @@ def test_mistakes_are_refused(options, cause, trained):
 
 
 def test_without_pytorch_it_says_how_to_get_it(tmp_path, monkeypatch):
-    monkeypatch.setattr("tabiya.training.find_spec", lambda name: None)
+    monkeypatch.setattr("tabiya.runtime.extras.find_spec", lambda name: None)
     with pytest.raises(tabiya.InputError, match="pip install torch"):
         tabiya.train_zero(tmp_path)
 

@@ -27,6 +27,9 @@ def option(name: str, metavar: str, description: str, **settings: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=description, **settings)
 
 
+Cluster = Annotated[
+    str | None, option("--cluster", "ADDRESS", "Of a Dask scheduler, whose workers do the work.")
+]
 Seed = Annotated[int, option("--seed", "N", "All randomness comes from it.", min=0)]
 Device = Annotated[str | None, option("--device", "NAME", "Default: a GPU, or cpu.")]
 Rounds = Annotated[int | None, option("--rounds", "N", "At most. Each ends with a validation.")]

@@ -7,6 +7,7 @@ import typer
 
 import tabiya
 from tabiya.cli.common import (
+    Cluster,
     Depth,
     Engine,
     GameNumber,
@@ -49,6 +50,7 @@ def screen(
     engine: Engine = "stockfish",
     depth: CalibratedDepth = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Rank a tournament's players by evidence, corrected for how many there are."""
@@ -63,6 +65,7 @@ def screen(
         engine=engine_command(engine),
         depth=depth,
         workers=workers,
+        cluster=cluster,
     )
     show(answer, json)
 
@@ -117,6 +120,7 @@ def calibrate(
     depth: CalibratedDepth = None,
     seed: Seed = 0,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Build a calibration from your own games and engine. Run it again to resume."""
@@ -134,6 +138,7 @@ def calibrate(
         depth=depth,
         seed=seed,
         workers=workers,
+        cluster=cluster,
     )
     show(answer, json)
 
@@ -156,6 +161,7 @@ def benchmark(
     ] = None,
     seed: Seed = 0,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Plant engine moves in real games, and measure what finds them. Run it again to resume."""
@@ -172,5 +178,6 @@ def benchmark(
         other_engine=other_engine and engine_command(other_engine),
         seed=seed,
         workers=workers,
+        cluster=cluster,
     )
     show(answer, json)

@@ -7,6 +7,7 @@ import typer
 
 import tabiya
 from tabiya.cli.common import (
+    Cluster,
     Device,
     Fen,
     Json,
@@ -52,6 +53,7 @@ def predict(
     depth: Annotated[int, option("--depth", "N", "Of that engine's search.")] = 10,
     model: Annotated[Path | None, option("--model", "DIR", "Default: the shipped one.")] = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Give the chances of a win, a draw and a loss after every ply."""
@@ -68,6 +70,7 @@ def predict(
         depth=depth,
         model=model,
         workers=workers,
+        cluster=cluster,
     )
     show(answer, json)
 

@@ -9,14 +9,23 @@ from typing import Annotated, Any, Literal
 import typer
 
 import tabiya
-from tabiya.cli.common import Json, OptionalOut, comma_parted, command_group, option, show
+from tabiya.cli.common import (
+    Cluster,
+    Games,
+    Json,
+    OptionalOut,
+    Seed,
+    comma_parted,
+    command_group,
+    option,
+    show,
+)
 from tabiya.games.filters import SPEEDS, Bots, GameFilter, Site
 
 app = command_group("Import, download, query and export people's games.")
 
 
 _DAY = {"formats": ["%Y-%m-%d", "%Y.%m.%d"]}
-Games = Annotated[Path, typer.Argument(metavar="GAMES", help="A library or a PGN file.")]
 Threads = Annotated[int | None, option("--workers", "N", "Default: all cores, up to 8.", min=1)]
 MinRating = Annotated[int | None, option("--min-rating", "ELO", "For both players.", min=0)]
 MaxRating = Annotated[int | None, option("--max-rating", "ELO", "For both players.", min=0)]
@@ -37,7 +46,6 @@ Players = Annotated[
     list[str] | None, option("--player", "NAME", "With either colour. Repeat it for several.")
 ]
 Sample = Annotated[float, option("--sample", "SHARE", "Keep each game with this chance.")]
-Seed = Annotated[int, option("--seed", "N", "Decides the sample.")]
 Limit = Annotated[int | None, option("--limit", "N", "Stop once this many have passed.", min=1)]
 
 
@@ -75,6 +83,7 @@ def import_(
     seed: Seed = 0,
     limit: Limit = None,
     workers: Threads = None,
+    cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
     """Add PGN games to a library, checking every move.
@@ -83,7 +92,7 @@ def import_(
     in words. Running it again adds nothing twice, and goes on after a kill.
     """
     keep = _filter_from(locals())
-    show(tabiya.import_games(files, into, keep=keep, workers=workers), as_json)
+    show(tabiya.import_games(files, into, keep=keep, workers=workers, cluster=cluster), as_json)
 
 
 @app.command()

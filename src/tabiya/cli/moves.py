@@ -6,6 +6,7 @@ import typer
 
 import tabiya
 from tabiya.cli.common import (
+    Cluster,
     Depth,
     Device,
     Engine,
@@ -87,6 +88,7 @@ def compare(
     depth: Depth = 8,
     seed: Seed = 0,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Score models on the same decisions, overall and by rating."""
@@ -101,6 +103,7 @@ def compare(
         depth=depth,
         seed=seed,
         workers=workers,
+        cluster=cluster,
     )
     show(answer, json)
 
@@ -121,6 +124,7 @@ def train(
     seed: Seed = 0,
     device: Device = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Train a model on the training players' moves. Run it again to resume."""
@@ -137,5 +141,6 @@ def train(
         seed=seed,
         device=device,
         workers=workers,
+        cluster=cluster,
     )
     show(answer, json)

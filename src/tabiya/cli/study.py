@@ -7,6 +7,7 @@ import typer
 
 import tabiya
 from tabiya.cli.common import (
+    Cluster,
     Json,
     OptionalOut,
     Out,
@@ -112,12 +113,18 @@ def run(
     out: Out,
     games_per_cell: Size = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     protocol: Protocol = None,
     json: Json = False,
 ) -> None:
     """Play a study and write its report. Run it again to resume, or larger to extend."""
     answer = tabiya.run_study(
-        spec, out, games_per_cell=games_per_cell, workers=workers, protocol=protocol
+        spec,
+        out,
+        games_per_cell=games_per_cell,
+        workers=workers,
+        cluster=cluster,
+        protocol=protocol,
     )
     show(answer, json)
 
@@ -141,6 +148,7 @@ def match(
     chess960: Annotated[bool, typer.Option("--chess960", help="Play Chess960.")] = False,
     seed: Annotated[int, option("--seed", "N", "Orders the book.")] = 0,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Play a match or a round robin, without writing a spec."""
@@ -159,6 +167,7 @@ def match(
         chess960=chess960,
         seed=seed,
         workers=workers,
+        cluster=cluster,
     )
     show(answer, json)
 
@@ -176,6 +185,7 @@ def even(
     nodes: Nodes = None,
     seed: Annotated[int, option("--seed", "N", "Fixes the games.")] = 0,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Find the odds that make two players even, and confirm them in new games."""
@@ -189,6 +199,7 @@ def even(
         nodes=nodes,
         seed=seed,
         workers=workers,
+        cluster=cluster,
     )
     show(answer, json)
 
@@ -208,11 +219,12 @@ def complexity(
     positions: Annotated[int | None, option("--positions", "N", "For each start.")] = None,
     nodes: Nodes = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Measure how much precision each start demands."""
     answer = tabiya.measure_complexity(
-        source, out, positions=positions, nodes=nodes, workers=workers
+        source, out, positions=positions, nodes=nodes, workers=workers, cluster=cluster
     )
     show(answer, json)
 

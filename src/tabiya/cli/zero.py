@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 import tabiya
-from tabiya.cli.common import Device, Json, Out, Workers, command_group, option, show
+from tabiya.cli.common import Cluster, Device, Json, Out, Workers, command_group, option, show
 
 app = command_group("Train a network by self-play, from nothing but the rules.")
 
@@ -29,6 +29,7 @@ def train(
     match_games: Annotated[int, option("--match-games", "N", _MATCH_SIZE)] = 20,
     device: Device = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Train and measure a network. Run it again to resume, or longer to go on."""
@@ -43,6 +44,7 @@ def train(
         match_games=match_games,
         device=device,
         workers=workers,
+        cluster=cluster,
     )
     show(answer, json)
 
@@ -53,7 +55,13 @@ def report(
     games: Annotated[int, option("--games", "N", _MATCH_SIZE)] = 20,
     simulations: Annotated[int, option("--simulations", "N", "For each move.")] = 16,
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Measure a stopped run's checkpoints, and write its report again."""
-    show(tabiya.report_zero(run, games=games, simulations=simulations, workers=workers), json)
+    show(
+        tabiya.report_zero(
+            run, games=games, simulations=simulations, workers=workers, cluster=cluster
+        ),
+        json,
+    )

@@ -4,9 +4,7 @@ The engine forgets everything before each position. So with a limit of nodes or 
 depends on neither the order of the work nor the number of workers.
 """
 
-import atexit
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,14 +13,15 @@ from pathlib import Path
 import chess
 
 from tabiya.engines.analysis_cache import AnalysisCache
-from tabiya.engines.find import fingerprint, locate
+from tabiya.engines.find import Program, locate
 from tabiya.engines.limits import Limit
 from tabiya.engines.process import EngineError
 from tabiya.engines.query import Query
+from tabiya.engines.running import worker_engines
 from tabiya.engines.search import Line
 from tabiya.engines.uci import Engine
 from tabiya.runtime.errors import InputError, TabiyaError
-from tabiya.runtime.executor import as_finished, available_cores, local_executor
+from tabiya.runtime.executor import Pool, open_pool
 
 ATTEMPTS = 3
 MAX_DEPTH = 30
@@ -35,9 +34,7 @@ CHEAP_DEPTH = 10  # Each further ply halves the batch, so that a kill loses only
 class Method:
     """An engine and its checked settings: all that decides an analysis but the position."""
 
-    command: tuple[str, ...]
-    engine_name: str
-    fingerprint: str
+    program: Program
     options: dict[str, str]
     limit: Limit
 
@@ -61,7 +58,14 @@ class Method:
         except EngineError as error:
             raise InputError(f"{command[0]} does not work as a UCI engine: it {error}") from error
         options = {option.name: option.text_for(value) for option, value in checked.items()}
-        return Method(command, running.name, fingerprint(command), options, limit)
+        return Method(Program.of(engine, command, running.name), options, limit)
+
+    @property
+    def engine_name(self) -> str:
+        return self.program.engine_name
+
+    def __str__(self) -> str:
+        return f"{self.engine_name} at depth {self.limit.depth}"
 
     def probe(self, depth: int) -> "Method":
         """Give the same engine's quick look at the best line alone."""
@@ -71,16 +75,17 @@ class Method:
     def key(self) -> str:
         """Where the engine lies makes no difference."""
         settings = " ".join(f"{name}={text}" for name, text in sorted(self.options.items()))
-        return f"{self.engine_name} {self.fingerprint} {settings} {self.limit.go_command()}"
+        go = self.limit.go_command()
+        return f"{self.engine_name} {self.program.fingerprint} {settings} {go}"
 
 
 class Analyst:
-    def __init__(self, method: Method, cache: AnalysisCache, pool: Executor, workers: int) -> None:
-        self.method, self._cache, self._pool, self._workers = method, cache, pool, workers
+    def __init__(self, method: Method, cache: AnalysisCache, pool: Pool) -> None:
+        self.method, self._cache, self._pool = method, cache, pool
 
     def using(self, method: Method) -> "Analyst":
         """Share the workers and the cache with another method."""
-        return Analyst(method, self._cache, self._pool, self._workers)
+        return Analyst(method, self._cache, self._pool)
 
     def analyse(
         self, queries: Sequence[Query], advance: Callable[[int], None] = lambda count: None
@@ -90,7 +95,7 @@ class Analyst:
         missing = [query for query in dict.fromkeys(queries) if query not in known]
         advance(len(queries) - len(missing))
         work = partial(analyse_batch, self.method)
-        for finished in as_finished(self._pool, work, self._batches(missing), 2 * self._workers):
+        for finished in self._pool.as_finished(work, self._batches(missing)):
             found = {query: lines for batch in finished for query, lines in batch.items()}
             self._cache.add(self.method.key, found)
             known |= found
@@ -102,20 +107,25 @@ class Analyst:
         depth = self.method.limit.depth or CHEAP_DEPTH + 4
         most = MOST_PER_BATCH >> max(depth - CHEAP_DEPTH, 0)
         while queries:
-            size = max(1, min(most, len(queries) // (BATCHES_PER_WORKER * self._workers)))
+            size = max(1, min(most, len(queries) // (BATCHES_PER_WORKER * self._pool.size)))
             yield queries[:size]
             queries = queries[size:]
 
 
 @contextmanager
-def analyst(method: Method, workers: int | None = None) -> Iterator[Analyst]:
-    """Open the cache and start workers. Each batch is in the cache as soon as it is finished."""
-    workers = workers or available_cores()
-    with AnalysisCache.open() as cache, local_executor(workers) as pool:
-        yield Analyst(method, cache, pool, workers)
+def analyst(
+    method: Method,
+    workers: int | None = None,
+    cluster: str | None = None,
+    other: Method | None = None,
+) -> Iterator[Analyst]:
+    """Open the cache and start workers, which may also be asked for an `other` engine's analysis.
 
-
-_worker_engines: dict[tuple[str, ...], Engine] = {}
+    Each batch is in the cache as soon as it is finished.
+    """
+    needs = [each.program for each in (method, other) if each]
+    with AnalysisCache.open() as cache, open_pool(workers, cluster, needs) as pool:
+        yield Analyst(method, cache, pool)
 
 
 def analyse_batch(method: Method, queries: Sequence[Query]) -> dict[Query, list[Line]]:
@@ -131,7 +141,7 @@ def _analyse(method: Method, query: Query) -> list[Line]:
     go = limit.go_command() + query.restriction
     for _ in range(ATTEMPTS):
         try:
-            engine = _running_engine(method.command)
+            engine = worker_engines().get(method.program.command, method.program.fingerprint)
             engine.new_game(method.options)
             search = engine.search(f"fen {query.position}", board.turn, go, limit.patience_s())
             lines = search.lines(wanted)
@@ -151,10 +161,3 @@ def _is_allowed(name: str | None, board: chess.Board, only: str) -> bool:
         return name == only if only else board.is_legal(chess.Move.from_uci(name or ""))
     except ValueError:
         return False
-
-
-def _running_engine(command: tuple[str, ...]) -> Engine:
-    if command not in _worker_engines or _worker_engines[command].process.closed:
-        _worker_engines[command] = Engine(command)
-        atexit.register(_worker_engines[command].process.close)
-    return _worker_engines[command]

@@ -3,7 +3,10 @@
 import os
 import shutil
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import existing_file, sha256_of
@@ -34,6 +37,42 @@ def fingerprint(command: Sequence[str], networks: Iterable[Path] = ()) -> str:
     program, *arguments = command
     scripts = [path for argument in arguments if (path := existing_file(argument))]
     return "+".join(sha256_of(path) for path in [Path(program), *scripts[:1], *networks])
+
+
+@dataclass(frozen=True)
+class Program:
+    """An engine that a worker must have too. It looks for its own under the name that was given."""
+
+    given: str | Sequence[str]
+    command: tuple[str, ...]
+    files: list[str]  # Those words of the command that are paths.
+    engine_name: str
+    fingerprint: str
+
+    @classmethod
+    def of(cls, given: str | Sequence[str], command: tuple[str, ...], engine_name: str) -> Self:
+        return cls(
+            given, command, list(filter(existing_file, command)), engine_name, fingerprint(command)
+        )
+
+    def meet(self, scratch: Path) -> dict[str, str]:
+        own = self._found()
+        if (digest := fingerprint(own)) != self.fingerprint:
+            raise InputError(
+                f"its engine {' '.join(own)} is not the same file as {self.engine_name} here "
+                f"(SHA-256 {digest}, against {self.fingerprint})."
+            )
+        return {
+            theirs: mine
+            for theirs, mine in zip(self.command, own, strict=True)
+            if theirs in self.files
+        }
+
+    def _found(self) -> tuple[str, ...]:
+        for engine in (self.given, self.command, [Path(self.command[0]).name, *self.command[1:]]):
+            with suppress(InputError):
+                return locate(engine)
+        raise InputError(f"it lacks {self.engine_name}, which is {self.command[0]} here.")
 
 
 def _program(name: str, folder: Path) -> str:

@@ -66,11 +66,11 @@ def planted_fields(
     The first row is for clean fields, and counts a flag on anyone. The fields share their players,
     so the rates are only as sure as that number of players makes them.
     """
-    players, random = honest["player"].unique(), np.random.default_rng(seed)
+    clean, rows = _by_player(honest, reference), []
+    players, random = clean.index.to_numpy(), np.random.default_rng(seed)
     fields = [
         random.choice(players, min(FIELD, len(players)), replace=False) for _ in range(TRIALS)
     ]
-    clean, rows = _by_player(honest, reference), []
     for (strategy, level), games in {("none", 0.0): honest, **helped}.items():
         changed, flags = _by_player(games, reference), 0
         for field in fields:

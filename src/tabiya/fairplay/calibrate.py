@@ -16,7 +16,7 @@ from tabiya.fairplay.roster import Roster
 from tabiya.fairplay.sample import Sample
 from tabiya.fairplay.setup import Setup
 from tabiya.games.library import open_games
-from tabiya.human.sides import Protocol
+from tabiya.human.sides import Protocol, left_out
 from tabiya.report.page import Finding, Page, Section
 from tabiya.report.result import Report
 from tabiya.runtime.errors import check_choice, check_count
@@ -41,6 +41,7 @@ def calibrate_screen(
     depth: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> Report:
     """Make a `sample` of games, and the latest games of some `regulars`, the reference of a screen.
 
@@ -53,10 +54,13 @@ def calibrate_screen(
         check_count(name, value)
     setup, folder = Setup.prepare(engine, depth, model, scorer), make_folder(Path(out))
     scoring, name = setup.calibration.scorer, Path(games).name
-    with open_games(Path(games), workers) as library, analyst(setup.method, workers) as running:
+    with (
+        open_games(Path(games), workers) as library,
+        analyst(setup.method, workers, cluster) as running,
+    ):
         drawn, cautions = (
             Sample.draw(library, protocol, Roster.read(ratings), sample, regulars, seed),
-            library.omissions(),
+            library.omissions() + (left_out(library) if ratings is None else []),
         )
         part = part or (
             "calibration" if library.fingerprint() in setup.people.blended.met else "all"

@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from tabiya.engines.analysis import Method
-from tabiya.fairplay.evidence import Choices, Evidence
+from tabiya.fairplay.evidence import LEAST_DECISIONS, Evidence
 from tabiya.fairplay.features import decision_features, game_features
 from tabiya.fairplay.norms import Norms
 from tabiya.fairplay.reference import LEAST_REGULARS, Reference
@@ -37,11 +37,11 @@ class Scorer:
     games: Trees
     decisions: Trees
 
-    def score(self, evidence: Evidence, choices: Choices | None = None) -> pd.DataFrame:
-        """Give each side's features and `margin`, with its player and game."""
-        features = game_features(
-            decision_features(evidence, choices or evidence.played, self.norms), self.norms
-        )
+    def score(self, evidence: Evidence) -> pd.DataFrame:
+        """Give the player, game, features and `margin` of each side with enough decisions."""
+        evidence = evidence.at_least(LEAST_DECISIONS)
+        moves = decision_features(evidence, evidence.played, self.norms)
+        features = game_features(moves, self.norms)
         about = evidence.sides[["player", "game", "speed", "site"]]
         return features.assign(margin=self.games(features) if len(features) else []).join(about)
 

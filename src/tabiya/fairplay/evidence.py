@@ -16,7 +16,8 @@ from tabiya.human.registry import load_model
 from tabiya.human.turns import Floats, Indices
 from tabiya.runtime.errors import InputError
 
-LEAST_DECISIONS = 10  # For one side of a game to get a score.
+# For one side of a game to get a score. Help ends many games soon, so it is low.
+LEAST_DECISIONS = 5
 
 
 class People(NamedTuple):
@@ -54,17 +55,18 @@ class Evidence:
     blend: Floats
 
     @classmethod
-    def of(cls, decisions: Decisions, people: People, least: int = LEAST_DECISIONS) -> Self:
-        """Keep the sides that have at least so many decisions."""
-        side = decisions.turns.game
-        kept = decisions[np.bincount(side)[side] >= least]
-        return cls(kept, people.alone(kept.turns), people.blended(kept.turns))
+    def of(cls, decisions: Decisions, people: People) -> Self:
+        return cls(decisions, people.alone(decisions.turns), people.blended(decisions.turns))
 
     def __len__(self) -> int:
         return len(self.decisions)
 
     def __getitem__(self, rows: Any) -> Self:
         return type(self)(self.decisions[rows], self.human[rows], self.blend[rows])
+
+    def at_least(self, decisions: int) -> Self:
+        """Keep the sides that have so many."""
+        return self[self.counts >= decisions]
 
     @property
     def side(self) -> Indices:

@@ -8,11 +8,13 @@ from tabiya.fairplay.reference import Reference
 
 FLAG_Q = 0.05
 LEAST_FIELD = 4
+LEAST_IN_ALL = 10  # Decisions, for a player to get a score.
 MOST_EXCESS = 1.0  # Standard deviations a game. More is not put down to speed or ratings.
 
 
 def mean_scores(games: pd.DataFrame) -> pd.DataFrame:
-    return games.groupby("player")["score"].agg(["mean", "size"])
+    own = games.groupby("player")
+    return own["score"].agg(["mean", "size"])[own["decisions"].sum() >= LEAST_IN_ALL]
 
 
 def rank_players(own: pd.DataFrame, reference: Reference) -> tuple[pd.DataFrame, float]:

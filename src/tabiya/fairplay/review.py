@@ -71,8 +71,8 @@ def review_game(
         cautions = [f"This is the first of {len(library):,} games. Choose another with --game."] * (
             len(library) > 1 and not game
         )
-    evidence, scorer = Evidence.of(decisions, setup.people, least=1), setup.calibration.scorer
-    scored = setup.score_games(Evidence.of(decisions, setup.people))
+    evidence, scorer = Evidence.of(decisions, setup.people), setup.calibration.scorer
+    scored = setup.score_games(evidence)
     examined, shown = (
         decisions.side_frame(),
         dict.fromkeys(("rating", "opponent_rating") * anonymise, -2),

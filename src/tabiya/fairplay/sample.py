@@ -6,7 +6,7 @@ from typing import get_args
 import pandas as pd
 
 from tabiya.engines.analysis import Analyst
-from tabiya.fairplay.evidence import Evidence, People
+from tabiya.fairplay.evidence import LEAST_DECISIONS, Evidence, People
 from tabiya.fairplay.roster import Roster
 from tabiya.games.library import HAS_BOT, ORDINARY, Library
 from tabiya.human.decisions import examine
@@ -59,6 +59,7 @@ class Sample:
     ) -> Evidence:
         note(f"The {what}:")
         evidence = Evidence.of(examine(with_moves(self.library, sides), analyst), people)
+        evidence = evidence.at_least(LEAST_DECISIONS)
         if len(evidence.sides) < least:
             raise InputError(
                 f"The {what} have {len(evidence.sides)} games with enough decisions, and {least} "

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tabiya.engines.analysis import analyst
 from tabiya.fairplay.evidence import LEAST_DECISIONS, Evidence
-from tabiya.fairplay.field import mean_scores, rank_players
+from tabiya.fairplay.field import LEAST_IN_ALL, mean_scores, rank_players
 from tabiya.fairplay.glossary import Z_SCORES
 from tabiya.fairplay.roster import Roster
 from tabiya.fairplay.screen_page import screen_page
@@ -17,9 +17,9 @@ from tabiya.fairplay.setup import Setup
 from tabiya.games.library import ORDINARY, Library, open_games
 from tabiya.human.decisions import examine
 from tabiya.human.registry import load_regan
-from tabiya.human.sides import list_sides, with_moves
+from tabiya.human.sides import MOST_CANDIDATES, list_sides, with_moves
 from tabiya.report.result import Report
-from tabiya.runtime.errors import InputError, check_count
+from tabiya.runtime.errors import InputError, check_count, errors_at
 from tabiya.runtime.files import PathName
 from tabiya.runtime.words import counted
 from tabiya.stats.intervals import with_interval
@@ -27,6 +27,7 @@ from tabiya.stats.intervals import with_interval
 MOST_GAMES = 20_000
 NOTABLE_EXCESS = 0.25  # In standard deviations of a game's score.
 SHOWN_Z = Z_SCORES[:5]
+_TOO_FEW = f"too few decisions: {LEAST_IN_ALL} are needed, in games with {LEAST_DECISIONS} or more"
 _PLAYER_COLUMNS = [
     "player",
     "games",
@@ -53,6 +54,7 @@ def screen_games(
     engine: str | Sequence[str] = "stockfish",
     depth: int | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> Report:
     """Screen every player, or only `player`. The result is a screen, and never a verdict.
 
@@ -61,45 +63,27 @@ def screen_games(
     check_count("workers", workers)
     roster = Roster.read(ratings)
     setup = Setup.prepare(engine, depth, model, calibration)
-    with open_games(Path(games), workers) as library, analyst(setup.method, workers) as running:
-        if len(library) > MOST_GAMES:
-            raise InputError(
-                f"{games} has {len(library):,} games, and a screen takes up to {MOST_GAMES:,}. "
-                "Choose some with `tabiya games export`."
-            )
-        skipped, cautions = _skipped(library), library.omissions()
-        listed = list_sides(library, ORDINARY)
-        distinct = roster.applied(listed)
-        everyone = sides = distinct.dropna(subset="player")
+    with open_games(Path(games), workers) as library, errors_at(games):
+        skipped = _skipped(library)
+        sides, cautions = _field(library, roster, player, anonymise)
         if player is not None:  # The opponents are analysed too, as the field to measure from.
-            player = _spelling(everyone, roster, player, anonymise)
-            sides = everyone[(everyone["player"] == player) | (everyone["opponent"] == player)]
+            player = _spelling(sides, roster, player, anonymise)
+            sides = sides[(sides["player"] == player) | (sides["opponent"] == player)]
         if sides.empty:
             reason = f" The first was skipped: {skipped['reason'].iloc[0]}." if len(skipped) else ""
-            raise InputError(
-                f"{games}: there is no game of standard chess by a named player.{reason}"
-            )
-        decisions = examine(with_moves(library, sides.dropna(subset="rating")), running)
-    evidence = Evidence.of(decisions, setup.people)
-    scored, examined = setup.score_games(evidence), decisions.side_frame()
+            raise InputError(f"there is no game of standard chess by a named player.{reason}")
+        rated = with_moves(library, sides.dropna(subset="rating"))
+    with analyst(setup.method, workers, cluster) as running:
+        evidence = Evidence.of(examine(rated, running), setup.people)
+    scored, examined = setup.score_games(evidence), evidence.decisions.side_frame()
     ranking, excess = rank_players(mean_scores(scored), setup.calibration.reference)
-    tables = {
-        "players": _players(
-            sides, examined, ranking, _descriptions(evidence, scored, setup), setup
-        ),
-        "games": _games(examined, scored),
-        "skipped": skipped,
-    }
+    descriptions = _descriptions(evidence, scored, setup).reindex(ranking.index)
+    players = _players(sides, examined, ranking, descriptions, setup)
+    tables = {"players": players, "games": _games(examined, scored)}
     if player is not None:
-        tables |= {
-            name: tables[name][tables[name]["player"] == player] for name in ("players", "games")
-        }
+        tables = {name: table[table["player"] == player] for name, table in tables.items()}
         tables["players"] = tables["players"].assign(q_value=tables["players"]["p_value"])
-    if copies := listed["game"].drop(distinct.index).nunique():
-        cautions.append(f"{counted(copies, 'game')} came twice, move for move, and counted once.")
-    if unnamed := len(distinct) - len(everyone):
-        cautions.append(f"{counted(unnamed, 'side')} without a real name had to be left out.")
-    cautions += setup.cautions(examined) + roster.doubts(everyone["player"], not anonymise)
+    cautions += setup.cautions(examined)
     if unread := skipped["game"].count():
         cautions.append(f"{counted(unread, 'game')} skipped: Chess960, odds or a set-up position.")
     if excess >= NOTABLE_EXCESS:
@@ -109,9 +93,28 @@ def screen_games(
             "rating pool does that, so players are measured from the field's middle. Help that "
             "most of a field shares would be missed."
         )
-    tables = _anonymous(tables) if anonymise else tables
+    tables = (_anonymous(tables) if anonymise else tables) | {"skipped": skipped}
     page = screen_page("" if anonymise else Path(games).name, tables, setup.facts(), cautions)
     return Report.write(page, tables, out, ["players", "skipped"])
+
+
+def _field(
+    library: Library, roster: Roster, player: str | None, anonymise: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """List the sides of named players, with cautions on what that leaves out."""
+    if len(library) > (most := MOST_CANDIDATES if player else MOST_GAMES):
+        raise InputError(
+            f"it has {len(library):,} games, and this screen takes up to {most:,}. "
+            "Choose some with `tabiya games export`."
+        )
+    listed, cautions = list_sides(library, ORDINARY), library.omissions()
+    distinct = roster.applied(listed)
+    named = distinct.dropna(subset="player")
+    if copies := listed["game"].drop(distinct.index).nunique():
+        cautions.append(f"{counted(copies, 'game')} came twice, move for move, and counted once.")
+    if unnamed := len(distinct) - len(named):
+        cautions.append(f"{counted(unnamed, 'side')} without a real name had to be left out.")
+    return named, cautions + roster.doubts(named["player"], not anonymise)
 
 
 def _spelling(sides: pd.DataFrame, roster: Roster, player: str, anonymise: bool) -> str:
@@ -119,7 +122,7 @@ def _spelling(sides: pd.DataFrame, roster: Roster, player: str, anonymise: bool)
     if (name := roster.identify([*names, player])[player]) not in names:
         near = [] if anonymise else get_close_matches(player, names, 3)
         raise InputError(
-            f'No game here is by "{player}".' + f" Did you mean {' or '.join(near)}?" * bool(near)
+            f'no game here is by "{player}".' + f" Did you mean {' or '.join(near)}?" * bool(near)
         )
     return name
 
@@ -171,7 +174,7 @@ def _players(
     low, high = setup.calibration.reference.ratings
     notes = {
         "no rating: supply one with --ratings": players["rating"].isna(),
-        f"too few decisions: no game has {LEAST_DECISIONS}": players["score"].isna(),
+        _TOO_FEW: players["score"].isna(),
         f"rated outside the calibration's {low:.0f} to {high:.0f}": ~players["rating"].between(
             low, high
         ),
@@ -192,7 +195,7 @@ def _anonymous(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """Players go by their rank, and ratings are rounded, as a crosstable would give them away."""
     players, games = (tables[name].round({"rating": -2}) for name in ("players", "games"))
     labels = {name: f"Player {rank}" for rank, name in enumerate(players["player"], 1)}
-    return tables | {
+    return {
         "players": players.assign(player=players["player"].map(labels)),
         "games": games.assign(**{role: games[role].map(labels) for role in ("player", "opponent")}),
     }

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -24,7 +23,7 @@ from tabiya.games.tags import time_control_of
 from tabiya.games.typed import open_given
 from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_count
-from tabiya.runtime.executor import available_cores, in_order
+from tabiya.runtime.executor import open_pool, thread_pool
 from tabiya.runtime.files import PathName, make_folder, replacing
 from tabiya.runtime.progress import progress
 
@@ -56,6 +55,7 @@ def forecast_games(
     depth: int = DEFAULT_DEPTH,
     model: PathName | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> Forecasts:
     """Give the chances of each result after every ply of `games`, or of typed `moves`.
 
@@ -64,6 +64,8 @@ def forecast_games(
     """
     for name, value, most in (("workers", workers, None), ("depth", depth, MAX_DEPTH)):
         check_count(name, value, most)
+    if cluster and not engine:
+        raise InputError("A cluster serves the engine alone. Add --engine, or leave --cluster out.")
     loaded, changes = load_model(model), _changes(white_elo, black_elo, time_control, use_evals)
     method = engine and Method.prepare(engine, 1, Limit(depth=depth))
     with open_given(games, moves, fen) as library, ExitStack() as stack:
@@ -90,7 +92,9 @@ def forecast_games(
         write = stack.enter_context(_plies_writer(out))
         parts: list[Forecast] = []
         advance = stack.enter_context(progress("Forecasting", len(library) - len(unfit), "games"))
-        for part in _forecasts(library, f"{query} WHERE {where}", loaded, method or None, workers):
+        for part in _forecasts(
+            library, f"{query} WHERE {where}", loaded, method or None, workers, cluster
+        ):
             write(part.plies)
             is_shown = sum(len(each.games) for each in parts[:GAMES_SHOWN]) < GAMES_SHOWN
             parts.append(part.slimmed(keep_plies=not out, keep_input=is_shown))
@@ -139,17 +143,21 @@ def _changes(
 
 
 def _forecasts(
-    library: Library, query: str, model: ForecastModel, method: Method | None, workers: int | None
+    library: Library,
+    query: str,
+    model: ForecastModel,
+    method: Method | None,
+    workers: int | None,
+    cluster: str | None,
 ) -> Iterator[Forecast]:
     if method:
-        with analyst(method, workers) as engine:
+        with analyst(method, workers, cluster) as engine:
             for batch in library.batches(query, ANALYSED_AT_ONCE):
                 yield forecast_batch(model, batch, with_evals(Timelines.of(batch), batch, engine))
         return
-    threads = workers or available_cores()
-    with ThreadPoolExecutor(threads) as pool:  # The work is compiled, and frees the GIL.
+    with open_pool(workers, local=thread_pool) as pool:
         batches = library.batches(query, GAMES_AT_ONCE)
-        yield from in_order(pool, partial(forecast_batch, model), batches, threads + 1)
+        yield from pool.in_order(partial(forecast_batch, model), batches)
 
 
 @contextmanager

@@ -29,9 +29,9 @@ from tabiya.forecast.timelines import Timelines
 from tabiya.report.page import Finding, Page, Section
 from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_choice, check_count
+from tabiya.runtime.extras import require
 from tabiya.runtime.files import PathName, make_folder, sole_writer
 from tabiya.runtime.words import counted, listed
-from tabiya.training import require_torch
 from tabiya.training.bundle import Bundle, command_line
 from tabiya.training.curves import best_round, learning_section
 from tabiya.training.run import Run
@@ -74,7 +74,7 @@ def train_forecast(
     `horizon`, in plies. After a kill, the same call goes on.
     """
     _check(kind, protocol, horizon, new_judge or compare_sampling, rounds)
-    require_torch()
+    require("train")
     from tabiya.forecast.lessons import Lessons
 
     horizon = horizon or PAPER_HORIZONS.get(kind)

@@ -2,13 +2,12 @@
 
 import hashlib
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +20,12 @@ from tabiya.games.identity import KeyIndex, hash_rows
 from tabiya.games.library_writer import LibraryWriter, writing
 from tabiya.games.reading import FILTERED, KEPT, NOT_A_GAME, SET_ASIDE, ReadBatch, read_batch
 from tabiya.games.sources import Source, find_files, open_sources, read_blocks
-from tabiya.games.splitting import Bookmark, split_games
+from tabiya.games.splitting import Bookmark, PgnBatch, split_games
 from tabiya.games.summary import EXAMPLES_SHOWN, ImportSummary, Remark
-from tabiya.runtime.errors import InputError, TabiyaError
-from tabiya.runtime.executor import available_cores, in_order
-from tabiya.runtime.files import PathName
+from tabiya.runtime.errors import InputError, TabiyaError, check_count
+from tabiya.runtime.executor import Pool, open_pool, thread_pool
+from tabiya.runtime.files import PathName, as_paths
+from tabiya.runtime.hardware import available_cores
 from tabiya.runtime.progress import note, progress
 from tabiya.runtime.words import counted
 
@@ -45,17 +45,18 @@ def import_games(
     *,
     keep: GameFilter | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> ImportSummary:
     """Add the games of PGN files, archives or folders (`-` is standard input) to a library.
 
     Every move is checked, and no game is added twice. After a kill, the same call goes on.
+    This machine unpacks and writes; the workers of a `cluster` get the text, and check it.
     """
-    names = [files] if isinstance(files, str | PathLike) else list(files)
-    paths = find_files(Path(name) for name in names)
+    paths = find_files(names := as_paths(files))
     size = sum(path.stat().st_size for path in paths) if all(map(Path.is_file, paths)) else None
     with megabytes_read("Importing", size) as on_read:
         sources = chain.from_iterable(open_sources(path, on_read) for path in paths)
-        summary = import_sources(sources, Path(into), keep or GameFilter(), workers)
+        summary = import_sources(sources, Path(into), keep or GameFilter(), workers, cluster)
     if not summary.read:
         raise InputError(
             f"{', '.join(map(str, names)) or 'No file was named'}: no games found. "
@@ -83,19 +84,21 @@ def megabytes_read(label: str, size: int | None) -> Iterator[Callable[[int], Non
 
 
 def import_sources(
-    sources: Iterable[Source], folder: Path, keep: GameFilter, workers: int | None
+    sources: Iterable[Source],
+    folder: Path,
+    keep: GameFilter,
+    workers: int | None,
+    cluster: str | None = None,
 ) -> ImportSummary:
     """Import open streams. If one fails, the games before the failure are committed."""
-    if workers is not None and workers < 1:
-        raise InputError(f"workers is {workers}. Give 1 or more, or leave it out.")
+    check_count("workers", workers)
     threads = min(workers or available_cores(), MAX_WORKERS)
-    # Threads, since the work is compiled and frees the GIL: a process takes longer to start than
-    # a large file takes to read. Batches and results are picklable, so any executor would serve.
-    with writing(folder) as writer, ThreadPoolExecutor(threads) as executor:
-        run = _Import(writer, keep, executor, in_flight=threads + 2)
+    with open_pool(threads, cluster, local=thread_pool) as pool, writing(folder) as writer:
+        run = _Import(writer, keep, pool)
         try:
-            for source in sources:
-                run.read(source)
+            # Under a limit, where a file stops depends on those before, so none is read ahead.
+            for group in ([source] for source in sources) if keep.limit else [sources]:
+                run.read(group)
                 if run.summary.stopped_at_limit:
                     break
         except TabiyaError:
@@ -111,6 +114,7 @@ def import_sources(
 class _Reading:
     """How far the import has come in one source."""
 
+    checkpoint: str | None  # Its name, if the source can be known again.
     bookmark: Bookmark = field(default_factory=Bookmark)
     summary: ImportSummary = field(default_factory=ImportSummary)
     copies: KeyIndex = field(default_factory=KeyIndex)  # Of each game that has no site id.
@@ -120,35 +124,40 @@ class _Reading:
 class _Import:
     """The coordinator's state. Only this writes."""
 
-    def __init__(
-        self, writer: LibraryWriter, keep: GameFilter, executor: Executor, in_flight: int
-    ) -> None:
-        self.writer, self.keep = writer, keep
+    def __init__(self, writer: LibraryWriter, keep: GameFilter, pool: Pool) -> None:
+        self.writer, self.keep, self._pool = writer, keep, pool
         self.summary = ImportSummary(str(writer.folder))
-        self._read_all = partial(in_order, executor, partial(read_batch, keep=keep))
-        self._in_flight = in_flight
         self._saved = dict(writer.manifest.checkpoints)  # By killed imports, this one's included.
         self._reached: dict[str, dict[str, Any]] = {}
+        self._accounts: list[tuple[str, ImportSummary]] = []  # By source.
         self._committed_at = time.monotonic()
 
-    def read(self, source: Source) -> None:
-        name = self._checkpoint_name(source)
-        reading = self._resumed(source, name) if name in self._saved else _Reading()
-        batches = split_games(source.name, read_blocks(source), reading.bookmark)
-        with closing(self._read_all(batches, self._in_flight)) as results:
+    def read(self, sources: Iterable[Source]) -> None:
+        owners: deque[_Reading] = deque()  # Of the batches that the workers have.
+        work, batches = partial(read_batch, keep=self.keep), self._batches(sources, owners)
+        with closing(self._pool.in_order(work, batches)) as results:
             for batch in results:
-                self._record(batch, reading)
+                self._record(batch, reading := owners.popleft())
                 if self.summary.stopped_at_limit:
                     return
                 # Copies of a game without an id are told apart by counting from the file's start.
-                if source.fingerprint and reading.all_have_ids:
+                if reading.checkpoint and reading.all_have_ids:
                     account = reading.summary.to_dict()
-                    self._reached[name] = {"bookmark": batch.end, "summary": account}
+                    self._reached[reading.checkpoint] = {"bookmark": batch.end, "summary": account}
                 overdue = time.monotonic() - self._committed_at > COMMIT_EVERY_S
                 if overdue or self.writer.uncommitted_rows >= COMMIT_EVERY_ROWS:
                     self.commit()
-        if not reading.summary.read:
-            self.summary.add_note(Remark(NO_GAMES, source.name, line=1))
+
+    def _batches(self, sources: Iterable[Source], owners: deque[_Reading]) -> Iterator[PgnBatch]:
+        for source in sources:
+            name = self._checkpoint_name(source) if source.fingerprint else None
+            reading = (
+                self._resumed(source, name) if name and name in self._saved else _Reading(name)
+            )
+            self._accounts.append((source.name, reading.summary))
+            for batch in split_games(source.name, read_blocks(source), reading.bookmark):
+                owners.append(reading)
+                yield batch
 
     def commit(self) -> None:
         self.writer.commit(self._saved | self._reached)
@@ -156,18 +165,21 @@ class _Import:
         self.summary.library_games = self.writer.games
 
     def finish(self) -> None:
+        for name, account in self._accounts:
+            if not account.read:
+                self.summary.add_note(Remark(NO_GAMES, name, line=1))
         self._reached.clear()
         self.commit()
 
     def _checkpoint_name(self, source: Source) -> str:
-        # Under a limit, where a file stops also depends on how many games came before it.
         before = self.summary.passed if self.keep.limit else None
         job = repr((source.fingerprint, self.keep, before))
         return hashlib.sha256(job.encode()).hexdigest()[:16]
 
     def _resumed(self, source: Source, name: str) -> _Reading:
         saved = self._reached[name] = self._saved.pop(name)
-        reading = _Reading(Bookmark(*saved["bookmark"]), ImportSummary.from_dict(saved["summary"]))
+        account = ImportSummary.from_dict(saved["summary"])
+        reading = _Reading(name, Bookmark(*saved["bookmark"]), account)
         games = counted(reading.summary.read, "game")
         note(f"{source.name}: going on after the {games} already read.")
         self.summary.include(reading.summary)

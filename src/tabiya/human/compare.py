@@ -40,6 +40,7 @@ def compare_moves(
     depth: int = DEFAULT_DEPTH,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> Report:
     """Score `models`, by default all that are at hand, on games drawn until `decisions` are found.
 
@@ -54,7 +55,7 @@ def compare_moves(
     loaded = {name: load_model(name) for name in names if name != PROJECTION}
     fitted = [*loaded.values(), *([load_regan()] if PROJECTION in names else [])]
     method = prepare_method(engine, depth)
-    with open_games(Path(games), workers) as library, analyst(method, workers) as running:
+    with open_games(Path(games), workers) as library, analyst(method, workers, cluster) as running:
         fingerprint = library.fingerprint()
         is_met = any(fingerprint in model.met for model in fitted)
         part, sides = part or ("test" if is_met else "all"), sampled_sides(library, protocol, seed)

@@ -1,7 +1,6 @@
 """Let a causal language model score every legal move as the next word of the game's PGN."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 
 import chess
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from tabiya.human.memo import remembered
 from tabiya.human.model import MoveModel
 from tabiya.human.turns import Floats, Turns, probabilities_from
-from tabiya.runtime.errors import InputError
+from tabiya.runtime.extras import require
 
 
 class LanguageModel(MoveModel):
@@ -18,11 +17,7 @@ class LanguageModel(MoveModel):
     chunk_size = 8
 
     def __init__(self, source: str) -> None:
-        if not (find_spec("transformers") and find_spec("torch")):
-            raise InputError(
-                "A language model needs PyTorch and Transformers. Install them with "
-                "`pip install torch transformers`, or, in Tabiya's folder, `pip install '.[llm]'`."
-            )
+        require("llm")
         from tabiya.human.word_scorer import WordScorer
 
         self.name, self._scorer = f"llm:{source}", WordScorer(source)

@@ -25,10 +25,10 @@ from tabiya.report.page import Finding, Page, Section
 from tabiya.report.result import Report
 from tabiya.report.tables import PRECISE, WHOLE, Column, Table
 from tabiya.runtime.errors import InputError, check_choice, check_count
+from tabiya.runtime.extras import require
 from tabiya.runtime.files import PathName, as_paths, make_folder, sole_writer
 from tabiya.runtime.words import listed
 from tabiya.stats.scoring import log_losses
-from tabiya.training import require_torch
 from tabiya.training.bundle import Bundle, command_line
 from tabiya.training.curves import best_round, learning_section
 from tabiya.training.run import Run
@@ -59,6 +59,7 @@ def train_moves(
     seed: int = 0,
     device: str | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> Report:
     """Learn from the training players' moves, and choose on the validation players'.
 
@@ -72,7 +73,8 @@ def train_moves(
     if kind != "builtin" and len(paths) != 1:
         raise InputError(f"A {kind} model learns from one library. Import the games into one.")
     if kind != "regan":
-        require_torch()
+        require("train")
+    base = str(Path(base).resolve()) if Path(base).is_dir() else base  # To be found from anywhere.
     options: dict[str, Any] = {"kind": kind, "rounds": rounds}
     with ExitStack() as stack:
         libraries = [stack.enter_context(open_games(path, workers)) for path in paths]
@@ -93,7 +95,7 @@ def train_moves(
             }
             opinions, method = opinions_for(base), prepare_method(engine, depth)
             sides = sampled_sides(libraries[0], protocol, seed)[: 2 * sample]
-            with analyst(method, workers) as running:
+            with analyst(method, workers, cluster) as running:
                 parts = [
                     _decisions(libraries[0], sides, part, running)
                     for part in ("training", "validation")

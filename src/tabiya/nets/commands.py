@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from os import PathLike
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +15,7 @@ from tabiya.report.listing import Listed
 from tabiya.report.tables import Column, number, plain_table, text_columns
 from tabiya.runtime.download import Downloader
 from tabiya.runtime.errors import InputError, TabiyaError, suggestion
-from tabiya.runtime.files import PathName, make_folder, sha256_of, write_bytes
+from tabiya.runtime.files import PathName, as_paths, make_folder, sha256_of, write_bytes
 from tabiya.runtime.progress import note, progress
 from tabiya.runtime.words import counted
 
@@ -70,7 +69,7 @@ def import_networks(sources: PathName | Sequence[PathName], *, name: str | None 
 
     The name is the file's, or `name`. No other network of that name is replaced.
     """
-    files = _files([sources] if isinstance(sources, str | PathLike) else sources)
+    files = _files(as_paths(sources))
     if name is not None and len(files) > 1:
         raise InputError(f"--name is for one file, and there are {len(files)}. Leave it out.")
     kept, refusals = {}, []
@@ -95,9 +94,9 @@ def list_networks() -> Listed:
     return _listing(known, f"Networks are kept in {nets_folder()}.{hint}")
 
 
-def _files(sources: Sequence[PathName]) -> list[Path]:
+def _files(paths: Sequence[Path]) -> list[Path]:
     files = []
-    for path in map(Path, sources):
+    for path in paths:
         found = list(networks_in(path).values()) if path.is_dir() else [path]
         if not found:
             raise InputError(f"{path}: no file here ends in .pb.gz, .pb or .onnx. Name the file.")

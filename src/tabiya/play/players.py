@@ -1,10 +1,10 @@
 """Players: a spec checked against its real engine or network."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tabiya.engines.find import fingerprint, locate
+from tabiya.engines.find import Program, fingerprint, locate
 from tabiya.engines.process import EngineError
 from tabiya.engines.skill import CANDIDATES, Skill
 from tabiya.engines.uci import Engine
@@ -12,6 +12,7 @@ from tabiya.nets.store import find_network
 from tabiya.play.settings import PlayerSpec
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.files import existing_file, sha256_of
+from tabiya.runtime.needs import Need, Parcel
 
 NETWORK_OPTIONS = ("EvalFile", "EvalFileSmall", "WeightsFile")
 STRENGTH_OPTIONS = ("UCI_LimitStrength", "UCI_Elo", "Skill Level")
@@ -72,12 +73,26 @@ def prepare_player(
         raise InputError(
             f"players.{name}.engine: {command[0]} does not work as a UCI engine: it {error}"
         ) from error
-    networks = filter(None, (existing_file(options.get(key, "")) for key in NETWORK_OPTIONS))
     threads = _whole_setting(engine, options, "Threads")
-    digest = fingerprint(command, networks)
+    digest = fingerprint(command, map(Path, _network_files(options)))
     return Player(
         name, spec, command, engine.name, digest, threads, options, skill, opening_options
     )
+
+
+def needs_of(players: Iterable[Player]) -> Iterator[Need]:
+    """Networks travel to a cluster's workers. Engines must be installed there."""
+    files, engines = set[str](), dict[tuple[str, ...], Player]()
+    for player in players:
+        files.update(player.command if player.spec.net else _network_files(player.options))
+        engines |= {player.command: player} if player.spec.engine else {}
+    yield from map(Parcel.of, files)
+    for command, player in engines.items():
+        yield Program.of(player.spec.engine or command, command, player.engine_name)
+
+
+def _network_files(options: Mapping[str, str]) -> list[str]:
+    return [options[key] for key in NETWORK_OPTIONS if existing_file(options.get(key, ""))]
 
 
 def _network_player(name: str, spec: PlayerSpec, path: Path, game: str) -> Player:

@@ -1,6 +1,5 @@
 """Play batches of games, and deal with engine faults."""
 
-import atexit
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,7 +7,7 @@ from datetime import UTC, datetime
 import chess
 
 from tabiya.engines.process import EngineError
-from tabiya.play.engine_pool import EnginePool
+from tabiya.engines.running import EnginePool, worker_engines
 from tabiya.play.game import Result, loss_for
 from tabiya.play.table import Pairing, Table, play_out
 
@@ -47,10 +46,6 @@ class Played:
     faults: tuple[Fault, ...]
 
 
-_worker_engines = EnginePool()
-atexit.register(_worker_engines.close)
-
-
 def in_batches(pairings: Iterable[Pairing], most: int = MOST_TOGETHER) -> Iterator[list[Pairing]]:
     """Gather networks' games. Any other goes alone, so that it is kept as soon as it ends."""
     gathered: list[Pairing] = []
@@ -76,11 +71,11 @@ def _can_share(pairing: Pairing) -> bool:
 def play_batch(pairings: Sequence[Pairing]) -> list[Played]:
     """Play games in a worker, whose engines stay running for its next batch."""
     if not all(map(_can_share, pairings)):
-        return [play(pairing, _worker_engines) for pairing in pairings]
+        return [play(pairing, worker_engines()) for pairing in pairings]
     tables = list(map(Table, pairings))
     for table in tables:
         for colour in chess.COLORS:
-            table.seat(colour, _worker_engines)
+            table.seat(colour, worker_engines())
     play_out(tables)
     return [Played(table.pairing.number, _finished(table), ()) for table in tables]
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import chess
 
+from tabiya.engines.running import EnginePool
 from tabiya.play.adjudication import Adjudicator
 from tabiya.play.clock import GameClock
 from tabiya.play.connect_four import ConnectFour
-from tabiya.play.engine_pool import EnginePool
 from tabiya.play.game import Game
 from tabiya.play.movers import Choice, EngineMover, pick
 from tabiya.play.players import Player
@@ -54,18 +54,19 @@ class Table:
         self._adjudicator = Adjudicator(rules)
 
     def seat(self, colour: chess.Color, engines: EnginePool) -> None:
-        player, opening, rules = (
-            self.pairing.player(colour),
-            self.pairing.opening,
-            self.pairing.rules,
-        )
+        player, rules = self.pairing.player(colour), self.pairing.rules
         if player.spec.engine:
-            engine = engines.engine_for(player, colour if rules.processes == "separate" else "both")
+            # Players who differ only in strength or in search limits take turns on one process.
+            seat = colour if rules.processes == "separate" else "both"
+            use = player.fingerprint, frozenset(player.spec.options.items()), seat
+            engine = engines.get(player.command, use, player.spec.timeout_s or 0)
             self._engines[colour] = EngineMover(player, engine, self._randoms[colour])
         elif player.spec.net:
             from tabiya.play.net_mover import NetMover  # Here, as it loads Numba.
 
-            self.networks[colour] = NetMover(player, opening, rules, self._seeds[colour])
+            self.networks[colour] = NetMover(
+                player, self.pairing.opening, rules, self._seeds[colour]
+            )
 
     def choose(self) -> Choice | None:
         """Give the next move, or None if it is for a network to find."""

@@ -6,15 +6,25 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import contextmanager, suppress
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import islice
 from typing import TypeVar
 
 import loky
 import psutil
 
-from tabiya.runtime.errors import TabiyaError
+from tabiya.runtime.errors import TabiyaError, check_count
+from tabiya.runtime.extras import require
+from tabiya.runtime.hardware import available_cores, hardware
+from tabiya.runtime.needs import Need
 
 Batch = TypeVar("Batch")
 Outcome = TypeVar("Outcome")
@@ -22,18 +32,65 @@ Outcome = TypeVar("Outcome")
 PARENT_CHECK_S = 0.2
 
 
-def available_cores() -> int:
-    """Count the cores that this process may use, within any affinity mask or container quota."""
-    return int(loky.cpu_count())
+class Pool:
+    """Workers of any kind. Batches are drawn as they are needed, so memory does not grow."""
+
+    def __init__(self, executor: Executor, size: int) -> None:
+        self._executor, self._size = executor, size
+
+    @property
+    def size(self) -> int:
+        return self._size
+
+    @property
+    def hardware(self) -> str:
+        return hardware()
+
+    def submit(self, work: Callable[[Batch], Outcome], batch: Batch) -> Future[Outcome]:
+        return self._executor.submit(work, batch)
+
+    def as_finished(
+        self, work: Callable[[Batch], Outcome], batches: Iterable[Batch], per_worker: int = 2
+    ) -> Iterator[list[Outcome]]:
+        """Yield results as they finish, those that are ready together in one list."""
+        waiting, running = iter(batches), set[Future[Outcome]]()
+        while True:
+            room = max(per_worker * self.size - len(running), 0)
+            running |= {self.submit(work, batch) for batch in islice(waiting, room)}
+            if not running:
+                return
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            # What succeeded is handed over first, so that a failure beside it cannot lose it.
+            yield [each.result() for each in done if not (each.cancelled() or each.exception())]
+            for future in done:
+                future.result()
+
+    def in_order(
+        self, work: Callable[[Batch], Outcome], batches: Iterable[Batch]
+    ) -> Generator[Outcome]:
+        """Yield results in the order of their batches."""
+        running: deque[Future[Outcome]] = deque()
+        failure = None
+        try:
+            for batch in batches:
+                running.append(self.submit(work, batch))
+                while running and (len(running) > self.size + 1 or running[0].done()):
+                    yield running.popleft().result()
+        except TabiyaError as error:
+            failure = error  # The batches drawn before it are sound, so they are handed over first.
+        while running:
+            yield running.popleft().result()
+        if failure:
+            raise failure
 
 
 @contextmanager
-def local_executor(workers: int) -> Iterator[Executor]:
+def process_pool(workers: int) -> Iterator[Pool]:
     """Start worker processes that never outlive this block or this process."""
     # Unlike the standard pool, loky neither forks nor runs the user's script a second time.
     executor = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),))
     try:
-        yield executor
+        yield Pool(executor, workers)
         executor.shutdown()
     except BrokenExecutor as error:
         raise TabiyaError(
@@ -44,41 +101,27 @@ def local_executor(workers: int) -> Iterator[Executor]:
         executor.shutdown(kill_workers=True)
 
 
-def as_finished(
-    executor: Executor, work: Callable[[Batch], Outcome], batches: Iterable[Batch], in_flight: int
-) -> Iterator[list[Outcome]]:
-    """Yield results as they finish, those that are ready together in one list.
-
-    At most `in_flight` batches are drawn ahead, so memory does not grow with their number.
-    """
-    waiting = iter(batches)
-    running = {executor.submit(work, batch) for batch in islice(waiting, in_flight)}
-    while running:
-        done, running = wait(running, return_when=FIRST_COMPLETED)
-        # What succeeded is handed over first, so that a failure beside it cannot lose it.
-        yield [future.result() for future in done if future.exception() is None]
-        for future in done:
-            future.result()
-        running |= {executor.submit(work, batch) for batch in islice(waiting, len(done))}
+@contextmanager
+def thread_pool(workers: int) -> Iterator[Pool]:
+    """For compiled work, which frees the GIL: a process would take longer to start."""
+    with ThreadPoolExecutor(workers) as executor:
+        yield Pool(executor, workers)
 
 
-def in_order(
-    executor: Executor, work: Callable[[Batch], Outcome], batches: Iterable[Batch], in_flight: int
-) -> Generator[Outcome]:
-    """Yield results in the order of their batches, with at most `in_flight` drawn ahead."""
-    running: deque[Future[Outcome]] = deque()
-    failure = None
-    try:
-        for batch in batches:
-            running.append(executor.submit(work, batch))
-            while running and (len(running) >= in_flight or running[0].done()):
-                yield running.popleft().result()
-    except TabiyaError as error:
-        failure = error  # The batches drawn before it are sound, so they are handed over first.
-    while running:
-        yield running.popleft().result()
-    if failure:
-        raise failure
+def open_pool(
+    workers: int | None,
+    cluster: str | None = None,
+    needs: Iterable[Need] = (),
+    local: Callable[[int], AbstractContextManager[Pool]] = process_pool,
+) -> AbstractContextManager[Pool]:
+    """Use the `cluster`, whose workers must meet the `needs`, or else `workers` on this machine."""
+    check_count("workers", workers)
+    if cluster is None:
+        return local(workers or available_cores())
+    require("cluster")
+    from tabiya.runtime.cluster import cluster_pool
+
+    return cluster_pool(cluster, list(needs))
 
 
 def _serve(coordinator_pid: int) -> None:

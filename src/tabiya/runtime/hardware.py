@@ -4,9 +4,13 @@ import platform
 import re
 from pathlib import Path
 
+import loky
 import psutil
 
-from tabiya.runtime.executor import available_cores
+
+def available_cores() -> int:
+    """Count the cores that this process may use, within any affinity mask or container quota."""
+    return int(loky.cpu_count())
 
 
 def hardware() -> str:

@@ -1,3 +1,16 @@
 """Tabiya's version. The build reads it from here."""
 
+import hashlib
+from functools import cache
+from pathlib import Path
+
 __version__ = "0.1.0"
+
+
+@cache
+def edition() -> str:
+    """Add a digest of the source, as installations from git share a version between releases."""
+    digest, root = hashlib.sha256(), Path(__file__).parents[1]
+    for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py")):
+        digest.update((root / name).read_bytes().replace(b"\r\n", b"\n"))
+    return f"{__version__} (source {digest.hexdigest()[:8]})"

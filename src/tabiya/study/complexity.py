@@ -29,6 +29,7 @@ def measure_complexity(
     positions: int | None = None,
     nodes: int | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> Report:
     """Compute the complexity index of the starts of a spec, a preset or a run.
 
@@ -44,7 +45,7 @@ def measure_complexity(
     settings = revised(spec.complexity, positions=positions, nodes=nodes)
     limit, chess960 = Limit(nodes=settings.nodes), spec.rules.game == "chess960"
     method = Method.prepare(settings.engine, settings.lines, limit, folder, chess960)
-    with analyst(method, workers) as engine:
+    with analyst(method, workers, cluster) as engine:
         sampled = sample_positions(spec, settings.positions, engine)
     if not sampled:
         raise InputError(f"{source}: no start leaves the players a choice. Give other starts.")

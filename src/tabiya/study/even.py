@@ -31,6 +31,7 @@ def find_even_handicap(
     nodes: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> "Report":
     """Survey the `handicaps` that the stronger player gives, and play the fairest in new `games`.
 
@@ -58,7 +59,7 @@ def find_even_handicap(
         "conditions": [{"name": f"{giver} gives odds", "odds": [giver, taker]}],
         "starts": [*ladder, fairest | {"family": "new games", "games_per_cell": games}],
     }
-    return run_document(document, "the search", out, workers)
+    return run_document(document, "the search", out, workers, cluster)
 
 
 def _givers(text: str) -> str:

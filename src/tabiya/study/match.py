@@ -34,6 +34,7 @@ def play_match(
     chess960: bool = False,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> "Report":
     """Play `games` between every two players, in colour-swapped pairs. Results count for the first.
 
@@ -63,7 +64,7 @@ def play_match(
         "starts": [_start(book, pick, chess960)],
         **({"sprt": {"elo0": sprt[0], "elo1": sprt[1]}} if sprt else {}),
     }
-    return run_document(document, "the match", out, workers)
+    return run_document(document, "the match", out, workers, cluster)
 
 
 def _start(book: PathName | None, pick: str | None, chess960: bool) -> dict[str, str]:

@@ -12,7 +12,6 @@ from tabiya.play.players import Player, prepare_player
 from tabiya.play.referee import Played, in_batches, play_batch
 from tabiya.runtime.answer import Answer, json_rows
 from tabiya.runtime.errors import InputError, check_count
-from tabiya.runtime.executor import as_finished, local_executor
 from tabiya.runtime.files import PathName
 from tabiya.runtime.progress import note, progress
 from tabiya.runtime.words import counted
@@ -20,7 +19,7 @@ from tabiya.study.design.schedule import cells_of
 from tabiya.study.runs.course import stages
 from tabiya.study.runs.records import GameRecord, Records
 from tabiya.study.runs.resume import engine_change
-from tabiya.study.runs.runner import QUEUED_PER_WORKER, engine_record, pairing_for, worker_count
+from tabiya.study.runs.runner import engine_record, pairing_for, pool_for
 
 MAX_LISTED = 10
 
@@ -74,13 +73,12 @@ def replay_study(
             for slot in chain.from_iterable(stages(records))
             if slot.number in numbers
         )
-        workers = min(worker_count(players, workers), len(numbers))
         comparisons = []
         with (
             progress("Replaying", len(numbers), "games") as advance,
-            local_executor(workers) as pool,
+            pool_for(players, workers) as pool,
         ):
-            for finished in as_finished(pool, play_batch, batches, workers * QUEUED_PER_WORKER):
+            for finished in pool.as_finished(play_batch, batches):
                 comparisons += [_compare(records.game(p.number), p) for p in chain(*finished)]
                 advance(sum(map(len, finished)))
     return Replay(sorted(comparisons))

@@ -1,13 +1,12 @@
 """Analyse runs, counts or games, and write the report."""
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 
 from tabiya.report.page import Section
 from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_count
-from tabiya.runtime.files import PathName
+from tabiya.runtime.files import PathName, as_paths
 from tabiya.study.analysis import analyse
 from tabiya.study.chapters import Chapter
 from tabiya.study.chapters.first_move_bounds import bounds_chapter
@@ -63,8 +62,7 @@ def report_study(
     "Q". For counts without draws, `draw_rates` gives the share over both colours' families
     under each condition, which bounds the first-move advantage.
     """
-    names = [source] if isinstance(source, str | PathLike) else source
-    paths = [path.parent if path.name == RUN_FILE else path for path in map(Path, names)]
+    paths = [path.parent if path.name == RUN_FILE else path for path in as_paths(source)]
     if not paths or len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Give a run, a file of counts or a set of games, and each only once.")
     if isinstance(starts_by, str) and starts_by.isdecimal():

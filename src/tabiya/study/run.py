@@ -13,7 +13,7 @@ from tabiya.study.design.limits import MAX_GAMES_PER_CELL
 from tabiya.study.design.protocol import MAX_PROTOCOL_BYTES, PROTOCOL_FILE, Protocol
 from tabiya.study.design.spec import Spec
 from tabiya.study.design.spec_file import SpecFile, load_spec, parse_spec
-from tabiya.study.runs.runner import engine_names, play_study, prepare_players, worker_count
+from tabiya.study.runs.runner import engine_names, play_study, pool_for, prepare_players
 
 if TYPE_CHECKING:
     from tabiya.report.result import Report
@@ -25,25 +25,27 @@ def run_study(
     *,
     games_per_cell: int | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
     protocol: PathName | None = None,
 ) -> "Report":
     """Play the study in a file or a preset, and write its records, games and report to `out`.
 
     Called again, it resumes; with a larger `games_per_cell`, it extends the run. A `protocol` is
-    copied to `out`, and the run is held to any protocol there.
+    copied to `out`, and the run is held to any protocol there. With the address of a Dask
+    `cluster`, its workers play the games.
     """
     check_count("games_per_cell", games_per_cell, MAX_GAMES_PER_CELL)
-    return _run_spec(load_spec(spec), Path(out), games_per_cell, workers, protocol)
+    return _run_spec(load_spec(spec), Path(out), games_per_cell, workers, cluster, protocol)
 
 
 def run_document(
-    document: dict[str, Any], name: str, out: PathName, workers: int | None
+    document: dict[str, Any], name: str, out: PathName, workers: int | None, cluster: str | None
 ) -> "Report":
     """Run a spec that a command made from its arguments. Its errors begin with `name`."""
     text = tomli_w.dumps(document)
     with errors_at(name):
         file = SpecFile(parse_spec(text), text, Path(name))
-    return _run_spec(file, Path(out), None, workers)
+    return _run_spec(file, Path(out), None, workers, cluster)
 
 
 def _run_spec(
@@ -51,6 +53,7 @@ def _run_spec(
     out: Path,
     games_per_cell: int | None,
     workers: int | None,
+    cluster: str | None,
     protocol: PathName | None = None,
 ) -> "Report":
     check_count("workers", workers)
@@ -60,7 +63,8 @@ def _run_spec(
             _adopt(Path(protocol), out / PROTOCOL_FILE)
         if (out / PROTOCOL_FILE).exists():
             _warn_of_departures(out / PROTOCOL_FILE, file.spec, size, players)
-        play_study(file, players, out, size, worker_count(players, workers))
+        with pool_for(players, workers, cluster) as pool:
+            play_study(file, players, out, size, pool)
         # The statistics take seconds to import, which neither games nor errors should wait for.
         from tabiya.study.report import report_study
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from tabiya.play.players import Player, prepare_player
+from tabiya.play.players import Player, needs_of, prepare_player
 from tabiya.play.referee import Played, in_batches, play_batch
 from tabiya.play.settings import PlayerSpec, Rules
 from tabiya.play.starts import Opening
 from tabiya.play.table import Pairing
 from tabiya.runtime.errors import InputError, TabiyaError
-from tabiya.runtime.executor import as_finished, local_executor
+from tabiya.runtime.executor import open_pool
 from tabiya.runtime.files import write_text
 from tabiya.runtime.progress import progress
 from tabiya.runtime.seeds import hashed
@@ -90,7 +90,12 @@ def _spread_out(record: Record) -> list[int]:
 
 
 def play_matches(
-    folder: Path, record: Record, matches: list[Match], games: int, workers: int
+    folder: Path,
+    record: Record,
+    matches: list[Match],
+    games: int,
+    workers: int | None,
+    cluster: str | None = None,
 ) -> list[list[float]]:
     """Give each match's points, game by game. The checkpoint has White in the even ones."""
     path, rules = folder / MATCHES_FILE, Rules(game=record.design.game, at_cap="draw")
@@ -109,11 +114,12 @@ def play_matches(
             yield Pairing(number, opening, white, black, rules, hashed(match.key, game))
 
     if missing:
+        players = (each for match in matches for each in (match.player, match.opponent))
         with (
             progress("Measuring", len(missing), "games") as advance,
-            local_executor(workers) as pool,
+            open_pool(workers, cluster, needs_of(players)) as pool,
         ):
-            for batches in as_finished(pool, play_batch, in_batches(pairings()), 2 * workers):
+            for batches in pool.as_finished(play_batch, in_batches(pairings())):
                 for played in (played for batch in batches for played in batch):
                     match, game = missing[played.number]
                     points[match.key][str(game)] = abs(game % 2 - _white_points(played))

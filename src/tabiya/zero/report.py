@@ -6,7 +6,6 @@ import pandas as pd
 
 from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_count
-from tabiya.runtime.executor import available_cores
 from tabiya.runtime.files import PathName, sole_writer
 from tabiya.stats.intervals import elo_difference, score_interval, with_interval
 from tabiya.stats.rates import Tally
@@ -19,7 +18,12 @@ MAX_MATCH_GAMES, MAX_SIMULATIONS = 10_000, 100_000
 
 
 def report_zero(
-    run: PathName, *, games: int = 20, simulations: int = 16, workers: int | None = None
+    run: PathName,
+    *,
+    games: int = 20,
+    simulations: int = 16,
+    workers: int | None = None,
+    cluster: str | None = None,
 ) -> Report:
     """Play a stopped run's checkpoints against several opponents, and write its report.
 
@@ -32,7 +36,7 @@ def report_zero(
     record = Record.read(folder)
     with sole_writer(folder):
         matches, absences = planned_matches(folder, record, simulations) if games else ([], [])
-        points = play_matches(folder, record, matches, games, workers or available_cores())
+        points = play_matches(folder, record, matches, games, workers, cluster)
         rows = (_row(record, *each) for each in zip(matches, points, strict=True))
         tables = {"matches": pd.DataFrame(rows)} if matches else {}
         tables["rounds"] = _rounds(record)

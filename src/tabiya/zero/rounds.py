@@ -4,7 +4,6 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -16,9 +15,8 @@ import torch
 
 from tabiya.nets.network import Network
 from tabiya.nets.store import TRAINED_FILE
-from tabiya.runtime.executor import local_executor
+from tabiya.runtime.executor import Pool, open_pool, thread_pool
 from tabiya.runtime.files import make_folder, write_bytes
-from tabiya.runtime.hardware import hardware
 from tabiya.runtime.progress import note, progress
 from tabiya.runtime.seeds import hashed
 from tabiya.training.checkpoint import load_checkpoint, save_checkpoint
@@ -39,48 +37,54 @@ class Training:
     def __init__(self, folder: Path, record: Record, workers: int, device: torch.device) -> None:
         self._folder, self.record, design = folder, record, record.design
         self._learner = Learner(design.game_code, record.recipe, design.seed, device)
-        self._on_gpu = device.type != "cpu"
-        self._workers = min(workers, {"cpu": workers, "cuda": THREADS_FOR_CUDA}.get(device.type, 1))
+        self._workers, self._plays_on_gpu = workers, False
         torch.set_num_threads(workers)
         if (folder / STATE_FILE).exists():
             load_checkpoint(folder / STATE_FILE, self._learner.model, self._learner.optimiser)
         self._buffer = Buffer(folder, record)
         self._save()
 
-    def run(self) -> None:
+    def run(self, cluster: str | None = None) -> None:
         """Go on until the record's goal is reached."""
         record, device = self.record, self._learner.device
         gpu = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
-        machine = hardware() + (f"; {gpu}" if self._on_gpu else "")
-        if machine not in record.machines:
-            record.machines.append(machine)
-        note(f"Training on {machine}.")
+        self._plays_on_gpu = device.type != "cpu" and not cluster
         unit: Unit = "games" if "games" in record.goal else "seconds"
         total, shown = math.ceil(record.goal[unit]), int(record.total(unit))
-        with self._pool() as pool, progress("Training", total, unit, shown) as advance:
-            while not record.is_finished:
-                self._round(pool)
-                done = min(round(record.total(unit)), total)
-                advance(done - shown)
-                shown = done
+        with self._pool(cluster) as pool:
+            machine = pool.hardware + (f"; {gpu}" if device.type != "cpu" else "")
+            if machine not in record.machines:
+                record.machines.append(machine)
+            note(f"Training on {machine}.")
+            with progress("Training", total, unit, shown) as advance:
+                while not record.is_finished:
+                    self._round(pool)
+                    done = min(round(record.total(unit)), total)
+                    advance(done - shown)
+                    shown = done
 
     @contextmanager
-    def _pool(self) -> Iterator[Executor]:
+    def _pool(self, cluster: str | None) -> Iterator[Pool]:
         """Start the workers, and let them load their code before the clock runs."""
         tiny = self.record.recipe.model_copy(update={"simulations": 1, "max_plies": 1})
-        warm_up = replace(self._spells()[0], recipe=tiny, games_at_once=1, moves=1, going=())
+        warm_up = replace(self._spells(1)[0], recipe=tiny, games_at_once=1, moves=1, going=())
         warm_up = replace(warm_up, seconds_left=math.inf)
         play_spell(warm_up)  # So that one process compiles, and not each of them.
-        with (ThreadPoolExecutor if self._on_gpu else local_executor)(self._workers) as pool:
+        threads = min(self._workers, THREADS_FOR_CUDA if self._learner.device.type == "cuda" else 1)
+        with (
+            thread_pool(threads)
+            if self._plays_on_gpu
+            else open_pool(self._workers, cluster) as pool
+        ):
             try:
-                list(pool.map(play_spell, [warm_up] * self._workers))
+                list(pool.in_order(play_spell, [warm_up] * pool.size))
                 yield pool
             finally:
                 self._learner.is_closed = True  # Threads cannot be killed, so this ends them.
 
-    def _round(self, pool: Executor) -> None:
+    def _round(self, pool: Pool) -> None:
         record, recipe, started = self.record, self.record.recipe, time.monotonic()
-        harvests = list(pool.map(play_spell, self._spells()))
+        harvests = list(pool.in_order(play_spell, self._spells(pool.size)))
         facts = _facts(harvests, play_s=time.monotonic() - started)
         games = [game for harvest in harvests for game in harvest.examples]
         self._buffer.add(games, [harvest.going for harvest in harvests])
@@ -100,16 +104,16 @@ class Training:
             record.checkpoints.append(len(record.rounds))
         self._save()
 
-    def _spells(self) -> list[Spell]:
-        record, recipe, workers = self.record, self.record.recipe, self._workers
+    def _spells(self, workers: int) -> list[Spell]:
+        record, recipe = self.record, self.record.recipe
         starts, going = record.design.starts, self._buffer.going
         if len(starts) > STARTS_FOR_A_SPELL:
             starts = Random(self._seed("starts")).sample(starts, STARTS_FOR_A_SPELL)
         if len(going) != workers:
             going = [list(chain(*going))[worker::workers] for worker in range(workers)]
-        at_once = GAMES_AT_ONCE_ON_GPU if self._on_gpu else recipe.games_at_once
+        at_once = GAMES_AT_ONCE_ON_GPU if self._plays_on_gpu else recipe.games_at_once
         spell = Spell(
-            evaluator=self._learner if self._on_gpu else Network(self._exported),
+            evaluator=self._learner if self._plays_on_gpu else Network(self._exported),
             recipe=recipe,
             starts=starts,
             games_at_once=at_once,

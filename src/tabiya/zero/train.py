@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, get_args
 
 from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError, check_count, suggestion
-from tabiya.runtime.executor import available_cores
+from tabiya.runtime.extras import require
 from tabiya.runtime.files import PathName, make_folder, sole_writer
+from tabiya.runtime.hardware import available_cores
 from tabiya.runtime.progress import duration, note
 from tabiya.runtime.words import counted
 from tabiya.study.design.spec_file import load_spec
-from tabiya.training import require_torch
 from tabiya.zero.recipe import PRESETS
 from tabiya.zero.run_folder import STATE_FILE, Design, Game, Record, Unit, check_unused
 
@@ -33,12 +33,14 @@ def train_zero(
     match_games: int = 20,
     device: str | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> "Report":
     """Train by self-play until the run in `out` has lasted `minutes`, or has played `games`.
 
     With neither, that is the run's last goal, or else 30 minutes. Games begin from random
     handicaps, or from the spec or preset `starts`. Called again it resumes, and with a larger goal
     it goes on. It uses a GPU if there is one, or the PyTorch `device` that is named.
+    With a `cluster`, its workers play, and this machine learns.
     The report then plays `match_games` against each opponent, which takes a few minutes more.
     """
     from tabiya.zero.report import check_match_size, report_zero  # Here, as it is slow to load.
@@ -51,7 +53,7 @@ def train_zero(
     wishes = {"preset": preset, "game": game, "seed": seed}
     given: dict[str, object] = {key: value for key, value in wishes.items() if value is not None}
     given = _checked(given | (_from_spec(starts, game) if starts else {}))
-    require_torch()
+    require("train")
     from tabiya.training.device import choose_device
     from tabiya.zero.rounds import Training
 
@@ -66,11 +68,11 @@ def train_zero(
             if record.is_finished:
                 note("That reaches its goal. To go on, give more --minutes or --games.")
             else:
-                training.run()
+                training.run(cluster)
         except KeyboardInterrupt:
             note("Stopped. All but the last round is kept, and the same command goes on.")
             raise
-    return report_zero(folder, games=match_games, workers=workers)
+    return report_zero(folder, games=match_games, workers=workers, cluster=cluster)
 
 
 def _from_spec(name: PathName, game: Game | None) -> dict[str, object]:

@@ -109,11 +109,13 @@ _TABLES = {
     ),
     "dataset": (
         "The sample",
-        "Player-games with ten decisions or more. Substitution came after the split.",
+        "Player-games with five decisions or more. The systems are fitted and compared on those "
+        "with ten, as in the report. Substitution came after the split.",
         [
             *text_columns("group"),
             GAMES,
             Column("Player-games", "player_games", WHOLE),
+            Column("With ten decisions", "with_ten_decisions", WHOLE),
             Column("Players", "players", WHOLE),
             Column("Decisions", "decisions", WHOLE),
             *text_columns("positions_hash"),

@@ -34,6 +34,7 @@ from tabiya.training.bundle import command_line
 
 COMMAND = "tabiya fairplay benchmark"
 LEAST_GAMES = 10  # In each part.
+REPORT_DECISIONS = 10  # The report's least for a side. The screen is tried with its own.
 
 Tables = dict[str, pd.DataFrame]
 
@@ -52,6 +53,7 @@ def benchmark_screen(
     other_engine: str | Sequence[str] | None = None,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> Report:
     """Benchmark on a `sample` of games, and write the resulting calibration to `out`/calibration.
 
@@ -73,7 +75,7 @@ def benchmark_screen(
     with (
         sole_writer(folder := make_folder(Path(out))),
         open_games(Path(games), workers) as library,
-        analyst(method, workers) as running,
+        analyst(method, workers, cluster, other) as running,
     ):
         drawn = Sample.draw(library, "movelens", Roster(), sample, regulars, seed)
         groups = {
@@ -104,7 +106,7 @@ def benchmark_screen(
             ("Games", f"{source}, fingerprint {library.fingerprint()}"),
             (
                 "Analysis",
-                f"{method.engine_name}, SHA-256 {method.fingerprint}, five lines at depth {depth}",
+                f"{method}, SHA-256 {method.program.fingerprint}",
             ),
             ("Players in two parts", str(_overlap(evidence))),
             ("Calibration", str(calibration)),
@@ -140,13 +142,13 @@ class _Bench:
 
     @staticmethod
     def fit(evidence: Mapping[str, Evidence], part: str, seed: int) -> "_Bench":
-        norms, held = Norms.fit(evidence["training players"]), evidence["validation players"]
+        names = dict.fromkeys(("training", "validation", part))
+        long = {name: evidence[f"{name} players"].at_least(REPORT_DECISIONS) for name in names}
+        norms, held = Norms.fit(long["training"]), long["validation"]
         spreads = game_features(decision_features(held, held.played, norms), norms)[Z_SCORES].std()
         norms = replace(norms, spreads=cast(dict[str, float], spreads.to_dict()))
-        names = dict.fromkeys(("training", "validation", part))
         examples = {
-            name: substituted_examples(evidence[f"{name} players"], norms, f"{name} players", seed)
-            for name in names
+            name: substituted_examples(long[name], norms, f"{name} players", seed) for name in names
         }
         systems, moves = (
             fit_systems(examples["training"].games, seed),
@@ -218,7 +220,9 @@ class _Bench:
         fitted, seed = (self.scorer.norms, self.systems, analyst), self.seed
         rows: list[measures.Row] = []
         for adviser in filter(None, (unseen.deeper(analyst.method), other)):
-            rows += unseen.other_advice(self.singles, *fitted, adviser, seed)
+            rows += unseen.other_advice(
+                self.singles.at_least(REPORT_DECISIONS), *fitted, adviser, seed
+            )
         rows += unseen.left_out_strategies(self.training, self.scored.games, seed)
         player = Maia1() if Maia1.is_here() else people.alone
         rows += unseen.replayed_games(
@@ -236,6 +240,7 @@ def _dataset(evidence: Mapping[str, Evidence]) -> pd.DataFrame:
             "group": name,
             "games": each.sides["game"].nunique(),
             "player_games": len(each.sides),
+            "with_ten_decisions": (each.sides["decisions"] >= REPORT_DECISIONS).sum(),
             "players": each.sides["player"].nunique(),
             "decisions": len(each),
             "positions_hash": digest(each),

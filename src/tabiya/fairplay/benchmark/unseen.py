@@ -13,7 +13,7 @@ from tabiya.engines.query import Query
 from tabiya.fairplay.benchmark.examples import examples_of, joined
 from tabiya.fairplay.benchmark.measures import Row, auc_rows, conditions, with_scores
 from tabiya.fairplay.benchmark.systems import Systems, without_strategy
-from tabiya.fairplay.evidence import Choices, Evidence, People
+from tabiya.fairplay.evidence import LEAST_DECISIONS, Choices, Evidence, People
 from tabiya.fairplay.norms import Norms
 from tabiya.fairplay.substitution import ORIGINAL, RANDOM, STRATEGIES, Variant, substituted
 from tabiya.human.decisions import FIRST_PLY, examine, move_values
@@ -29,7 +29,8 @@ SHOWN = ("A0", "D", "E")
 
 
 def deeper(method: Method) -> Method:
-    return Method.prepare(method.command, 1, Limit(depth=(method.limit.depth or 0) + DEEPER_BY))
+    depth = (method.limit.depth or 0) + DEEPER_BY
+    return Method.prepare(method.program.command, 1, Limit(depth=depth))
 
 
 def other_advice(
@@ -84,7 +85,7 @@ def replayed_games(
     parts = []
     for level in (0, *LEVELS):
         games = _replay(sides, player, level, analyst, hashed(seed, "replay"))
-        evidence = Evidence.of(examine(games, analyst), people)
+        evidence = Evidence.of(examine(games, analyst), people).at_least(LEAST_DECISIONS)
         parts.append(examples_of(evidence, norms, Variant(RANDOM, level, evidence.played)))
     return _rows(
         with_scores(joined(parts).games, systems), f"games replayed by {player.name}", seed

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from tabiya.play.players import Player, prepare_player
+from tabiya.play.players import Player, needs_of, prepare_player
 from tabiya.play.referee import ATTEMPTS, Played, in_batches, play_batch
 from tabiya.play.table import Pairing
-from tabiya.runtime.errors import InputError, TabiyaError, errors_at
-from tabiya.runtime.executor import as_finished, available_cores, local_executor
+from tabiya.runtime.errors import InputError, TabiyaError, check_count, errors_at
+from tabiya.runtime.executor import Pool, open_pool
 from tabiya.runtime.files import write_text
-from tabiya.runtime.hardware import hardware
+from tabiya.runtime.hardware import available_cores
 from tabiya.runtime.progress import note, progress
 from tabiya.runtime.version import __version__
 from tabiya.study.design.schedule import Slot, cells_of
@@ -49,30 +50,29 @@ def pairing_for(slot: Slot, spec: Spec, players: dict[str, Player]) -> Pairing:
     return Pairing(slot.number, slot.opening, white, black, spec.rules, slot.seed, slips)
 
 
-def worker_count(players: dict[str, Player], wanted: int | None) -> int:
-    """By default, as many workers as keep the engines' threads within the cores."""
+def pool_for(
+    players: dict[str, Player], workers: int | None, cluster: str | None = None
+) -> AbstractContextManager[Pool]:
+    """By default, as many local workers as keep the engines' threads within the cores."""
+    check_count("workers", workers)
     cores, threads = available_cores(), max(player.threads for player in players.values())
-    workers = wanted or max(1, cores // threads)
-    if workers * threads > cores:
+    workers = workers or max(1, cores // threads)
+    if workers * threads > cores and cluster is None:
         note(
             f"Note: {workers} workers × {threads} engine threads exceed the {cores} cores here, "
             "which weakens any player that searches by time."
         )
-    return workers
+    return open_pool(workers, cluster, needs_of(players.values()))
 
 
 def play_study(
-    file: SpecFile,
-    players: dict[str, Player],
-    folder: Path,
-    games_per_cell: int,
-    workers: int,
+    file: SpecFile, players: dict[str, Player], folder: Path, games_per_cell: int, pool: Pool
 ) -> None:
     """Start, resume or extend the run in `folder`. The caller is its sole writer."""
     spec = file.spec
     engines = {name: engine_record(player) for name, player in players.items() if player.command}
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    launch = Launch(now, games_per_cell, workers, __version__, hardware())
+    launch = Launch(now, games_per_cell, pool.size, __version__, pool.hardware)
     if is_new := not (folder / RUN_FILE).exists():
         _start_run(folder, spec, file.text, engines, launch)
     with Records.open(folder) as records:
@@ -87,7 +87,7 @@ def play_study(
         if games_per_cell % 2 and any(cell.unit_size == 2 for cell in cells_of(spec)):
             note("Note: cells that are played in pairs are rounded up to an even number of games.")
         try:
-            _play_missing(records, players, max(1, min(workers, total - done)))
+            _play_missing(records, players, pool)
         except KeyboardInterrupt:
             note(f"Stopped at {records.game_count():,} of {total:,} games.")
             note("They are kept, and the same command plays the rest.")
@@ -107,7 +107,7 @@ def _start_run(
         write_text(folder / "spec.toml", spec_text)
 
 
-def _play_missing(records: Records, players: dict[str, Player], workers: int) -> None:
+def _play_missing(records: Records, players: dict[str, Player], pool: Pool) -> None:
     in_play: dict[int, Slot] = {}
 
     def missing(stage: Iterator[Slot]) -> Iterator[Pairing]:
@@ -116,15 +116,12 @@ def _play_missing(records: Records, players: dict[str, Player], workers: int) ->
                 in_play[slot.number] = slot
                 yield pairing_for(slot, records.spec, players)
 
-    fair_share = math.ceil((planned_games(records) - records.game_count()) / workers)
+    fair_share = math.ceil((planned_games(records) - records.game_count()) / pool.size)
     unit = "possible games" if records.spec.is_sequential else "games"
-    with (
-        progress("Playing", planned_games(records), unit, records.game_count()) as advance,
-        local_executor(workers) as pool,
-    ):
+    with progress("Playing", planned_games(records), unit, records.game_count()) as advance:
         for stage in stages(records, deciding=True):
             batches = in_batches(missing(stage), fair_share)
-            for done in as_finished(pool, play_batch, batches, workers * QUEUED_PER_WORKER):
+            for done in pool.as_finished(play_batch, batches, QUEUED_PER_WORKER):
                 results = [played for batch in done for played in batch]
                 records.add((in_play.pop(played.number), played) for played in results)
                 advance(sum(played.game is not None for played in results))

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from tabiya.play.referee import play_batch
 from tabiya.runtime.errors import TabiyaError
-from tabiya.runtime.executor import as_finished, local_executor
 from tabiya.runtime.progress import progress
 from tabiya.study.design.schedule import Dealer, Slot, cells_of
 from tabiya.study.design.spec_file import SpecFile
-from tabiya.study.runs.runner import pairing_for, prepare_players, worker_count
+from tabiya.study.runs.runner import pairing_for, pool_for, prepare_players
 
 
 class Timing(NamedTuple):
@@ -29,7 +28,7 @@ class Trial(NamedTuple):
 def time_trial(file: SpecFile, rounds: int, games: int, workers: int | None) -> Trial:
     """Play `games` under each condition. Their results are not kept, and their seeds not used."""
     spec, players = file.spec, prepare_players(file)
-    cells, workers = cells_of(spec), worker_count(players, workers)
+    cells = cells_of(spec)
     dealer, slots = Dealer(spec), dict[int, Slot]()
     for condition in spec.condition_names:
         playable = [cell for cell in cells if cell.condition.name == condition and cell.start.lines]
@@ -39,8 +38,8 @@ def time_trial(file: SpecFile, rounds: int, games: int, workers: int | None) -> 
         slots |= {slot.number: slot for slot in islice(dealer.deal(1, units), games)}
     batches = ([pairing_for(slot, spec, players)] for slot in slots.values())
     seconds = dict.fromkeys(spec.condition_names, 0.0)
-    with progress("Timing", len(slots), "games") as advance, local_executor(workers) as pool:
-        for finished in as_finished(pool, play_batch, batches, 2 * workers):
+    with progress("Timing", len(slots), "games") as advance, pool_for(players, workers) as pool:
+        for finished in pool.as_finished(play_batch, batches):
             for (played,) in finished:
                 if played.game is None:
                     fault = played.faults[-1]
@@ -54,4 +53,4 @@ def time_trial(file: SpecFile, rounds: int, games: int, workers: int | None) -> 
     timings = [
         Timing(c, planned[c], games, s, planned[c] * s * threads) for c, s in seconds.items()
     ]
-    return Trial(timings, workers)
+    return Trial(timings, pool.size)

@@ -1,0 +1,199 @@
+"""A pool of Dask workers, which share no folder with the coordinator.
+
+Each worker is checked before its first batch, however late it joins. The paths in a batch then
+become the worker's own as the batch is unpickled.
+"""
+
+import io
+import json
+import logging
+import pickle
+import re
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed.client import ClosedClientError, FutureCancelledError
+
+from tabiya.runtime.errors import InputError, TabiyaError
+from tabiya.runtime.executor import Batch, Outcome, Pool
+from tabiya.runtime.files import existing_file, read_text
+from tabiya.runtime.hardware import hardware
+from tabiya.runtime.needs import Need
+from tabiya.runtime.progress import note
+from tabiya.runtime.version import edition
+from tabiya.runtime.words import counted
+
+CONNECT_S = 10
+RECOUNT_S = 2.0
+MAX_FILE_BYTES = 10_000_000
+_ADDRESS = re.compile(r"((tcp|tls)://)?[^/\s]+:[0-9]{1,5}/?")
+_RESUME = "Finished work is kept: run the same command to go on."
+_KIT = "tabiya-"
+_admitting = threading.Lock()
+
+
+@contextmanager
+def cluster_pool(address: str, needs: Sequence[Need]) -> Iterator[Pool]:
+    """`address` is a scheduler's, or the file in which it wrote that."""
+    client = _connect(address)
+    kit = _Kit(client.id, needs)
+    try:
+        yield _ClusterPool(client, kit)
+    except KilledWorker as error:
+        raise TabiyaError(
+            f"One batch was on several workers when they died, last on {error.last_worker.name}, "
+            f"perhaps for lack of memory. {_RESUME}"
+        ) from error
+    except (CancelledError, FutureCancelledError, ClosedClientError, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # This machine's own trouble.
+            raise
+        raise TabiyaError(f"The cluster at {address} stopped answering. {_RESUME}") from error
+    finally:
+        if client.status == "running":
+            with suppress(OSError, ValueError, KeyError):
+                client.unregister_worker_plugin(kit.name)
+        client.close()
+
+
+def _connect(address: str) -> Any:
+    if file := existing_file(address):
+        try:
+            address = str(json.loads(read_text(file, MAX_FILE_BYTES))["address"])
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise InputError(f"{file}: this is not a scheduler's file.") from None
+    if not _ADDRESS.fullmatch(address):
+        raise InputError(
+            f'"{address}" is neither a scheduler\'s address, such as tcp://head:8786, nor its file.'
+        )
+    # Its tracebacks of a lost connection would bury our message.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    try:
+        return Client(address.rstrip("/"), timeout=CONNECT_S, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give "
+            "the address that it prints."
+        ) from error
+
+
+class _Kit(WorkerPlugin):
+    """What a worker is checked against. Dask gives it to those that join later, too."""
+
+    def __init__(self, owner: str, needs: Sequence[Need]) -> None:
+        self.name, self.edition = _KIT + owner, edition()
+        self.needs = pickle.dumps(needs)  # Only the same edition can be trusted to read them.
+        self.paths: dict[str, str] | None = None
+
+
+class _ClusterPool(Pool):
+    def __init__(self, client: Any, kit: _Kit) -> None:
+        super().__init__(client.get_executor(pure=False), 0)
+        self._client, self._kit, self._counted_at = client, kit.name, 0.0
+        for name in client.run_on_scheduler(_abandoned_kits):
+            with suppress(ValueError, KeyError):  # Another coordinator was quicker.
+                client.unregister_worker_plugin(name)
+        if not client.nthreads():
+            note(f"Waiting for workers to join {client.scheduler.address}.")
+            client.wait_for_workers(1)
+        self._ask_all(_greet)
+        client.register_plugin(kit)
+        found = self._ask_all(_survey, kit.name)
+        self._machines = sorted({machine for machine, _ in found})
+        self._paths = {path for _, paths in found for path in paths}
+        note(f"Working on {counted(self.size, 'worker thread')} of {client.scheduler.address}.")
+
+    @property
+    def size(self) -> int:
+        """Workers come and go. With none, batches wait for the next."""
+        if time.monotonic() - self._counted_at > RECOUNT_S:
+            self._size, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
+        return max(self._size, 1)
+
+    @property
+    def hardware(self) -> str:
+        return f"a cluster of {' and of '.join(self._machines)}"
+
+    def submit(self, work: Callable[[Batch], Outcome], batch: Batch) -> Future[Outcome]:
+        # As bytes, which Dask would otherwise search object by object for tasks.
+        _Packer(packed := io.BytesIO(), self._paths).dump((work, batch))
+        return self._executor.submit(_work, self._kit, packed.getvalue())
+
+    def _ask_all(self, question: Callable[..., Any], *arguments: Any) -> list[Any]:
+        replies = self._client.run(question, *arguments, on_error="return")
+        for address, reply in replies.items():
+            if isinstance(reply, InputError):
+                raise reply
+            if isinstance(reply, Exception) and not isinstance(reply, OSError):  # Else it died.
+                about = self._client.scheduler_info(n_workers=-1)["workers"][address]
+                raise _refusal(about["name"], address, f"it cannot load Tabiya: {reply}.")
+        answers = [reply for reply in replies.values() if not isinstance(reply, Exception)]
+        if not answers:
+            raise OSError("no worker answered")
+        return answers
+
+
+class _Packer(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, paths: Collection[str]) -> None:
+        super().__init__(file)
+        self._paths = paths
+
+    def persistent_id(self, obj: object) -> str | None:
+        return obj if type(obj) is str and obj in self._paths else None
+
+
+class _Unpacker(pickle.Unpickler):
+    def __init__(self, data: bytes, paths: Mapping[str, str]) -> None:
+        super().__init__(io.BytesIO(data))
+        self._paths = paths
+
+    def persistent_load(self, pid: str) -> str:
+        return self._paths[pid]
+
+
+def _abandoned_kits(dask_scheduler: Any) -> list[str]:
+    """List the kits of coordinators that were killed."""
+    kits = (name for name in dask_scheduler.worker_plugins if name.startswith(_KIT))
+    return [name for name in kits if name.removeprefix(_KIT) not in dask_scheduler.clients]
+
+
+def _work(kit: str, packed: bytes) -> Any:
+    work, batch = _Unpacker(packed, _admitted(get_worker(), kit)).load()
+    return work(batch)
+
+
+def _greet() -> None:
+    """Fail on a worker that cannot import this module, and so could not even take the kit."""
+
+
+def _survey(kit: str, dask_worker: Any) -> tuple[str, list[str]]:
+    return hardware(), list(_admitted(dask_worker, kit))
+
+
+def _admitted(worker: Any, name: str) -> Mapping[str, str]:
+    """Check a worker once for each run, and give its paths."""
+    kit: _Kit = worker.plugins[name]
+    with _admitting:
+        if kit.paths is None:
+            try:
+                if edition() != kit.edition:
+                    raise InputError(f"it has Tabiya {edition()}, and this is {kit.edition}.")
+                scratch = Path(worker.local_directory)
+                found = [need.meet(scratch) for need in pickle.loads(kit.needs)]
+            except InputError as error:
+                raise _refusal(worker.name, worker.address, str(error)) from None
+            kit.paths = {theirs: own for paths in found for theirs, own in paths.items()}
+        return kit.paths
+
+
+def _refusal(name: object, address: str, cause: str) -> InputError:
+    worker = address if name == address else f'"{name}" at {address}'
+    return InputError(
+        f"The worker {worker} is refused: {cause} Mend or stop that worker, and run the same "
+        "command again."
+    )
