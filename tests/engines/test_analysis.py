@@ -1,4 +1,5 @@
 import sqlite3
+import sys
 from contextlib import closing
 
 import chess
@@ -6,7 +7,7 @@ import pytest
 from chess.engine import Mate
 
 from tabiya import InputError, TabiyaError
-from tabiya.engines.analysis import Analyst, Method, analyst
+from tabiya.engines.analysis import Analyst, Method, analyse_batch, analyst
 from tabiya.engines.analysis_cache import AnalysisCache
 from tabiya.engines.find import Program
 from tabiya.engines.limits import Limit
@@ -80,9 +81,18 @@ def test_the_engine_knows_when_a_move_would_repeat_a_third_time(method, home):
 
 
 def test_an_engine_without_scores_is_named(fakes, home):
-    method = Method(Program.of("fake", tuple(fakes.command()), "Fake 1"), {}, Limit(nodes=1))
-    with pytest.raises(TabiyaError, match="Fake 1 failed 3 times"), analyst(method, 1) as engine:
-        engine.analyse(BOARDS[:1])
+    program = Program.of("fake", tuple(fakes.command()), "Fake 1")
+    with (
+        pytest.raises(TabiyaError, match="Fake 1 gave no scored line"),
+        analyst(Method(program, {}, Limit(nodes=1)), 1) as engine,
+    ):
+        engine.analyse(BOARDS)
+
+
+def test_an_engine_that_keeps_dying_is_given_up_on():
+    program = Program.of("dead", (sys.executable, "-c", "pass"), "Dead 1")
+    with pytest.raises(TabiyaError, match=r"Dead 1 failed 3 times .* exited with code 0"):
+        analyse_batch(Method(program, {}, Limit(nodes=1)), BOARDS)
 
 
 def test_a_newer_or_damaged_cache_is_named_and_left_alone(home):

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import chess
 
-from tabiya.engines.analysis_cache import AnalysisCache
+from tabiya.engines.analysis_cache import AnalysisCache, decoded, encoded
 from tabiya.engines.find import Program, locate
 from tabiya.engines.limits import Limit
 from tabiya.engines.process import EngineError
 from tabiya.engines.query import Query
 from tabiya.engines.running import worker_engines
-from tabiya.engines.search import Line
+from tabiya.engines.search import Line, Search
 from tabiya.engines.uci import Engine
 from tabiya.runtime.errors import InputError, TabiyaError
 from tabiya.runtime.executor import Pool, open_pool
@@ -98,7 +98,7 @@ class Analyst:
         for finished in self._pool.as_finished(work, self._batches(missing)):
             found = {query: lines for batch in finished for query, lines in batch.items()}
             self._cache.add(self.method.key, found)
-            known |= found
+            known |= {query: decoded(lines, query.turn) for query, lines in found.items()}
             advance(len(found))
         return [known[query] for query in queries]
 
@@ -128,26 +128,33 @@ def analyst(
         yield Analyst(method, cache, pool)
 
 
-def analyse_batch(method: Method, queries: Sequence[Query]) -> dict[Query, list[Line]]:
-    """Analyse in a worker, whose engine stays running for its next batch."""
-    return {query: _analyse(method, query) for query in queries}
+def analyse_batch(method: Method, queries: Sequence[Query]) -> dict[Query, str]:
+    """Analyse in a worker, whose engine stays running for its next batch.
+
+    Each step is taken for the whole batch, as a search leaves the processor's caches cold.
+    """
+    boards = {query: query.board(chess960="UCI_Chess960" in method.options) for query in queries}
+    going = [query for query, board in boards.items() if any(board.generate_legal_moves())]
+    searches = {query: _search(method, query) for query in going}
+    found: dict[Query, list[Line]] = {query: [] for query in queries}
+    for query, search in searches.items():
+        lines = search.lines(1 if query.only else int(method.options.get("MultiPV", 1)))
+        if not (lines and all(_is_allowed(e.move, boards[query], query.only) for e in lines)):
+            raise InputError(
+                f"{method.engine_name} gave no scored line of legal moves for {query}. "
+                "Analysis needs an engine that does, such as Stockfish."
+            )
+        found[query] = lines
+    return {query: encoded(lines) for query, lines in found.items()}
 
 
-def _analyse(method: Method, query: Query) -> list[Line]:
-    board, limit = query.board(chess960="UCI_Chess960" in method.options), method.limit
-    if not any(board.legal_moves):
-        return []
-    wanted = 1 if query.only else int(method.options.get("MultiPV", 1))
-    go = limit.go_command() + query.restriction
+def _search(method: Method, query: Query) -> Search:
+    position, go = f"fen {query.position}", method.limit.go_command() + query.restriction
     for _ in range(ATTEMPTS):
         try:
             engine = worker_engines().get(method.program.command, method.program.fingerprint)
-            engine.new_game(method.options)
-            search = engine.search(f"fen {query.position}", board.turn, go, limit.patience_s())
-            lines = search.lines(wanted)
-            if lines and all(_is_allowed(line.move, board, query.only) for line in lines):
-                return lines
-            fault = engine.process.fault("illegal move", "gave no scored line of legal moves")
+            engine.configure(method.options)
+            return engine.search(position, query.turn, go, method.limit.patience_s(), afresh=True)
         except EngineError as error:
             fault = error
     raise TabiyaError(

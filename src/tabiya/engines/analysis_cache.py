@@ -46,10 +46,11 @@ class AnalysisCache:
             "AND fen IN (SELECT value FROM json_each(?))",
             (method_key, json.dumps(list(by_text))),
         ).fetchall()
-        return {by_text[text]: _from_json(lines, by_text[text].turn) for text, lines in rows}
+        return {by_text[text]: decoded(lines, by_text[text].turn) for text, lines in rows}
 
-    def add(self, method_key: str, analyses: Mapping[Query, list[Line]]) -> None:
-        rows = ((str(query), _as_json(lines), method_key) for query, lines in analyses.items())
+    def add(self, method_key: str, analyses: Mapping[Query, str]) -> None:
+        """Keep lines that are `encoded`."""
+        rows = ((str(query), lines, method_key) for query, lines in analyses.items())
         with self._database as database:
             database.execute("INSERT OR IGNORE INTO methods (key) VALUES (?)", (method_key,))
             database.executemany(
@@ -57,13 +58,13 @@ class AnalysisCache:
             )
 
 
-def _from_json(text: str, turn: bool) -> list[Line]:
+def decoded(text: str, turn: bool) -> list[Line]:
     return [
         Line(move, PovScore(Cp(cp) if mate is None else Mate(mate), turn), depth, rank, True)
         for rank, (move, cp, mate, depth) in enumerate(json.loads(text), 1)
     ]
 
 
-def _as_json(lines: list[Line]) -> str:
+def encoded(lines: list[Line]) -> str:
     rows = [(e.move, e.score.relative.score(), e.score.relative.mate(), e.depth) for e in lines]
     return json.dumps(rows, separators=(",", ":"))

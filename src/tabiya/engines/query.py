@@ -14,6 +14,10 @@ from typing import NamedTuple
 
 import chess
 
+from tabiya.engines.fen import read, written
+
+_SHORTEST_CYCLE = 4  # In plies.
+
 
 class Query(NamedTuple):
     fen: str
@@ -26,13 +30,15 @@ class Query(NamedTuple):
 
         Elsewhere it changes no search, and without it games share their analysis.
         """
+        if board.halfmove_clock < _SHORTEST_CYCLE:
+            return Query(written(board))
         recent = board.copy(stack=board.halfmove_clock)
         moves = tuple(move.uci() for move in recent.move_stack)
         while recent.move_stack:
             if recent.is_repetition(2):
-                return Query(_fen(recent.root()), moves)
+                return Query(written(recent.root()), moves)
             recent.pop()
-        return Query(_fen(board))
+        return Query(written(board))
 
     def __str__(self) -> str:
         return self.position + self.restriction
@@ -50,12 +56,7 @@ class Query(NamedTuple):
         return (self.fen.split()[1] == "w") == (len(self.moves) % 2 == 0)
 
     def board(self, chess960: bool = False) -> chess.Board:
-        board = chess.Board(self.fen, chess960=chess960)
+        board = read(self.fen, chess960)
         for move in self.moves:
             board.push_uci(move)
         return board
-
-
-def _fen(board: chess.Board) -> str:
-    # The move's number is left out, as it changes nothing but an engine's use of its clock.
-    return f"{board.epd()} {board.halfmove_clock} 1"

@@ -56,9 +56,15 @@ class Engine:
         """Configure the engine and make it forget all earlier searches."""
         self._await_ready(self._changes_to(settings) + "ucinewgame\n")
 
-    def search(self, position: str, turn: chess.Color, go: str, timeout_s: float) -> Search:
-        """Search `position`, which is the text that follows UCI's `position`."""
-        reply = self.process.ask(f"position {position}\n{go}", _BESTMOVE, timeout_s)
+    def search(
+        self, position: str, turn: chess.Color, go: str, timeout_s: float, afresh: bool = False
+    ) -> Search:
+        """Search `position`, which is the text that follows UCI's `position`.
+
+        Starting `afresh` here saves the wait that `new_game` would add.
+        """
+        forget = "ucinewgame\nisready\n" * afresh
+        reply = self.process.ask(f"{forget}position {position}\n{go}", _BESTMOVE, timeout_s)
         return Search(reply.text, turn, reply.seconds)
 
     def _changes_to(self, settings: Mapping[str, str]) -> str:
