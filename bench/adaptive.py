@@ -23,12 +23,10 @@ def _loss(truth: Floats, won: Floats, units: Floats) -> Floats:
 
 def find_best(truth: Floats, budgets: Sequence[int], is_adaptive: bool, seed: int) -> list[float]:
     """Give the share of the [studies, starts] whose leader is the best, at each budget a start."""
-    rng, (won, units), spent, right = (
-        np.random.default_rng(seed),
-        np.zeros((2, *truth.shape)),
-        0,
-        [],
-    )
+    rng = np.random.default_rng(seed)
+    (won, units) = np.zeros((2, *truth.shape))
+    spent = 0
+    right = []
     for budget in budgets:
         while spent < budget:
             step = BLOCK if is_adaptive else budget - spent

@@ -117,17 +117,13 @@ def compare_on_maia(path: Path, lc0: Path | None) -> None:
 
 def time_self_play() -> None:
     """Time rounds as training plays them, once the games are under way and the workers warm."""
-    network, cores, recipe = (
-        load_network(find_network("zero-small")),
-        available_cores(),
-        PRESETS["default"],
-    )
+    network = load_network(find_network("zero-small"))
+    cores = available_cores()
+    recipe = PRESETS["default"]
     moves = math.ceil(recipe.round_positions / (cores * recipe.games_at_once))
-    spell, going, harvests = (
-        Spell(network, recipe, [], recipe.games_at_once, moves),
-        [()] * cores,
-        [],
-    )
+    spell = Spell(network, recipe, [], recipe.games_at_once, moves)
+    going = [()] * cores
+    harvests = []
     with process_pool(cores) as pool:
         for number in range(WARM_ROUNDS + TIMED_ROUNDS):
             if number == WARM_ROUNDS:
@@ -136,10 +132,8 @@ def time_self_play() -> None:
             harvests += pool.in_order(play_spell, spells)
             going = [each.going for each in harvests[-cores:]]
         seconds = time.perf_counter() - started
-    games, evaluations = (
-        sum(len(h.examples) for h in harvests),
-        sum(h.evaluations for h in harvests),
-    )
+    games = sum(len(h.examples) for h in harvests)
+    evaluations = sum(h.evaluations for h in harvests)
     outside = 1 - sum(each.network_s for each in harvests) / (cores * seconds)
     print(
         f"Self-play of zero-small on {cores} cores: {3600 * games / seconds:,.0f} games an hour, "

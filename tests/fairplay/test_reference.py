@@ -9,10 +9,8 @@ from tabiya.fairplay.reference import ASSUMED_CORRELATION, Reference
 def made_up(random, players, games, correlation=0.2):
     """Skewed margins that rise with rating, and spread with length."""
     player = np.repeat(np.arange(players), games)
-    rating, decisions = (
-        random.uniform(1000, 2400, players)[player],
-        random.integers(10, 50, len(player)),
-    )
+    rating = random.uniform(1000, 2400, players)[player]
+    decisions = random.integers(10, 50, len(player))
     luck = correlation**0.5 * random.normal(size=players)[player] + (
         1 - correlation
     ) ** 0.5 * random.normal(size=len(player))

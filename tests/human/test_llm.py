@@ -41,10 +41,8 @@ def test_sharing_the_text_changes_no_score(folder):
     scorer = WordScorer(str(folder))
     assert scorer._shares
     for board in [board_after("e4 e5"), *AWKWARD_BOARDS, AWKWARD_BOARDS[-1]]:
-        text, words = (
-            prompt(board, [1500, 1600]),
-            [board.san(move) for move in board.legal_moves][-8:],
-        )
+        text = prompt(board, [1500, 1600])
+        words = [board.san(move) for move in board.legal_moves][-8:]
         assert scorer.log_chances(text, words) == pytest.approx(
             scorer.one_by_one(text, words), abs=1e-3
         )

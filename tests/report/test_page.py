@@ -4,10 +4,8 @@ from tabiya.report.page import Finding, Page, write_report
 
 
 def test_a_new_report_clears_the_last_ones_files_and_no_others(tmp_path):
-    page, table = (
-        Page("Title", "", [Finding("Yes.")], [], []),
-        pd.DataFrame({"x": [-1], "y": ["-1"]}),
-    )
+    page = Page("Title", "", [Finding("Yes.")], [], [])
+    table = pd.DataFrame({"x": [-1], "y": ["-1"]})
     write_report(page, {"old": table}, tmp_path)
     (tmp_path / "tables/mine.csv").write_text("mine")
     write_report(page, {"new": table}, tmp_path)

@@ -47,10 +47,8 @@ def test_calibration_error_tells_honest_forecasts_from_bold_ones():
 def test_areas_agree_with_scikit_learn_also_with_ties():
     random = np.random.default_rng(3)
     is_positive = random.random(600) < 0.9
-    scores, weights = (
-        np.round(random.normal(is_positive), 1),
-        np.where(is_positive, 1 / is_positive.sum(), 1 / (~is_positive).sum()),
-    )
+    scores = np.round(random.normal(is_positive), 1)
+    weights = np.where(is_positive, 1 / is_positive.sum(), 1 / (~is_positive).sum())
     roc, pr = resampled_areas(scores, is_positive, np.arange(600) // 3, 200)
     assert roc[0] == pytest.approx(metrics.roc_auc_score(is_positive, scores))
     assert pr[0] == pytest.approx(

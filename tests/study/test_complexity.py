@@ -43,10 +43,8 @@ def test_the_index_is_the_papers_formula():
 
 def test_the_slope_is_least_squares_when_scatter_exceeds_the_errors():
     index, change = np.array([-1.0, 0, 0.5, 2]), np.array([-0.1, 0.05, 0, 0.2])
-    slope, oracle = (
-        slope_along(Contrast(change, np.full(4, 1e-6)), index),
-        stats.linregress(index, change),
-    )
+    slope = slope_along(Contrast(change, np.full(4, 1e-6)), index)
+    oracle = stats.linregress(index, change)
     assert (slope.estimate.value, slope.p) == pytest.approx((oracle.slope, oracle.pvalue))
     assert slope_along(Contrast(change, np.ones(4)), index).p > 0.8
 

@@ -187,11 +187,9 @@ def simulated(handicap, logit, games, random, tempo=0.0):
 
 
 def test_the_fit_finds_values_that_were_planted():
-    truth, draws, random = (
-        {"P": 1, "N": 3.5, "B": 3, "R": 4, "Q": 10},
-        Random(0),
-        np.random.default_rng(0),
-    )
+    truth = {"P": 1, "N": 3.5, "B": 3, "R": 4, "Q": 10}
+    draws = Random(0)
+    random = np.random.default_rng(0)
 
     def worth(bundle):
         return sum(truth[piece] * count for piece, count in bundle.pieces.items()) + (

@@ -58,10 +58,8 @@ def calibrate_screen(
         open_games(Path(games), workers) as library,
         analyst(setup.method, workers, cluster) as running,
     ):
-        drawn, cautions = (
-            Sample.draw(library, protocol, Roster.read(ratings), sample, regulars, seed),
-            library.omissions() + (left_out(library) if ratings is None else []),
-        )
+        drawn = Sample.draw(library, protocol, Roster.read(ratings), sample, regulars, seed)
+        cautions = library.omissions() + (left_out(library) if ratings is None else [])
         part = part or (
             "calibration" if library.fingerprint() in setup.people.blended.met else "all"
         )

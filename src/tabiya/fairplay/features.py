@@ -18,16 +18,12 @@ LEAST_CHANCE = 1e-5
 
 def decision_features(evidence: Evidence, choices: Choices, norms: Norms) -> pd.DataFrame:
     """Give a row for each decision. Each z-score has its deviation there, and its variance."""
-    turns, lines, human = (
-        evidence.decisions.turns,
-        evidence.decisions.turns.analysis,
-        evidence.human,
-    )
+    turns = evidence.decisions.turns
+    lines = evidence.decisions.turns.analysis
+    human = evidence.human
     frame, difficulty = measures(evidence, choices), norms.difficulty(evidence)
-    chance, is_hard = (
-        np.maximum(picked(human, choices.columns), LEAST_CHANCE),
-        difficulty > norms.thirds[1],
-    )
+    chance = np.maximum(picked(human, choices.columns), LEAST_CHANCE)
+    is_hard = difficulty > norms.thirds[1]
     means, variances = norms.expected(evidence)
     deviations = frame - means
     favourite_differs = human.argmax(1) != lines.ranks.argmin(1)

@@ -32,11 +32,9 @@ class Norms:
             np.quantile(difficulty, np.arange(1, parts) / parts).tolist() for parts in (DECILES, 3)
         )
         norms = cls(projection.weights, next(edges), next(edges), [])
-        cells, measured, every_cell = (
-            norms._cells(training),
-            measures(training, training.played),
-            range(len(BANDS) * DECILES),
-        )
+        cells = norms._cells(training)
+        measured = measures(training, training.played)
+        every_cell = range(len(BANDS) * DECILES)
         moments = []
         for values in (measured, measured**2):
             prior = (

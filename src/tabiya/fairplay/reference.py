@@ -46,10 +46,8 @@ class Reference:
 
         scores = pd.Series(reference.game_scores(games), games["player"])
         correlation, regulars = _correlation(scores)
-        reference, own = (
-            replace(reference, correlation=correlation, regulars=regulars),
-            scores.groupby(level=0),
-        )
+        reference = replace(reference, correlation=correlation, regulars=regulars)
+        own = scores.groupby(level=0)
         pooled = reference.pooled(own.mean(), own.size())[own.size() > 1]
         # The fit has drawn its own games in, as it will not draw in new ones.
         weights = len(centre) + len(scale)

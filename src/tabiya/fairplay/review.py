@@ -73,10 +73,8 @@ def review_game(
         )
     evidence, scorer = Evidence.of(decisions, setup.people), setup.calibration.scorer
     scored = setup.score_games(evidence)
-    examined, shown = (
-        decisions.side_frame(),
-        dict.fromkeys(("rating", "opponent_rating") * anonymise, -2),
-    )
+    examined = decisions.side_frame()
+    shown = dict.fromkeys(("rating", "opponent_rating") * anonymise, -2)
     tables = {
         "sides": examined[["player", "is_white", "rating", "decisions"]].join(
             scored[["score", "p_value", "extrapolated"]]
@@ -98,11 +96,9 @@ def review_game(
 
 
 def _decisions(evidence: Evidence, setup: Setup) -> pd.DataFrame:
-    scorer, decisions, turns = (
-        setup.calibration.scorer,
-        evidence.decisions,
-        evidence.decisions.turns,
-    )
+    scorer = setup.calibration.scorer
+    decisions = evidence.decisions
+    turns = evidence.decisions.turns
     features = decision_features(evidence, evidence.played, scorer.norms)
     contributions = scorer.decisions.contributions(features).drop(columns="rating")
     sides, names = decisions.sides.to_pylist(), san_moves(decisions.sides).to_pylist()

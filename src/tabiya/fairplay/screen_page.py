@@ -55,10 +55,8 @@ def told(p: float, is_extrapolated: bool) -> str:
 
 
 _DECISIONS, _SCORE = Column("Decisions", "decisions", WHOLE), Column("Score", "score", DECIMAL)
-_P, _EXTRAPOLATED = (
-    Column("p", "p_value", small),
-    Column("Extrapolated", "extrapolated", yes_or_blank),
-)
+_P = Column("p", "p_value", small)
+_EXTRAPOLATED = Column("Extrapolated", "extrapolated", yes_or_blank)
 _Z = [Column(LABELS[name], name, number("+z.1f")) for name in Z_SCORES]
 _PLAYERS = [
     *text_columns("player"),

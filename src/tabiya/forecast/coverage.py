@@ -42,10 +42,8 @@ def outside(batch: pa.RecordBatch, coverage: Coverage) -> pd.DataFrame:
 
 
 def cautions(flags: pd.DataFrame, coverage: Coverage) -> list[str]:
-    (low, high), sites = (
-        coverage.ratings,
-        listed([site.title() for site in _learnt(coverage.sites)]),
-    )
+    (low, high) = coverage.ratings
+    sites = listed([site.title() for site in _learnt(coverage.sites)])
     explanations = {
         "Chess960": "Chess960, which the model never saw",
         "set-up position": "odds or a set-up position, and the model knows only the usual start",

@@ -50,10 +50,8 @@ class Timelines:
         )
         mated = np.sign(mates) * (MATE_CP - np.minimum(abs(mates), 100))
         evals = np.where(abs(mates) > 0, mated, evals.clip(100 - MATE_CP, MATE_CP - 100))
-        ratings, times = (
-            _pairs(batch, "white_elo", "black_elo"),
-            _pairs(batch, "base_s", "increment_s"),
-        )
+        ratings = _pairs(batch, "white_elo", "black_elo")
+        times = _pairs(batch, "base_s", "increment_s")
         ratings = np.where(np.isnan(ratings), ratings[:, ::-1], ratings)
         clocks[np.repeat(np.isnan(times[:, 0]), np.diff(games.offsets))] = np.nan  # Of how much?
         times = np.where(

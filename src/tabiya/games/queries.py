@@ -55,10 +55,8 @@ class QueryResult(Answer):
         return frame
 
     def to_dict(self) -> dict[str, Any]:
-        names, values = (
-            self.table.column_names,
-            zip(*map(plain_values, self.table.columns), strict=True),
-        )
+        names = self.table.column_names
+        values = zip(*map(plain_values, self.table.columns), strict=True)
         rows = json.dumps([dict(zip(names, row, strict=True)) for row in values], default=_for_json)
         return {"rows": json.loads(rows, parse_constant=lambda not_a_number: None)}
 

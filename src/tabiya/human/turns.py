@@ -150,10 +150,8 @@ def _board(position: Any) -> chess.Board:
     for kind, squares in enumerate(pieces, chess.PAWN):
         for square in chess.SquareSet(squares):
             board.set_piece_at(square, chess.Piece(kind, bool(colours[WHITE] >> square & 1)))
-    board.turn, board.halfmove_clock = (
-        bool(position["turn"] == WHITE),
-        int(position["halfmove_clock"]),
-    )
+    board.turn = bool(position["turn"] == WHITE)
+    board.halfmove_clock = int(position["halfmove_clock"])
     board.castling_rights = int(position["castling_rooks"].view(np.uint64))
     board.ep_square = None if position["en_passant"] < 0 else int(position["en_passant"])
     return board

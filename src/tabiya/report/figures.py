@@ -180,10 +180,8 @@ def interval_chart(
 
 def score_chart(name: str, title: str, rows: pd.DataFrame, label: str, series: str) -> Chart:
     """Show `score` with its interval: a row for each `label`, and a colour for each `series`."""
-    labels, groups = (
-        list(rows[label].unique()),
-        list(rows.groupby(series, sort=False))[: len(SERIES)],
-    )
+    labels = list(rows[label].unique())
+    groups = list(rows.groupby(series, sort=False))[: len(SERIES)]
 
     def draw(axes: Axes) -> None:
         axes.axvline(0.5, color=MUTED, lw=0.8)

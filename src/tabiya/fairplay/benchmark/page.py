@@ -24,10 +24,8 @@ from tabiya.report.tables import (
     text_columns,
 )
 
-_AUC, _LEVEL = (
-    Column("ROC-AUC", "auc", PRECISE, "auc"),
-    Column("Level %", "level", number(".0f", 100)),
-)
+_AUC = Column("ROC-AUC", "auc", PRECISE, "auc")
+_LEVEL = Column("Level %", "level", number(".0f", 100))
 _BY = [
     *text_columns("help", "strategy", "rating"),
     _LEVEL,

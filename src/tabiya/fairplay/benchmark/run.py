@@ -150,10 +150,8 @@ class _Bench:
         examples = {
             name: substituted_examples(long[name], norms, f"{name} players", seed) for name in names
         }
-        systems, moves = (
-            fit_systems(examples["training"].games, seed),
-            examples["training"].decisions,
-        )
+        systems = fit_systems(examples["training"].games, seed)
+        moves = examples["training"].decisions
         by_decision = Trees.fit(moves[list(DECISION_LABELS)], moves["is_helped"], seed)
         return _Bench(
             evidence[f"{part} players"],

@@ -61,10 +61,8 @@ def fit_systems(training: pd.DataFrame, seed: int) -> Systems:
 
 def without_strategy(training: pd.DataFrame, strategy: str, seed: int) -> Systems:
     """Fit D and E to the other strategies. E also loses the ratios that were made for this one."""
-    rows, unknown = (
-        training[training["strategy"] != strategy],
-        (f"ratio_{strategy.lower()}", "ratio_any"),
-    )
+    rows = training[training["strategy"] != strategy]
+    unknown = (f"ratio_{strategy.lower()}", "ratio_any")
     kept = {
         name: [each for each in FEATURES[name] if not each.startswith(unknown)] for name in "DE"
     }

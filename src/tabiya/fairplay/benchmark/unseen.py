@@ -37,10 +37,8 @@ def other_advice(
     evidence: Evidence, norms: Norms, systems: Systems, analyst: Analyst, adviser: Method, seed: int
 ) -> Iterator[Row]:
     """Substitute at random, with the best moves of `adviser`. The analysis stays the same."""
-    queries, name = (
-        evidence.decisions.queries,
-        f"{adviser.engine_name} at depth {adviser.limit.depth}",
-    )
+    queries = evidence.decisions.queries
+    name = f"{adviser.engine_name} at depth {adviser.limit.depth}"
     with progress(f"Asking {name}", len(queries), "decisions") as advance:
         moves = [str(lines[0].move) for lines in analyst.using(adviser).analyse(queries, advance)]
     advice = Choices(

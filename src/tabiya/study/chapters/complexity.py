@@ -79,10 +79,8 @@ def index_chapter(table: pd.DataFrame) -> Chapter:
 def slope_chapter(evidence: Evidence, indices: Indices) -> Iterator[Chapter]:
     rows, charts, details = [], [], []
     for family in () if evidence.is_sequential else evidence.families:
-        tested, relative = (
-            complexity_slope(family, "score", indices),
-            relative_changes(family, "score"),
-        )
+        tested = complexity_slope(family, "score", indices)
+        relative = relative_changes(family, "score")
         if not relative or not tested.measure:
             continue
         rows.append(
