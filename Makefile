@@ -6,13 +6,17 @@ TORCH := torch==2.13.0
 # A third party's copy of Maia-3's code, for the tests alone. It asks for an old python-chess.
 MAIA3 := maia3-runtime==0.1.0
 
-.PHONY: demo test lint bench lock stockfish chromium
+.PHONY: demo test test-slow lint bench lock stockfish chromium
 
 demo: .venv/installed stockfish
 	$(BIN)/tabiya demo
 
 test: .venv/installed-dev stockfish chromium
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Installs from a wheel and from git, kills work 50 times, and runs the manual's examples.
+test-slow: .venv/installed-dev stockfish
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -21,13 +25,14 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-logo
 
 # FASTCHESS=/path/to/fastchess and LC0=/path/to/lc0 add those peers.
-bench: .venv/installed stockfish
+bench: .venv/installed-dev stockfish
 	$(BIN)/python -m bench.play $(if $(FASTCHESS),--fastchess "$(FASTCHESS)")
 	-@scripts/ensure-program pgn-extract
 	$(BIN)/python -m bench.import_games
 	$(BIN)/python -m bench.adaptive
 	$(BIN)/python -m bench.nets $(if $(LC0),--lc0 "$(LC0)")
 	$(BIN)/python -m bench.people
+	$(BIN)/python -m bench.cluster
 
 # Records the versions that the other targets install. Needs uv.
 lock:

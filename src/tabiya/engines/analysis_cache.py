@@ -46,7 +46,10 @@ class AnalysisCache:
             "AND fen IN (SELECT value FROM json_each(?))",
             (method_key, json.dumps(list(by_text))),
         ).fetchall()
-        return {by_text[text]: decoded(lines, by_text[text].turn) for text, lines in rows}
+        try:
+            return {by_text[text]: decoded(lines, by_text[text].turn) for text, lines in rows}
+        except (ValueError, TypeError) as error:
+            raise sqlite3.DatabaseError("an analysis cannot be read") from error
 
     def add(self, method_key: str, analyses: Mapping[Query, str]) -> None:
         """Keep lines that are `encoded`."""

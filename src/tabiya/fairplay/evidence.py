@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from tabiya.human.blend import Blend
 from tabiya.human.decisions import Decisions
 from tabiya.human.maia1 import Maia1
 from tabiya.human.model import MoveModel
-from tabiya.human.registry import load_model
+from tabiya.human.registry import lasting_name, load_model
 from tabiya.human.turns import Floats, Indices
 from tabiya.runtime.errors import InputError
 
@@ -37,8 +36,7 @@ class People(NamedTuple):
             raise InputError(
                 f'"{name}" will not do here. Give builtin, maia1 or the folder of a blend.'
             )
-        name = name if is_shipped or not Path(name).is_dir() else str(Path(name).resolve())
-        return People(name, blended.opinions.chief, blended)
+        return People(lasting_name(name), blended.opinions.chief, blended)
 
 
 class Choices(NamedTuple):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sqlite3
 from collections.abc import Callable
 
 import numpy as np
@@ -32,8 +33,11 @@ def remembered(model_key: str, predict: Callable[[Turns], Floats], turns: Turns)
                     "INSERT OR IGNORE INTO predictions VALUES (?, ?)", found.items()
                 )
             known |= found
-    chances = np.zeros(is_legal.shape)
-    chances[is_legal] = np.frombuffer(b"".join(known[key] for key in keys), "<f4")
+        chances = np.zeros(is_legal.shape)
+        try:
+            chances[is_legal] = np.frombuffer(b"".join(known[key] for key in keys), "<f4")
+        except (ValueError, TypeError) as error:
+            raise sqlite3.DatabaseError("a prediction cannot be read") from error
     return chances
 
 

@@ -52,6 +52,12 @@ def load_model(name: str) -> MoveModel:
     raise InputError(f'"{name}" is neither a model nor a folder. {suggestion(name, NAMES)}')
 
 
+def lasting_name(name: str) -> str:
+    """Give a name that finds the same model from any working folder."""
+    is_folder = name not in (*NAMES, *known_networks(), "") and Path(name).is_dir()
+    return str(Path(name).resolve()) if is_folder else name
+
+
 def load_regan() -> Regan:
     return cast(Regan, load_model("regan"))
 

@@ -19,7 +19,7 @@ from tabiya.human.decisions import DEFAULT_DEPTH, Decisions, examine, prepare_me
 from tabiya.human.model import FORMAT, Setting
 from tabiya.human.projection import Projection
 from tabiya.human.regan import Regan, fit_curve, reference_of
-from tabiya.human.registry import PROJECTION, REFERENCE_FILE, opinions_for
+from tabiya.human.registry import PROJECTION, REFERENCE_FILE, lasting_name, opinions_for
 from tabiya.human.sides import RATED, Protocol, sampled_sides, with_moves
 from tabiya.report.page import Finding, Page, Section
 from tabiya.report.result import Report
@@ -74,7 +74,7 @@ def train_moves(
         raise InputError(f"A {kind} model learns from one library. Import the games into one.")
     if kind != "regan":
         require("train")
-    base = str(Path(base).resolve()) if Path(base).is_dir() else base  # To be found from anywhere.
+    base = lasting_name(base)
     options: dict[str, Any] = {"kind": kind, "rounds": rounds}
     with ExitStack() as stack:
         libraries = [stack.enter_context(open_games(path, workers)) for path in paths]

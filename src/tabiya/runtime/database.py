@@ -46,6 +46,9 @@ def home_cache(name: str, kind: str, newest: int, schema: str) -> Iterator[sqlit
 def check_format(database: sqlite3.Connection, path: Path, kind: str, newest: int) -> int:
     """Give the file's format, which is 0 if it is new. One that is too new is refused."""
     [(version,)] = database.execute("PRAGMA user_version").fetchall()
+    [(page_bytes,)] = database.execute("PRAGMA page_size").fetchall()
+    if path.stat().st_size % page_bytes:  # SQLite would read the lost end as empty.
+        raise sqlite3.DatabaseError("it is cut short")
     if version > newest:
         raise InputError(
             f"{path}: this is {kind} format {version}, and this Tabiya reads up to {newest}. "

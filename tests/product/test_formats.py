@@ -1,0 +1,197 @@
+"""What users have stored must open whole in every later version, and a bad file must be named.
+
+Never rewrite a sample. A new version of a format gets a new one beside it.
+"""
+
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import chess
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import DATA, records
+from people import board_after, turns_on
+
+import tabiya
+from tabiya.engines.analysis_cache import AnalysisCache
+from tabiya.engines.query import Query
+from tabiya.fairplay.calibration import Calibration
+from tabiya.fairplay.glossary import FEATURES
+from tabiya.human.memo import remembered
+from tabiya.human.networks import BlendNetwork
+from tabiya.human.registry import load_model
+from tabiya.human.turns import Lines
+from tabiya.nets.network import load_network
+from tabiya.nets.store import find_network
+from tabiya.runtime.files import sha256_of
+from tabiya.study.design.spec_file import load_spec
+from tabiya.training.layers import stack
+from tabiya.training.loop import Course, fit
+from tabiya.training.run import Run
+from tabiya.training.schedule import Schedule
+from tabiya.zero.run_folder import Record
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+
+METHOD = (
+    "Stockfish 15.1 af67e5f96d92cf6a730f89291ea439ba90ca5bf7921e5d740d79ccfc4584bc92 "
+    "Hash=2 MultiPV=5 Threads=1 go depth 2"
+)
+
+
+def spec(folder):
+    return [start.name for start in load_spec(folder / "spec.toml").spec.starts]
+
+
+def run(folder):
+    report = tabiya.report_study(folder, folder.parent / "report")
+    is_registered = "confirmatory" in str(report).lower()
+    return [*report.to_frame()["wins"], len(records(folder)), is_registered]
+
+
+def library(folder):
+    query = (
+        "SELECT white, plies, moves[1], evals_cp[22], clocks_s[1], (SELECT count() FROM set_aside)"
+    )
+    return tabiya.query_games(folder, f"{query} FROM games").to_frame().iloc[2].tolist()
+
+
+def analysis(folder):
+    with AnalysisCache.open() as cache:
+        [[best, *others]] = cache.get(METHOD, [Query.of(chess.Board())]).values()
+    return [best.move, best.score.white().score(), len(others)]
+
+
+def predictions(folder):
+    turns = turns_on(chess.Board(), ratings=(0, 0))
+    return [remembered(sha256_of(find_network("zero-small")), None, turns).sum()]
+
+
+def network(folder):
+    return list(load_network(folder / "network.onnx").shape)
+
+
+def training_run(folder):
+    before = Record.read(folder).total("games")
+    tabiya.train_zero(folder, games=4, match_games=0, workers=1, device="cpu")
+    return [before, Record.read(folder).total("games") > before]
+
+
+def checkpoint(folder):
+    model = BlendNetwork(28)
+    model.bent = stack(28, 2, 1)
+    schedule, given = Schedule(2, 0.01, 6, 0.05), Run(folder, 2, 0, "cpu", {})
+    return [fit("blend", model, Course(None, None), schedule, given)[1].validation_loss]
+
+
+def forecast_model(folder):
+    return tabiya.forecast_games(moves="e4 d5 exd5 Qxd5 Nc3", model=folder).to_frame().iloc[-1, 2:]
+
+
+def move_model(folder):
+    turns = turns_on(board_after("e4 d5"))
+    ranks = np.minimum(np.arange(turns.legal.shape[1]) + 1, 6)[None]
+    lines = Lines(ranks, np.array([[50.0, 20, 0, -10, -90]]), np.array([1]))
+    return load_model(str(folder))(replace(turns, lines=lines))[0, :2]
+
+
+def calibration(folder):
+    loaded = Calibration.load(folder)
+    game = pd.DataFrame([dict.fromkeys(FEATURES["E"], 1.0) | {"rating": 1500, "decisions": 20}])
+    return loaded.reference.game_scores(game.assign(margin=loaded.scorer.games(game)))
+
+
+# The sample, the file that holds its version, how to read it, and what it holds.
+SAMPLES = [
+    ("run-1", "spec.toml", spec, ["1.e4", "knight odds"]),
+    ("run-1", "run.sqlite", run, [4, 4, 8, True]),
+    ("run-1", "protocol.md", run, [4, 4, 8, True]),
+    ("library-1", "library.json", library, ["w2", 24, "g1f3", -1300, 599, 1]),
+    ("home-1", "analysis.sqlite", analysis, ["g2g3", 41, 4]),
+    ("home-1", "predictions.sqlite", predictions, [1]),
+    ("training-run-1", "network.onnx", network, [3, 6, 7]),
+    ("training-run-1", "state.safetensors", training_run, [3, True]),
+    ("checkpoint-1", "blend.safetensors", checkpoint, [2.42093]),
+    ("forecast-model-1", "card.json", forecast_model, [0.430296, 0.090023, 0.479681]),
+    ("move-model-1-builtin", "card.json", move_model, [0.056058, 0.041015]),
+    ("move-model-1-blend", "card.json", move_model, [0.044157, 0.104283]),
+    ("move-model-1-regan", "card.json", move_model, [0.356452, 0.199249]),
+    ("calibration-1", "card.json", calibration, [1.320872]),
+]
+INNER_FILES = [
+    ("library-1", "games/000001.parquet", library, None),
+    ("training-run-1", "buffer/round-00003.npz", training_run, None),
+    ("forecast-model-1", "judge.onnx", forecast_model, None),
+    ("move-model-1-regan", "reference.json", move_model, None),
+    ("calibration-1", "games.json", calibration, None),
+]
+
+
+def cases(samples):
+    names = [f"{name}/{file}" for name, file, *_ in samples]
+    return pytest.mark.parametrize(
+        ("folder", "file", "read", "holds"), samples, indirect=["folder"], ids=names
+    )
+
+
+@pytest.fixture
+def folder(request, tmp_path, monkeypatch):
+    copy = shutil.copytree(DATA / "formats" / request.param, tmp_path / request.param)
+    if request.param.startswith("home"):
+        monkeypatch.setenv("TABIYA_HOME", str(copy))
+    return copy
+
+
+def assert_refused(folder, read, cause):
+    def contents():
+        return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
+
+    before = contents()
+    with pytest.raises(tabiya.InputError, match=f"(?s){re.escape(str(folder))}.*({cause})"):
+        read(folder)
+    assert contents() == before
+
+
+@cases(SAMPLES)
+def test_a_stored_sample_opens_whole(folder, file, read, holds):
+    assert list(read(folder)) == pytest.approx(holds, abs=1e-4)
+
+
+@cases(SAMPLES)
+def test_a_newer_one_is_named_and_left_untouched(folder, file, read, holds):
+    if (path := folder / file).suffix == ".sqlite":
+        with closing(sqlite3.connect(path)) as database:
+            database.execute("PRAGMA user_version = 9")
+    else:
+        version = rb'((?:format|version)(?:\\?": ?| = |\x12\x01))1'
+        path.write_bytes(re.sub(version, rb"\g<1>9", path.read_bytes()))
+    assert_refused(folder, read, "Upgrade Tabiya")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[: len(data) * 3 // 5], lambda data: data[::-1]],
+    ids=["cut", "garbled"],
+)
+@cases(SAMPLES[1:] + INNER_FILES)
+def test_a_damaged_one_is_named_and_left_untouched(folder, file, read, holds, damage):
+    (folder / file).write_bytes(damage((folder / file).read_bytes()))
+    assert_refused(folder, read, "damaged|protocol|not a text file")
+
+
+@cases(
+    [
+        ("home-1", "analysis.sqlite", analysis, "analyses SET lines"),
+        ("home-1", "predictions.sqlite", predictions, "predictions SET chances"),
+        ("run-1", "run.sqlite", run, "study SET engines"),
+        ("run-1", "run.sqlite", run, "games SET result"),
+    ]
+)
+def test_a_garbled_value_in_a_sound_database_is_damage_too(folder, file, read, holds):
+    with closing(sqlite3.connect(folder / file)) as database, database:
+        database.execute(f"UPDATE {holds} = '[x'")
+    assert_refused(folder, read, "damaged")
