@@ -58,3 +58,12 @@ def test_a_sample_follows_from_the_seed_and_the_ids():
 def test_impossible_conditions_are_refused(conditions, message):
     with pytest.raises(InputError, match=message):
         GameFilter(**conditions)
+
+
+def test_the_command_line_passes_its_filters_on(cli, tmp_path, library, column):
+    days = ["2024.02.29", "2024.03.01", "2024.03.02", "2024.03.03"]
+    games = (site_game(n, Date=day, TimeControl="600") for n, day in enumerate(days))
+    (path := tmp_path / "games.pgn").write_text("".join(games))
+    filters = ["--since", "2024-03-01", "--speed", "blitz,rapid", "--limit", 2]
+    assert cli("games", "import", path, "--into", library, *filters).returncode == 0
+    assert column("day(date)") == [1, 2]

@@ -1,8 +1,10 @@
 """`tabiya games`: import, download, query and export games."""
 
+import inspect
 import sys
-from dataclasses import fields
+from collections.abc import Callable
 from datetime import datetime
+from functools import update_wrapper
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,6 +13,7 @@ import typer
 import tabiya
 from tabiya.cli.common import (
     Cluster,
+    Fen,
     Games,
     Json,
     OptionalOut,
@@ -49,24 +52,7 @@ Sample = Annotated[float, option("--sample", "SHARE", "Keep each game with this 
 Limit = Annotated[int | None, option("--limit", "N", "Stop once this many have passed.", min=1)]
 
 
-def _filter_from(options: dict[str, Any]) -> GameFilter:
-    """Gather a command's options that are named as the fields of `GameFilter`."""
-    given = {field.name: options[field.name] for field in fields(GameFilter)}
-    for name in ("since", "until"):
-        given[name] = given[name] and given[name].date()
-    for name in ("speeds", "terminations"):
-        given[name] = comma_parted(given[name] or [])
-    given["players"] = given["players"] or []
-    return GameFilter(**given)
-
-
-@app.command("import")
-def import_(
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="PGN files, archives or folders; - for stdin."),
-    ],
-    into: Annotated[Path, option("--into", "LIBRARY", "A library, or a new folder for one.")],
+def _filter(
     min_rating: MinRating = None,
     max_rating: MaxRating = None,
     speeds: Speeds = None,
@@ -82,6 +68,40 @@ def import_(
     sample: Sample = 1.0,
     seed: Seed = 0,
     limit: Limit = None,
+) -> GameFilter:
+    given = dict(locals())
+    for name in ("speeds", "terminations"):
+        given[name] = comma_parted(given[name] or [])
+    given["players"] = players or []
+    return GameFilter(**given)
+
+
+def _with_filter_options(command: Callable[..., None]) -> Any:
+    """Put the options of `_filter` in the place of a command's `keep`: Typer has no groups."""
+    options = inspect.signature(_filter).parameters
+
+    def run(**given: Any) -> None:
+        keep = _filter(**{name: given.pop(name) for name in options})
+        command(**given, keep=keep)
+
+    parameters = [
+        each.replace(kind=each.KEYWORD_ONLY)
+        for name, own in inspect.signature(command).parameters.items()
+        for each in (options.values() if name == "keep" else [own])
+    ]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    return update_wrapper(run, command)
+
+
+@app.command("import")
+@_with_filter_options
+def import_(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="PGN files, archives or folders; - for stdin."),
+    ],
+    into: Annotated[Path, option("--into", "LIBRARY", "A library, or a new folder for one.")],
+    keep: GameFilter,
     workers: Threads = None,
     cluster: Cluster = None,
     as_json: Json = False,
@@ -91,38 +111,24 @@ def import_(
     It keeps all tags, the main line, evals and clocks, and drops variations, glyphs and comments
     in words. Running it again adds nothing twice, and goes on after a kill.
     """
-    keep = _filter_from(locals())
     show(tabiya.import_games(files, into, keep=keep, workers=workers, cluster=cluster), as_json)
 
 
 @app.command()
+@_with_filter_options
 def download(
     site: Annotated[Site, typer.Argument(help="What to download.")],
     name: Annotated[str, typer.Argument(help="A month as 2024-03, a user, or a tournament's id.")],
     into: Annotated[Path | None, option("--into", "LIBRARY", "Import while it streams.")] = None,
     out: Annotated[Path | None, option("--out", "FILE", "Save it whole instead.")] = None,
-    min_rating: MinRating = None,
-    max_rating: MaxRating = None,
-    speeds: Speeds = None,
-    since: Since = None,
-    until: Until = None,
-    terminations: Terminations = None,
-    min_plies: MinPlies = None,
-    max_plies: MaxPlies = None,
-    has_evals: HasEvals = False,
-    has_clocks: HasClocks = False,
-    bots: BotGames = "include",
-    players: Players = None,
-    sample: Sample = 1.0,
-    seed: Seed = 0,
-    limit: Limit = None,
+    *,
+    keep: GameFilter,
     contact: Annotated[str | None, option("--contact", "EMAIL", "chess.com asks for it.")] = None,
     server: Annotated[str | None, option("--server", "URL", "A mirror of the site.")] = None,
     workers: Threads = None,
     as_json: Json = False,
 ) -> None:
     """Download games from Lichess or chess.com."""
-    keep = _filter_from(locals())
     answer = tabiya.download_games(
         site, name, into=into, out=out, keep=keep, contact=contact, server=server, workers=workers
     )
@@ -172,7 +178,7 @@ def openings(
     games: Games,
     out: OptionalOut = None,
     moves: Annotated[str, option("--moves", "MOVES", "The position, as '1.e4 c5'.")] = "",
-    fen: Annotated[str | None, option("--fen", "FEN", "The position before --moves.")] = None,
+    fen: Fen = None,
     chess960: Annotated[bool, typer.Option("--chess960", help="Search Chess960 games.")] = False,
     bands: Annotated[
         str, option("--bands", "RATINGS", "Where each band begins, or 'none'.")
