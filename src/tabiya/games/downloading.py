@@ -3,23 +3,20 @@
 import io
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import get_args
 
 from tabiya.games import sites
+from tabiya.games.facts import Facts
 from tabiya.games.filters import GameFilter, Site
 from tabiya.games.importing import import_sources, megabytes_read
 from tabiya.games.sources import Source
 from tabiya.games.summary import ImportSummary
-from tabiya.runtime.answer import Answer
 from tabiya.runtime.download import BlockStream, Downloader, RemoteFile
 from tabiya.runtime.errors import InputError, suggestion
 from tabiya.runtime.files import PathName, make_folder, replacing
 from tabiya.runtime.progress import progress
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SERVERS = {
     "lichess-month": sites.LICHESS_DATABASE,
@@ -35,7 +32,7 @@ _STREAMS = {
 
 
 @dataclass(frozen=True, repr=False)
-class SavedDownload(Answer):
+class SavedDownload(Facts):
     """A download that was kept as a file."""
 
     out: str
@@ -45,14 +42,6 @@ class SavedDownload(Answer):
         if not self.size_bytes:
             return f"The server sent no games, so {self.out} is empty."
         return f"Saved {self.size_bytes:,} bytes as {self.out}."
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame([self.to_dict()])
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def download_games(

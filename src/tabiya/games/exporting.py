@@ -1,10 +1,10 @@
 """Write games out as PGN, CSV or Parquet."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TextIO
+from typing import Literal, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -12,26 +12,23 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tabiya.games.csv_writer import write_csv
+from tabiya.games.facts import Facts
 from tabiya.games.library import Library, one_select, open_games
 from tabiya.games.pgn_writer import format_game
 from tabiya.games.positions import san_moves
 from tabiya.games.queries import mention_omissions
 from tabiya.games.sources import PACKERS
-from tabiya.runtime.answer import Answer
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import PathName, make_folder, replacing
 from tabiya.runtime.progress import progress
 from tabiya.runtime.words import counted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FORMATS = (".pgn", ".csv", ".parquet")
 _PGN_COLUMNS = ["tags", "result", "start_fen", "evals_cp", "mates", "clocks_s"]
 
 
 @dataclass(frozen=True, repr=False)
-class ExportSummary(Answer):
+class ExportSummary(Facts):
     """What an export wrote."""
 
     out: str
@@ -39,14 +36,6 @@ class ExportSummary(Answer):
 
     def __str__(self) -> str:
         return f"Wrote {counted(self.games, 'game')} to {self.out}."
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame([self.to_dict()])
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def export_games(

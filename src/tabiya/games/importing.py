@@ -162,7 +162,7 @@ class _Import:
     def commit(self) -> None:
         self.writer.commit(self._saved | self._reached)
         self._committed_at = time.monotonic()
-        self.summary.library_games = self.writer.games
+        self.summary.library_games = self.writer.manifest.rows("games")
 
     def finish(self) -> None:
         for name, account in self._accounts:

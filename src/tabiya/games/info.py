@@ -1,17 +1,13 @@
 """Say what a library holds."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+from tabiya.games.facts import Facts
 from tabiya.games.library import VIEWS, open_games
 from tabiya.games.queries import mention_omissions
-from tabiya.runtime.answer import Answer
 from tabiya.runtime.files import PathName
 from tabiya.runtime.words import counted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Ratings are counted by value, since a quantile of the games themselves would hold them all.
 _TOTALS = """
@@ -44,7 +40,7 @@ _TALLY = "SELECT coalesce({}, 'unknown'), count(*) FROM games GROUP BY 1 ORDER B
 
 
 @dataclass(frozen=True, repr=False)
-class GamesInfo(Answer):
+class GamesInfo(Facts):
     """The size and make-up of a set of games."""
 
     games: int
@@ -89,14 +85,6 @@ class GamesInfo(Answer):
 
     def _shares(self, counts: dict[str, int]) -> str:
         return ", ".join(f"{name} {count / self.games:.1%}" for name, count in counts.items())
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.json_normalize(self.to_dict())
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def describe_games(games: PathName) -> GamesInfo:

@@ -83,7 +83,7 @@ class Library:
         return Library(folder, Manifest.load(folder), summary)
 
     def __len__(self) -> int:
-        return sum(part.rows for part in self.manifest.parts["games"])
+        return self.manifest.rows("games")
 
     @property
     def numbering(self) -> str:
@@ -103,7 +103,7 @@ class Library:
 
     def omissions(self) -> list[str]:
         """Give a report's cautions on the games that were set aside or came twice."""
-        count = sum(part.rows for part in self.manifest.parts["set_aside"])
+        count = self.manifest.rows("set_aside")
         cautions = [f"{counted(count, 'game')} could not be read on import."] if count else []
         if self.summary and (copies := self.summary.repeated + self.summary.replaced):
             cautions.append(f"{counted(copies, 'game')} came twice, and the fuller copy was kept.")

@@ -125,11 +125,6 @@ class LibraryWriter:
         self._outdone: dict[int, int] = {}  # The completeness that a key's row must now have.
 
     @property
-    def games(self) -> int:
-        """Count the games committed."""
-        return sum(part.rows for part in self.manifest.parts["games"])
-
-    @property
     def uncommitted_rows(self) -> int:
         return sum(part.rows for part in self._open.values())
 

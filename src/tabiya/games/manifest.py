@@ -35,6 +35,9 @@ class Manifest:
     last_part: int = 0
     checkpoints: dict[str, dict[str, Any]] = field(default_factory=dict)  # Of a killed import.
 
+    def rows(self, table: str) -> int:
+        return sum(part.rows for part in self.parts[table])
+
     def save(self, folder: Path) -> None:
         content = {"format": FORMAT_NAME, "version": FORMAT_VERSION, **asdict(self)}
         write_bytes(folder / MANIFEST_NAME, json.dumps(content, indent=1).encode(), durable=True)
