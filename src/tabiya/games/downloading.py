@@ -5,7 +5,6 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 from tabiya.games import sites
 from tabiya.games.facts import Facts
@@ -14,7 +13,7 @@ from tabiya.games.importing import import_sources, megabytes_read
 from tabiya.games.sources import Source
 from tabiya.games.summary import ImportSummary
 from tabiya.runtime.download import BlockStream, Downloader, RemoteFile
-from tabiya.runtime.errors import InputError, suggestion
+from tabiya.runtime.errors import InputError, check_choice
 from tabiya.runtime.files import PathName, make_folder, replacing
 from tabiya.runtime.progress import progress
 
@@ -84,8 +83,7 @@ def download_games(
 def _check_request(
     site: str, into: PathName | None, out: PathName | None, keep: GameFilter, contact: str | None
 ) -> None:
-    if site not in get_args(Site):
-        raise InputError(f'"{site}" cannot be downloaded. {suggestion(site, get_args(Site))}')
+    check_choice("kind of download", site, _SERVERS)
     if (into is None) == (out is None):
         raise InputError("Say where the games go, with one of --into LIBRARY and --out FILE.")
     if out is not None and keep != GameFilter():

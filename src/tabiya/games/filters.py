@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, get_args
 
-from tabiya.runtime.errors import InputError, suggestion
+from tabiya.runtime.errors import InputError, check_choice, check_count
 
 SPEEDS = ["ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence"]
 TERMINATIONS = [  # Those of the PGN standard.
@@ -54,9 +54,11 @@ class GameFilter:
         for field in ("since", "until"):
             if (day := getattr(self, field)) is not None:
                 object.__setattr__(self, field, _as_date(field, day))
-        _check_choices("speed", self.speeds, SPEEDS)
-        _check_choices("termination", self.terminations, TERMINATIONS)
-        _check_choices("choice for bots", [self.bots], get_args(Bots))
+        for speed in self.speeds:
+            check_choice("speed", speed, SPEEDS)
+        for termination in self.terminations:
+            check_choice("termination", termination, TERMINATIONS)
+        check_choice("choice for bots", self.bots, get_args(Bots))
         for lower, upper in [
             ("min_rating", "max_rating"),
             ("min_plies", "max_plies"),
@@ -69,8 +71,7 @@ class GameFilter:
                 )
         if not 0 < self.sample <= 1:
             raise InputError(f"sample is {self.sample}. Give a share above 0 and up to 1, as 0.01.")
-        if self.limit is not None and self.limit < 1:
-            raise InputError(f"limit is {self.limit}. Give 1 or more, or leave it out.")
+        check_count("limit", self.limit)
 
 
 def _as_date(name: str, day: object) -> date:
@@ -78,9 +79,3 @@ def _as_date(name: str, day: object) -> date:
         return date.fromisoformat(str(day)[:10])
     except ValueError:
         raise InputError(f"{name} is {day!r}. Give a date, such as 2024-03-01.") from None
-
-
-def _check_choices(kind: str, words: Sequence[str], choices: Sequence[str]) -> None:
-    for word in words:
-        if word not in choices:
-            raise InputError(f'"{word}" is not a {kind}. {suggestion(word, choices)}')

@@ -13,7 +13,7 @@ import numpy as np
 from tabiya.nets.boards import CHESS
 from tabiya.nets.line import Line
 from tabiya.nets.network import load_network
-from tabiya.nets.search import Method, Search, Verdict, centipawns
+from tabiya.nets.search import Method, Search, Verdict, centipawns, search
 from tabiya.nets.store import MAX_NODES, find_network, name_of
 from tabiya.runtime.errors import InputError, check_count
 from tabiya.runtime.files import PathName
@@ -76,9 +76,7 @@ class UciEngine:
         """Load the compiled search now, and not on the clock."""
         if not self._warm:
             self._warm, line = True, Line.of(chess.STARTING_FEN, ["e2e4"])
-            search = Search(self._network, Method(), [line], [np.random.default_rng(0)])
-            search.step()
-            search.verdicts()
+            search(self._network, Method(), [line], [np.random.default_rng(0)])
 
     def _set_option(self, words: list[str]) -> None:
         after = dict(pairwise(word.lower() for word in words))
@@ -128,12 +126,12 @@ class UciEngine:
 
     def _think(self, line: Line, method: Method, seconds: float) -> None:
         started = told = time.monotonic()
-        search = Search(self._network, method, [line], [self._random])
-        while search.step() and not self._stop.is_set() and time.monotonic() < started + seconds:
+        going = Search(self._network, method, [line], [self._random])
+        while going.step() and not self._stop.is_set() and time.monotonic() < started + seconds:
             if time.monotonic() > told + INFO_EVERY_S:
                 told = time.monotonic()
-                self._tell(line, search.verdicts()[0], told - started)
-        [verdict] = search.verdicts()
+                self._tell(line, going.verdicts()[0], told - started)
+        [verdict] = going.verdicts()
         self._tell(line, verdict, time.monotonic() - started)
         if self._is_endless:
             self._stop.wait()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from tabiya.play.starts import Opening
-from tabiya.runtime.errors import InputError, check_count, suggestion
+from tabiya.runtime.errors import InputError, check_choice, check_count
 from tabiya.runtime.extras import require
 from tabiya.runtime.files import PathName, make_folder, sole_writer
 from tabiya.runtime.hardware import available_cores
@@ -52,7 +52,8 @@ def train_zero(
         raise InputError(f"minutes must be more than 0, not {minutes}.")
     wishes = {"preset": preset, "game": game, "seed": seed}
     given: dict[str, object] = {key: value for key, value in wishes.items() if value is not None}
-    given = _checked(given | (_from_spec(starts, game) if starts else {}))
+    _check_design(given)
+    given |= _from_spec(starts, game) if starts else {}
     require("train")
     from tabiya.training.device import choose_device
     from tabiya.zero.rounds import Training
@@ -85,14 +86,12 @@ def _from_spec(name: PathName, game: Game | None) -> dict[str, object]:
     return {"game": played, "starts": list(dict.fromkeys(lines))}
 
 
-def _checked(given: dict[str, object]) -> dict[str, object]:
+def _check_design(given: dict[str, object]) -> None:
     for key, choices in (("preset", list(PRESETS)), ("game", get_args(Game))):
-        if key in given and given[key] not in choices:
-            hint = suggestion(str(given[key]), choices)
-            raise InputError(f'there is no {key} "{given[key]}". {hint}')
+        if key in given:
+            check_choice(key, str(given[key]), choices)
     if type(seed := given.get("seed", 0)) is not int or not 0 <= seed < 2**63:
         raise InputError(f"seed must be a whole number from 0, not {seed!r}.")
-    return given
 
 
 def _new(folder: Path, given: dict[str, object]) -> Record:
