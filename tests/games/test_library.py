@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from pgn_samples import random_pgn, site_game
@@ -68,3 +69,18 @@ def test_stored_keys_never_change(add, library):
     add(site_game(1) + '[White "A"]\n1. e4 *')
     query = f"SELECT key FROM '{library}/games/000001.parquet'"
     assert tabiya.query_games(library, query).table[0].to_pylist() == KEYS
+
+
+def test_a_replaced_part_that_cannot_be_deleted_yet_goes_later(add, column, library, monkeypatch):
+    def unlink(path, missing_ok=False, usual=Path.unlink):
+        if path.suffix == ".parquet":
+            raise PermissionError("in use, as on Windows")
+        usual(path, missing_ok)
+
+    add(site_game(1, "1. e4"))
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "unlink", unlink)
+        assert add(site_game(1)).replaced == 1
+    assert column("plies") == [2]
+    add(site_game(1))
+    assert [path.name for path in library.glob("games/*")] == ["000002.parquet"]

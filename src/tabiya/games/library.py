@@ -118,7 +118,7 @@ class Library:
 
         An error of DuckDB's inside the block becomes an `InputError`.
         """
-        with TemporaryDirectory(prefix="tabiya-") as spill:
+        with scratch_folder() as spill:
             # A query must not download an extension, nor leave files in the working folder.
             settings = {"autoinstall_known_extensions": "false", "temp_directory": spill}
             with duckdb.connect(config={**settings}) as connection:
@@ -169,6 +169,11 @@ class Library:
         return InputError(f"The query failed. {error}\n`DESCRIBE games` lists the columns.")
 
 
+def scratch_folder() -> "TemporaryDirectory[str]":
+    """Windows cannot delete what an interrupted query holds open, which must not hide the cause."""
+    return TemporaryDirectory(prefix="tabiya-", ignore_cleanup_errors=True)
+
+
 def quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
@@ -201,7 +206,7 @@ def open_games(games: Path, workers: int | None = None) -> Iterator[Library]:
         return
     from tabiya.games.importing import import_games  # Here, as it loads the compiler.
 
-    with TemporaryDirectory(prefix="tabiya-") as scratch:
+    with scratch_folder() as scratch:
         summary = import_games(games, scratch, workers=workers)
         summary.library = None
         yield Library.open(Path(scratch), summary)

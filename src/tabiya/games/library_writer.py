@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -203,7 +203,9 @@ class LibraryWriter:
             listed = {part.name for part in parts}
             for path in (self.folder / table).iterdir():
                 if PART_NAME.fullmatch(path.name) and path.name not in listed:
-                    path.unlink()
+                    # Windows keeps a file that a reader has open. A later import removes it.
+                    with suppress(PermissionError):
+                        path.unlink()
 
 
 def _keys_and_scores(rows: pa.Table) -> tuple[Keys, NDArray[np.int32]]:
