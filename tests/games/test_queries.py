@@ -40,3 +40,10 @@ def test_pivots_histograms_and_repeated_names_all_come_out(add, library):
     assert row("SELECT white, white FROM games") == {"white": "A", "white_1": "A"}
     with pytest.raises(tabiya.InputError, match="VARCHAR"):
         row("SELECT 'infinity'::DATE")
+
+
+def test_csv_is_utf8_whatever_the_system_prefers(add, library, cli, monkeypatch):
+    add(site_game(1, White="Łukasz"))
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    done = cli("games", "sql", library, "SELECT white FROM games", "--csv", encoding="utf-8")
+    assert done.stdout == "white\nŁukasz\n"

@@ -1,6 +1,7 @@
 """`tabiya games`: import, download, query and export games."""
 
 import inspect
+import io
 import sys
 from collections.abc import Callable
 from datetime import datetime
@@ -153,6 +154,8 @@ def sql(
         raise tabiya.InputError("--csv and --json ask for different output. Give one of them.")
     result = tabiya.query_games(games, query)
     if as_csv:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows it would have a local code page.
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
         result.write_csv(sys.stdout)
     else:
         show(result, as_json)

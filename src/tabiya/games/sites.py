@@ -126,7 +126,8 @@ def _lichess_games(
                     continue
                 seen.add(site[1])
                 if takes_until and (started := _STARTED.search(game)):
-                    moment = datetime.strptime(b" ".join(started.groups()).decode(), "%Y.%m.%d %X")
+                    stamp = b" ".join(started.groups()).decode()
+                    moment = datetime.strptime(stamp, "%Y.%m.%d %H:%M:%S")
                     query["until"] = _milliseconds(moment) + 1000  # The tags drop the fraction.
                 yield game
 

@@ -112,7 +112,8 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
 
 def _files_under(folder: Path) -> list[Path]:
     names = []
-    for path in sorted(folder.rglob("*")):
+    # Paths themselves sort without letter case on Windows, which would number the games otherwise.
+    for path in sorted(folder.rglob("*"), key=lambda path: path.parts):
         if path.is_dir() and path.is_symlink():
             note(f"{path}: passing over this link to a folder. Name it to import it.")
         elif _is_zip_without_games(path):

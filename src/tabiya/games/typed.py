@@ -24,9 +24,8 @@ def open_given(games: PathName | None, moves: str | None, fen: str | None) -> It
     position = " ".join((fen or "").replace('"', " ").split())
     with TemporaryDirectory(prefix="tabiya-") as scratch:
         tags = f'[Event "?"]\n[FEN "{position}"]' if fen is not None else '[Event "?"]'
-        (path := Path(scratch) / "typed.pgn").write_text(
-            f"{tags}\n\n{(moves or '').strip() or '*'}\n", "utf-8"
-        )
+        text = f"{tags}\n\n{(moves or '').strip() or '*'}\n"
+        (path := Path(scratch) / "typed.pgn").write_bytes(text.encode(errors="replace"))
         with open_games(path) as library:
             if reasons := library.read("SELECT reason FROM set_aside")["reason"].to_pylist():
                 raise InputError(f"The typed game cannot be read: {reasons[0]}.")

@@ -67,8 +67,14 @@ class Training:
     def _pool(self, cluster: str | None) -> Iterator[Pool]:
         """Start the workers, and let them load their code before the clock runs."""
         tiny = self.record.recipe.model_copy(update={"simulations": 1, "max_plies": 1})
-        warm_up = replace(self._spells(1)[0], recipe=tiny, games_at_once=1, moves=1, going=())
-        warm_up = replace(warm_up, seconds_left=math.inf)
+        warm_up = replace(
+            self._spells(1)[0],
+            recipe=tiny,
+            games_at_once=1,
+            moves=1,
+            seconds_left=math.inf,
+            going=(),
+        )
         play_spell(warm_up)  # So that one process compiles, and not each of them.
         threads = min(self._workers, THREADS_FOR_CUDA if self._learner.device.type == "cuda" else 1)
         with (
@@ -83,9 +89,9 @@ class Training:
                 self._learner.is_closed = True  # Threads cannot be killed, so this ends them.
 
     def _round(self, pool: Pool) -> None:
-        record, recipe, started = self.record, self.record.recipe, time.monotonic()
+        record, recipe, started = self.record, self.record.recipe, time.perf_counter()
         harvests = list(pool.in_order(play_spell, self._spells(pool.size)))
-        facts = _facts(harvests, play_s=time.monotonic() - started)
+        facts = _facts(harvests, play_s=time.perf_counter() - started)
         games = [game for harvest in harvests for game in harvest.examples]
         self._buffer.add(games, [harvest.going for harvest in harvests])
         positions, taken = sum(map(len, games)), int(record.total("steps"))
@@ -96,7 +102,7 @@ class Training:
         facts |= {
             "positions": positions,
             "steps": len(steps),
-            "seconds": time.monotonic() - started,
+            "seconds": time.perf_counter() - started,
         }
         record.rounds.append(Round.model_validate(facts))
         # Strength changes fastest at first, so a checkpoint is kept each time the games double.
