@@ -73,3 +73,19 @@ def test_mistakes_write_nothing(add, library, tmp_path, name, options, message):
     with pytest.raises(tabiya.InputError, match=message):
         tabiya.export_games(library, tmp_path / name, **options)
     assert not list(tmp_path.glob("*out*"))
+
+
+def test_the_input_is_known_under_another_name(tmp_path):
+    (path := tmp_path / "in.pgn").write_text(site_game(1))
+    (tmp_path / "same.pgn").hardlink_to(path)
+    with pytest.raises(tabiya.InputError, match="part of the input"):
+        tabiya.export_games(path, tmp_path / "same.pgn")
+
+
+@pytest.mark.parametrize("packing", [".gz", ".bz2", ".xz"])
+def test_a_packed_file_is_whole_and_records_no_scratch_name(add, library, tmp_path, packing):
+    add(site_game(1))
+    tabiya.export_games(library, out := tmp_path / f"out.pgn{packing}")
+    assert b".part" not in out.read_bytes()
+    summary = tabiya.import_games(out, library)
+    assert (summary.repeated, summary.notes) == (1, [])

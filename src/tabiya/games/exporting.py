@@ -1,7 +1,10 @@
 """Write games out as PGN, CSV or Parquet."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from gzip import GzipFile
+from io import TextIOWrapper
 from itertools import chain
 from pathlib import Path
 from typing import Literal, TextIO
@@ -54,7 +57,7 @@ def export_games(
     kind, packing = _format_of(path)
     if by not in ("game", "move") or (by == "move" and (kind == ".pgn" or set_aside)):
         raise InputError(f"{path}: cannot be written by {by}. Only CSV and Parquet go by move.")
-    if path.is_dir() or path.resolve().is_relative_to(source.resolve()):
+    if path.is_dir() or _is_within(path, source):
         raise InputError(f"{path}: is a folder, or part of the input. Name another file.")
     # The line breaks keep a comment in the condition from swallowing its bracket.
     query = f"FROM {'set_aside' if set_aside else 'games'} WHERE (\n{where or 'true'}\n)"
@@ -69,9 +72,7 @@ def export_games(
             if kind == ".parquet":
                 _write_parquet(schema, batches, scratch)
             else:
-                with PACKERS.get(packing, open)(
-                    scratch, "wt", encoding="utf-8", newline=""
-                ) as file:
+                with _text_file(scratch, packing) as file:
                     _write_text(kind, schema, batches, file)
     return ExportSummary(str(path), count)
 
@@ -85,6 +86,22 @@ def _format_of(path: Path) -> tuple[str, str]:
             f"The first two may be followed by {', '.join(PACKERS)}."
         )
     return kind, packing
+
+
+def _is_within(path: Path, source: Path) -> bool:
+    """Compare the files, not their names: on macOS, letter case makes no other file."""
+    places = filter(Path.exists, (path, *path.resolve().parents))
+    return source.exists() and any(map(source.samefile, places))
+
+
+@contextmanager
+def _text_file(path: Path, packing: str) -> Iterator[TextIO]:
+    # gzip would record the scratch file's name, and some programs unpack to that.
+    packers = PACKERS | {".gz": lambda file, mode: GzipFile("", mode, fileobj=file)}
+    with path.open("wb") as file:
+        stream = packers[packing](file, "wb") if packing else file
+        with TextIOWrapper(stream, "utf-8", newline="") as text:
+            yield text
 
 
 def _count_and_schema(library: Library, query: str) -> tuple[int, pa.Schema]:
