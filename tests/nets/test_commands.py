@@ -62,10 +62,15 @@ def test_an_import_keeps_the_good_files_and_never_replaces_one(tmp_path, home):
     write_net(tmp_path / "mine.pb.gz", sample_net(seed=2))
     with pytest.raises(tabiya.InputError, match="Add --name"):
         tabiya.import_networks(tmp_path / "mine.pb.gz")
-    with pytest.raises(tabiya.InputError, match="plain name"):
-        tabiya.import_networks(tmp_path / "mine.pb.gz", name="../x")
-    with pytest.raises(tabiya.InputError, match="not the makers' own file"):
-        tabiya.import_networks(tmp_path / "mine.pb.gz", name="maia-1500")
+    for name, cause in [
+        ("../x", "plain name"),
+        ("Aux", "plain name"),
+        ("Mine", 'too like the name "mine"'),
+        ("Maia-1500", "too like"),
+        ("maia-1500", "not the makers' own file"),
+    ]:
+        with pytest.raises(tabiya.InputError, match=cause):
+            tabiya.import_networks(tmp_path / "mine.pb.gz", name=name)
     tabiya.import_networks(tmp_path / "mine.pb.gz", name="second")
     assert find_network("mine").read_bytes() == first != find_network("second").read_bytes()
 

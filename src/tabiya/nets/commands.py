@@ -34,7 +34,8 @@ MAIA_SHA256 = {
     "maia-1800": "0031ad7c4256b1fd09fbebd28418d644d68b26cd2a45df4967ccf5c7ec9c4965",
     "maia-1900": "e2f565f42d7cd9f122557e6dc4eb84e5bbaedceda1d404dc485d3611c7c97a12",
 }
-_PLAIN_NAME = re.compile(r"\w[\w .+()-]{0,79}")
+_DEVICE = r"(?i:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)"  # Windows has no files of these names.
+_PLAIN_NAME = re.compile(rf"(?!{_DEVICE})\w[\w .+()-]{{0,79}}")
 _SHOWN = [*text_columns("name", "game"), Column("MB", "bytes", number(".1f", 1e-6))]
 
 
@@ -110,6 +111,9 @@ def _import(file: Path, name: str) -> Path:
         raise InputError(
             f'{file}: "{name[:99]}" is not a plain name of up to 80 letters. Give --name.'
         )
+    for other in (*known_networks(), *MAIA_SHA256):
+        if other != name and other.casefold() == name.casefold():  # One file, on macOS and Windows.
+            raise InputError(f'{file}: "{name}" is too like the name "{other}". Add --name NEW.')
     if name in MAIA_SHA256 and sha256_of(file) != MAIA_SHA256[name]:
         raise InputError(f"{file}: this is not the makers' own file of {name}. Add --name NEW.")
     if same_name := known_networks().get(name):
