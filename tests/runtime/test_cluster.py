@@ -1,5 +1,6 @@
 """A real scheduler and separate worker processes, on loopback."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -15,7 +16,9 @@ from pgn_samples import site_game
 import tabiya
 from bench.loopback import Loopback
 from tabiya.engines.find import locate
+from tabiya.play.players import needs_of
 from tabiya.runtime import cluster as cluster_module
+from tabiya.runtime.executor import open_pool
 from tabiya.runtime.files import make_folder
 from tabiya.runtime.home import home_folder
 from tabiya.study.design.spec_file import load_spec
@@ -122,6 +125,22 @@ def test_self_play_is_the_same_as_with_as_many_local_workers(cluster, tmp_path, 
     assert far.to_frame()["wins"].equals(near.to_frame()["wins"])
     assert len({(tmp_path / name / "network.onnx").read_bytes() for name in ("far", "near")}) == 1
     assert Record.read(tmp_path / "far").machines[0].startswith("a cluster of ")
+
+
+def test_a_script_beside_the_spec_is_found_and_missing_tablebases_are_noticed(
+    cluster, fakes, tmp_path
+):
+    python, script, *arguments = fakes.command()
+    shutil.copy(script, tmp_path / "engine.py")
+    engine, tables = json.dumps([python, "engine.py", *arguments]), make_folder(tmp_path / "tables")
+    player = f"{{ engine = {engine}, nodes = 1, options = {{ Note = '{tables}' }} }}"
+    spec = write_spec(tmp_path, a=player, rules=SHORT)
+    needs = list(needs_of(prepare_players(load_spec(spec)).values()))
+    tabiya.run_study(spec, tmp_path / "run", games_per_cell=1, cluster=cluster.address)
+    assert len(records(tmp_path / "run")) == 2
+    tables.rmdir()
+    with pytest.raises(tabiya.InputError, match=r'"steady" .* lacks .*tables'):
+        open_pool(None, cluster.address, needs).__enter__()
 
 
 def test_a_worker_with_another_engine_is_refused_by_name(cluster, guest, tmp_path):

@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from tabiya import TabiyaError
-from tabiya.runtime.executor import process_pool
+from tabiya.runtime.executor import process_pool, thread_pool
 
 
 def test_every_batch_is_done_once():
@@ -23,3 +23,15 @@ def test_batches_are_drawn_only_as_needed():
 def test_a_dead_worker_is_a_message():
     with pytest.raises(TabiyaError, match="worker process died"), process_pool(1) as pool:
         list(pool.as_finished(os._exit, [1]))
+
+
+def test_nothing_after_a_failed_batch_is_handed_over():
+    def work(number):
+        if number == 2:
+            raise TabiyaError("refused")
+        return number
+
+    handed = []
+    with pytest.raises(TabiyaError, match="refused"), thread_pool(4) as pool:
+        handed.extend(pool.in_order(work, range(9)))
+    assert handed == [0, 1]

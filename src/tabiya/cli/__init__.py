@@ -65,7 +65,8 @@ def main() -> None:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
+        file = error.filename2 or error.filename  # The second is what a rename would replace.
+        place = f"{file}: " if file else ""
         sys.exit(f"Error: {place}{error.strerror or error}. Mend that and run the command again.")
     finally:
         gc.freeze()  # Else Python's last collection walks every library's objects before it exits.

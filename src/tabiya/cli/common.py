@@ -46,10 +46,10 @@ Libraries = Annotated[list[Path], typer.Argument(metavar="GAMES...", help=_GAMES
 
 def engine_command(text: str) -> list[str]:
     """Read a name, a path, or a command such as "node stockfish.js"."""
-    try:
-        return (
-            [text] if existing_file(text) else shlex.split(text, posix=os.name == "posix") or [text]
-        )
+    if existing_file(text):
+        return [text]
+    try:  # Windows has backslashes in its paths, and they escape nothing.
+        return shlex.split(text if os.name == "posix" else text.replace("\\", "\\\\")) or [text]
     except ValueError as error:
         raise InputError(f"--engine {text}: {error}.") from None
 

@@ -106,10 +106,11 @@ class Analyst:
         """Batches shrink toward the end, so that no worker waits long for another."""
         depth = self.method.limit.depth or CHEAP_DEPTH + 4
         most = MOST_PER_BATCH >> max(depth - CHEAP_DEPTH, 0)
-        while queries:
-            size = max(1, min(most, len(queries) // (BATCHES_PER_WORKER * self._pool.size)))
-            yield queries[:size]
-            queries = queries[size:]
+        start = 0
+        while left := len(queries) - start:
+            size = max(1, min(most, left // (BATCHES_PER_WORKER * self._pool.size)))
+            yield queries[start : start + size]
+            start += size
 
 
 @contextmanager

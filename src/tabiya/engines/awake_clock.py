@@ -15,12 +15,12 @@ class AwakeClock:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._last_reading = time.monotonic()
+        self._last_reading = time.perf_counter()
         self._awake_s = 0.0
 
     def now(self) -> float:
         with self._lock:
-            reading = time.monotonic()
+            reading = time.perf_counter()
             if (gap := reading - self._last_reading) < PAUSE_S:
                 self._awake_s += gap
             self._last_reading = reading

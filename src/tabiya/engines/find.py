@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from tabiya.engines.process import EngineError
+from tabiya.engines.uci import Engine
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import existing_file, sha256_of
 
@@ -62,17 +64,19 @@ class Program:
                 f"its engine {' '.join(own)} is not the same file as {self.engine_name} here "
                 f"(SHA-256 {digest}, against {self.fingerprint})."
             )
-        return {
-            theirs: mine
-            for theirs, mine in zip(self.command, own, strict=True)
-            if theirs in self.files
-        }
+        try:
+            Engine(own).process.close()
+        except EngineError as error:
+            raise InputError(f"{self.engine_name} does not work there: it {error}") from error
+        return {theirs: own[self.command.index(theirs)] for theirs in self.files}
 
     def _found(self) -> tuple[str, ...]:
         for engine in (self.given, self.command, [Path(self.command[0]).name, *self.command[1:]]):
             with suppress(InputError):
-                return locate(engine)
-        raise InputError(f"it lacks {self.engine_name}, which is {self.command[0]} here.")
+                own = locate(engine)
+                if all(existing_file(own[self.command.index(file)]) for file in self.files):
+                    return own
+        raise InputError(f"it lacks {self.engine_name}, which is {' '.join(self.command)} here.")
 
 
 def _program(name: str, folder: Path) -> str:

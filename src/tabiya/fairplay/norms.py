@@ -56,9 +56,8 @@ class Norms:
     def expected(self, evidence: Evidence) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Give the mean and the variance of each measure at each decision."""
         mean, square = np.array(self.moments)[:, self._cells(evidence)]
-        return pd.DataFrame(mean, columns=MEASURES), pd.DataFrame(
-            square - mean**2, columns=MEASURES
-        )
+        variance = square - mean**2
+        return pd.DataFrame(mean, columns=MEASURES), pd.DataFrame(variance, columns=MEASURES)
 
     def _cells(self, evidence: Evidence) -> Indices:
         band = np.digitize(evidence.decisions.turns.ratings[:, 0], BAND_EDGES[1:-1])

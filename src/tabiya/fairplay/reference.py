@@ -51,9 +51,8 @@ class Reference:
         pooled = reference.pooled(own.mean(), own.size())[own.size() > 1]
         # The fit has drawn its own games in, as it will not draw in new ones.
         weights = len(centre) + len(scale)
-        widened = np.sort([*scores, *pooled]) * np.sqrt(
-            (len(games) + weights) / (len(games) - weights)
-        )
+        widening = np.sqrt((len(games) + weights) / (len(games) - weights))
+        widened = widening * np.sort([*scores, *pooled])
         return replace(reference, scores=widened.round(4).tolist())
 
     @cached_property
@@ -92,6 +91,5 @@ def _correlation(scores: pd.Series) -> tuple[float, int]:
         return ASSUMED_CORRELATION, len(counts)
     products = (own.sum() ** 2 - (scores**2).groupby(level=0).sum())[counts.index] / counts
     sums = resampled_means(np.column_stack([products, counts - 1]))
-    return float(np.clip(np.quantile(sums[:, 0] / sums[:, 1], 0.95), LEAST_CORRELATION, 1)), len(
-        counts
-    )
+    bound = np.quantile(sums[:, 0] / sums[:, 1], 0.95)
+    return float(np.clip(bound, LEAST_CORRELATION, 1)), len(counts)

@@ -16,7 +16,7 @@ from tabiya.fairplay.review_page import review_page
 from tabiya.fairplay.roster import Roster
 from tabiya.fairplay.screen import MOST_GAMES
 from tabiya.fairplay.setup import Setup
-from tabiya.games.library import ORDINARY, open_games
+from tabiya.games.library import ORDINARY, Library, open_games
 from tabiya.games.positions import san_moves
 from tabiya.games.typed import one_game
 from tabiya.human.decisions import examine
@@ -47,52 +47,44 @@ def review_game(
     check_count("workers", workers)
     roster = Roster.read(ratings)
     setup = Setup.prepare(engine, depth, model, calibration)
-    with open_games(Path(games), workers) as library, analyst(setup.method, workers) as running:
-        [key] = one_game(library, game)["game"].to_pylist()
-        nearby = f"{ORDINARY} AND (game = {key} OR {len(library)} <= {MOST_GAMES})"
-        sides = roster.applied(
-            list_sides(library, nearby).sort_values(
-                "game", key=lambda games: games != key, kind="stable"
-            )
-        ).query("game == @key")
-        if sides.empty:
-            raise InputError(
-                "This game is Chess960 or starts from another position, so it cannot be screened."
-            )
-        colours = np.where(sides["is_white"], "White", "Black")
-        sides["player"] = (
-            colours if anonymise else sides["player"].fillna(pd.Series(colours, sides.index))
-        )
-        if (rated := sides.dropna(subset="rating")).empty:
-            raise InputError(
-                "Neither player of this game has a rating. Supply them with --ratings CSV."
-            )
-        decisions = examine(with_moves(library, rated), running)
-        cautions = [f"This is the first of {len(library):,} games. Choose another with --game."] * (
-            len(library) > 1 and not game
-        )
-    evidence, scorer = Evidence.of(decisions, setup.people), setup.calibration.scorer
-    scored = setup.score_games(evidence)
-    examined = decisions.side_frame()
-    shown = dict.fromkeys(("rating", "opponent_rating") * anonymise, -2)
+    with open_games(Path(games), workers) as library:
+        sides = _sides(library, game, roster, anonymise)
+        rated = with_moves(library, sides.dropna(subset="rating"))
+    cautions = []
+    if len(library) > 1 and not game:
+        cautions.append(f"This is the first of {len(library):,} games. Choose another with --game.")
+    with analyst(setup.method, workers) as running:
+        evidence = Evidence.of(examine(rated, running), setup.people)
+    scored, examined = setup.score_games(evidence), evidence.decisions.side_frame()
+    rounding = {"rating": -2, "opponent_rating": -2} if anonymise else {}
+    summary = examined[["player", "is_white", "rating", "decisions"]].round(rounding)
     tables = {
-        "sides": examined[["player", "is_white", "rating", "decisions"]].join(
-            scored[["score", "p_value", "extrapolated"]]
-        ),
+        "sides": summary.join(scored[["score", "p_value", "extrapolated"]]),
         "decisions": _decisions(evidence, setup) if len(evidence) else pd.DataFrame(),
-        "features": _features(scored.round(shown), scorer.games.contributions(scored))
-        if len(scored)
-        else pd.DataFrame(),
+        "features": _features(scored, setup, rounding) if len(scored) else pd.DataFrame(),
     }
-    tables["sides"] = tables["sides"].round(shown)
     cautions += setup.cautions(examined)
-    cautions += [
-        f"{name} has no rating, and so no score."
-        for name in sides.loc[sides["rating"].isna(), "player"]
-    ]
-    return Report.write(
-        review_page(evidence, tables, setup.facts(), cautions), tables, out, ["decisions", "sides"]
-    )
+    unrated = sides.loc[sides["rating"].isna(), "player"]
+    cautions += [f"{name} has no rating, and so no score." for name in unrated]
+    page = review_page(evidence, tables, setup.facts(), cautions)
+    return Report.write(page, tables, out, ["decisions", "sides"])
+
+
+def _sides(library: Library, game: int | None, roster: Roster, anonymise: bool) -> pd.DataFrame:
+    """A missing rating may come from the player's other games, as in a screen."""
+    [key] = one_game(library, game)["game"].to_pylist()
+    listed = list_sides(library, f"{ORDINARY} AND (game = {key} OR {len(library)} <= {MOST_GAMES})")
+    own_first = listed.sort_values("game", key=lambda games: games != key, kind="stable")
+    if (sides := roster.applied(own_first).query("game == @key")).empty:
+        raise InputError(
+            "This game is Chess960 or starts from another position, so it cannot be screened."
+        )
+    if sides["rating"].isna().all():
+        raise InputError(
+            "Neither player of this game has a rating. Supply them with --ratings CSV."
+        )
+    colours = sides["is_white"].map({True: "White", False: "Black"})
+    return sides.assign(player=colours if anonymise else sides["player"].fillna(colours))
 
 
 def _decisions(evidence: Evidence, setup: Setup) -> pd.DataFrame:
@@ -136,7 +128,9 @@ def think_time(side: dict[str, Any], ply: int) -> float:
     return seconds if seconds >= 0 else np.nan
 
 
-def _features(scored: pd.DataFrame, contributions: pd.DataFrame) -> pd.DataFrame:
+def _features(scored: pd.DataFrame, setup: Setup, rounding: dict[str, int]) -> pd.DataFrame:
+    contributions = setup.calibration.scorer.games.contributions(scored)
+    scored = scored.round(rounding)
     rows = (
         {
             "player": scored["player"][side],

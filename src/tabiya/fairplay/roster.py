@@ -9,13 +9,14 @@ from typing import Self
 
 import pandas as pd
 
+from tabiya.games.ratings import MAX_RATING
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import PathName
 from tabiya.runtime.sheets import Row, Sheet, read_sheet
 from tabiya.runtime.words import listed
 from tabiya.training.splits import part_of
 
-RATINGS = range(100, 4001)
+RATINGS = range(100, MAX_RATING + 1)
 _NOBODY = {"nn", "n.n.", "n.n", "n. n.", "anonymous", "unknown", "-"}
 _HEADERS = (
     dict.fromkeys(("player", "name"), "player")

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from tabiya.forecast.timelines import LICHESS_CAP_CP, USUAL_RATING, Chances, win_chance
+from tabiya.forecast.timelines import LICHESS_CAP_CP, Chances, win_chance
+from tabiya.games.ratings import USUAL_RATING
 
 BASE_RATE, RATINGS, MATERIAL = "base rate", "ratings", "material with ratings"
 LICHESS, EVAL = "Lichess's formula", "eval with ratings"

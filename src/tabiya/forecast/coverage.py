@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 
 from tabiya.forecast.model import Coverage
-from tabiya.forecast.timelines import USUAL_RATING
+from tabiya.games.ratings import USUAL_RATING
 from tabiya.rules.position import STANDARD_FEN
 from tabiya.runtime.words import counted, listed
 

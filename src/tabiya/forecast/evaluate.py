@@ -137,9 +137,8 @@ def _score_tables(trials: Trials, chief: Sequence[int], seed: int) -> dict[str, 
     for column in ("rating", "speed"):
         grouped = scores.score_groups(scores.by_ply_and(column, trials, chief), seed)
         tables |= {f"by_{column}": grouped.scores, f"differences_by_{column}": grouped.differences}
-    if len(
-        clocks := scores.score_groups(scores.by_ply_and("speed", clocked, chief), seed).differences
-    ):
+    clocks = scores.score_groups(scores.by_ply_and("speed", clocked, chief), seed).differences
+    if len(clocks):
         tables["clocks"] = clocks[clocks["against"].str.endswith(WITHOUT_CLOCKS)]
     return tables | {
         "confusion": scores.confusion_table(trials, chief),

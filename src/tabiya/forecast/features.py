@@ -13,7 +13,8 @@ from scipy.special import expit
 
 from tabiya.forecast.glance import NOW, SETTLED
 from tabiya.forecast.memory import Series, earlier, running_mean
-from tabiya.forecast.timelines import LICHESS_CAP_CP, MATE_CP, USUAL_RATING, Timelines, win_chance
+from tabiya.forecast.timelines import LICHESS_CAP_CP, MATE_CP, Timelines, win_chance
+from tabiya.games.ratings import USUAL_RATING
 from tabiya.rules import traits
 from tabiya.rules.position import PAWN, QUEEN
 

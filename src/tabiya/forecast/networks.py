@@ -52,6 +52,5 @@ class Forecaster(Learnable):
     def scored(self, batch: Tensors) -> tuple[Tensor, Tensor]:
         logits, result = self.output_for(batch), batch["result"]
         target = batch.get("target", result)
-        return functional.cross_entropy(logits, target, reduction="none"), logits.argmax(
-            1
-        ) == result
+        losses = functional.cross_entropy(logits, target, reduction="none")
+        return losses, logits.argmax(1) == result

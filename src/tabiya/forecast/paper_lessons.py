@@ -25,9 +25,8 @@ def train_paper_model(
     """With `keeps_finished`, as in the report, a game that ends too soon is seen whole."""
     network, is_final = (MoveRnn, True) if kind == "rnn" else (CnnRnn, False)
     conditions = ["list_count(evals_cp) > 0", f"fair_from <= {horizon}"]
-    conditions += ["result != '1/2-1/2'"] * is_final + [f"plies >= {horizon}"] * (
-        not keeps_finished
-    )
+    conditions += ["result != '1/2-1/2'"] if is_final else []
+    conditions += [] if keeps_finished else [f"plies >= {horizon}"]
     training, validation = lessons.streams(" AND ".join(conditions))
     teacher = partial(_examples, network.inputs, horizon, is_final)
     held = examples_of(teacher, validation.round(0), validation.random(0))

@@ -19,6 +19,7 @@ from tabiya.forecast.model import ForecastModel, load_model
 from tabiya.forecast.prediction_page import GAMES_SHOWN, prediction_page
 from tabiya.forecast.timelines import Timelines
 from tabiya.games.library import HAS_BOT, SITE, Library, quoted
+from tabiya.games.ratings import MAX_RATING
 from tabiya.games.tags import time_control_of
 from tabiya.games.typed import open_given
 from tabiya.report.result import Report
@@ -28,7 +29,6 @@ from tabiya.runtime.files import PathName, make_folder, replacing
 from tabiya.runtime.progress import progress
 
 GAMES_AT_ONCE, ANALYSED_AT_ONCE = 400, 10
-MAX_RATING = 4000
 LEAST_BASE_S = 15  # Less is surely meant as minutes.
 
 
@@ -62,39 +62,25 @@ def forecast_games(
     Ratings and a `time_control` such as "600+5" replace the games' own. Without `use_evals` the
     games' evals are ignored. An `engine` adds those that are missing.
     """
-    for name, value, most in (("workers", workers, None), ("depth", depth, MAX_DEPTH)):
-        check_count(name, value, most)
+    check_count("workers", workers)
+    check_count("depth", depth, MAX_DEPTH)
     if cluster and not engine:
         raise InputError("A cluster serves the engine alone. Add --engine, or leave --cluster out.")
     loaded, changes = load_model(model), _changes(white_elo, black_elo, time_control, use_evals)
-    method = engine and Method.prepare(engine, 1, Limit(depth=depth))
+    method = Method.prepare(engine, 1, Limit(depth=depth)) if engine else None
     with open_given(games, moves, fen) as library, ExitStack() as stack:
-        skipped = library.read("SELECT source, line, reason FROM set_aside").to_pandas()
-        cautions = library.omissions()
-        where = "list_count(evals_cp) > 0" if loaded.needs_evals and not method else "true"
-        about = f"{HAS_BOT} AS has_bot, {SITE} AS site"
-        query = f"SELECT * REPLACE (NULL AS tags{changes}), {about} FROM games"
-        query = f"SELECT * REPLACE ({library.numbering} AS game) FROM ({query})"
-        lacking = f"SELECT source, line, 'the model needs evals' AS reason FROM ({query})"
-        if len(unfit := library.read(f"{lacking} WHERE NOT coalesce({where}, false)").to_pandas()):
-            skipped = pd.concat([skipped, unfit], ignore_index=True)
-            cautions.append(
-                f"{len(unfit):,} skipped: this model needs evals. Add --engine stockfish."
-            )
-        if len(library) == len(unfit):
+        query, count, skipped, cautions = _selection(
+            library, changes, loaded.needs_evals and not method
+        )
+        if not count:
             reason = (
-                f" The first was skipped because {skipped['reason'].iloc[0]}."
-                if len(skipped)
-                else ""
+                f" The first was skipped because {skipped['reason'][0]}." if len(skipped) else ""
             )
             raise InputError(f"{games or 'The moves'}: there is no game to forecast.{reason}")
-
         write = stack.enter_context(_plies_writer(out))
         parts: list[Forecast] = []
-        advance = stack.enter_context(progress("Forecasting", len(library) - len(unfit), "games"))
-        for part in _forecasts(
-            library, f"{query} WHERE {where}", loaded, method or None, workers, cluster
-        ):
+        advance = stack.enter_context(progress("Forecasting", count, "games"))
+        for part in _forecasts(library, query, loaded, method, workers, cluster):
             write(part.plies)
             is_shown = sum(len(each.games) for each in parts[:GAMES_SHOWN]) < GAMES_SHOWN
             parts.append(part.slimmed(keep_plies=not out, keep_input=is_shown))
@@ -111,6 +97,25 @@ def forecast_games(
     asked = {"White": white_elo, "Black": black_elo}
     page = prediction_page(loaded, parts, tables, asked, cautions, is_drawn=bool(out))
     return Forecasts.write(page, tables, out, list(tables))
+
+
+def _selection(
+    library: Library, changes: str, needs_evals: bool
+) -> tuple[str, int, pd.DataFrame, list[str]]:
+    """Give a query for the games to forecast, their number, the others, and cautions on those."""
+    about = f"{HAS_BOT} AS has_bot, {SITE} AS site"
+    query = f"SELECT * REPLACE (NULL AS tags{changes}), {about} FROM games"
+    query = f"SELECT * REPLACE ({library.numbering} AS game) FROM ({query})"
+    is_fit = "coalesce(list_count(evals_cp) > 0, false)" if needs_evals else "true"
+    unread = library.read("SELECT source, line, reason FROM set_aside").to_pandas()
+    unfit = library.read(
+        f"SELECT source, line, 'the model needs evals' AS reason FROM ({query}) WHERE NOT {is_fit}"
+    ).to_pandas()
+    cautions = library.omissions()
+    if len(unfit):
+        cautions.append(f"{len(unfit):,} skipped: this model needs evals. Add --engine stockfish.")
+    skipped = pd.concat([unread, unfit], ignore_index=True)
+    return f"{query} WHERE {is_fit}", len(library) - len(unfit), skipped, cautions
 
 
 def _changes(

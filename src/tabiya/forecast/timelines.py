@@ -16,6 +16,7 @@ from scipy.special import expit
 from tabiya.forecast.glance import Glance, glance_at
 from tabiya.forecast.memory import Series
 from tabiya.games.positions import unfolded
+from tabiya.games.ratings import USUAL_RATING
 from tabiya.rules.position import WHITE
 from tabiya.rules.replay import Unfolded
 
@@ -27,7 +28,7 @@ LICHESS_SLOPE, LICHESS_CAP_CP = 0.00368208, 1000
 MATE_CP = 2000
 # Since version 15.1, Stockfish gives the same position about two thirds of its old centipawns.
 SMALLER_EVALS_FROM_YEAR, TO_OLD_SCALE = 2023, 1.5
-USUAL_RATING, USUAL_TIME_CONTROL = 1500, (600, 0)
+USUAL_TIME_CONTROL = (600, 0)
 
 Chances = NDArray[np.floating[Any]]  # (rows, 3): White wins, a draw, Black wins.
 

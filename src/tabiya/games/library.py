@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -85,7 +86,7 @@ class Library:
     def __len__(self) -> int:
         return self.manifest.rows("games")
 
-    @property
+    @cached_property
     def numbering(self) -> str:
         """Name the column that numbers games as the user would: by their place in a lone file."""
         if not self.summary:

@@ -38,10 +38,9 @@ def builtin_inputs(turns: Turns) -> dict[str, NDArray[Any]]:
     described, (own, other) = describe_turns(turns), scaled_ratings(turns).T
     clock = np.minimum(turns.positions["halfmove_clock"], 50) / 20
     numbers = [own, (other - own).clip(-1, 1), np.minimum(turns.ply, 120) / 40, clock]
+    context = np.column_stack([described.traits.reshape(len(turns), -1) / 3, *numbers])
     return {
-        "context": np.column_stack([described.traits.reshape(len(turns), -1) / 3, *numbers]).astype(
-            "f4"
-        ),
+        "context": context.astype(np.float32),
         "things": np.column_stack([described.men, described.last_moves + _LAST_MOVES_FROM]),
         "move_traits": described.move_traits,
         "move_squares": described.move_squares,

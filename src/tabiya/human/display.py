@@ -48,13 +48,9 @@ def pawns(centipawns: float) -> str:
     >>> pawns(-35), pawns(1000)
     ('−0.35', 'won')
     """
-    return (
-        _PAWNS(centipawns)
-        if abs(centipawns) < MAX_VALUE_CP
-        else "won"
-        if centipawns > 0
-        else "lost"
-    )
+    if abs(centipawns) < MAX_VALUE_CP:
+        return _PAWNS(centipawns)
+    return "won" if centipawns > 0 else "lost"
 
 
 def cells(table: pd.DataFrame, played: int | None) -> list[list[str]]:

@@ -17,9 +17,8 @@ class _MoveScorer(Learnable):
         is_legal, played = batch["is_legal"], batch["played"]
         table = torch.full_like(is_legal, -torch.inf, dtype=torch.float32)
         logits = table.masked_scatter(is_legal, self.output_for(batch))
-        return functional.cross_entropy(logits, played, reduction="none"), logits.argmax(
-            1
-        ) == played
+        losses = functional.cross_entropy(logits, played, reduction="none")
+        return losses, logits.argmax(1) == played
 
 
 class BuiltinNetwork(_MoveScorer):
@@ -49,10 +48,8 @@ class BuiltinNetwork(_MoveScorer):
         position = position + self.deeper(position).relu()
         places = move_squares.long() + 2 * PIECE_SQUARES * owners[:, None]
         liking = self.liking(position).flatten().index_select(0, places.flatten()).view(-1, 2)
-        move = self.traits(torch.cat([move_traits.float() / 2, liking], 1)) + self.squares(
-            move_squares
-        )
-        move = move + self.colour(position).index_select(0, owners)
+        move = self.traits(torch.cat([move_traits.float() / 2, liking], 1))
+        move = move + self.squares(move_squares) + self.colour(position).index_select(0, owners)
         return torch.add(self.head(move.relu()).flatten(), liking.sum(1))
 
 

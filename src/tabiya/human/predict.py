@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tabiya.engines.analysis import analyst
 from tabiya.engines.query import Query
 from tabiya.games.positions import unfolded
+from tabiya.games.ratings import MAX_RATING, USUAL_RATING
 from tabiya.games.typed import one_game, open_given
 from tabiya.human.builtin import RATINGS
 from tabiya.human.decisions import (
@@ -35,7 +36,6 @@ from tabiya.runtime.files import PathName
 from tabiya.runtime.progress import progress
 from tabiya.stats.intervals import with_interval
 
-USUAL_RATING, MAX_RATING = 1500, 4000
 CHART_RATINGS = np.arange(800, 2601, 100)
 MOST_PLIES, LEAST_FOR_INTRINSIC = 600, 10
 
@@ -59,12 +59,9 @@ def predict_moves(
     That is the `game`th of `games`, or the typed `moves` from `fen`. The answer is for the position
     after `ply` plies, by default the last. A `rating` replaces both players' own.
     """
-    for name, value, most in (
-        ("game", game, None),
-        ("rating", rating, MAX_RATING),
-        ("workers", workers, None),
-    ):
-        check_count(name, value, most)
+    check_count("game", game)
+    check_count("rating", rating, MAX_RATING)
+    check_count("workers", workers)
     loaded, method = load_model(str(model)), prepare_method(engine, depth)
     with open_given(games, moves, fen) as library:
         batch, cautions = one_game(library, game), loaded.cautions(method)

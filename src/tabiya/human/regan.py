@@ -55,9 +55,8 @@ class Curve:
     def parameters(self, ratings: Any) -> tuple[Floats, Floats]:
         """Give the sensitivity s and the consistency c."""
         above = (np.asarray(ratings, float) - 1600) / 1000
-        return np.exp(self.log_s + self.log_s_slope * above), np.exp(
-            self.log_c + self.log_c_slope * above
-        )
+        log_s, log_c = self.log_s + self.log_s_slope * above, self.log_c + self.log_c_slope * above
+        return np.exp(log_s), np.exp(log_c)
 
     def losses(self, options: Options) -> Floats:
         return options.losses + np.append(np.zeros(LINES), np.exp(self.log_extra_loss))
@@ -66,9 +65,7 @@ class Curve:
         """Give the probability of one move of each option."""
         s, c = np.reshape(s, (-1, 1)), np.reshape(c, (-1, 1))
         powers = np.exp(np.minimum((self.losses(options) / s) ** c, MOST_EXPONENT))
-        surprise = np.zeros(
-            (len(powers), 1)
-        )  # −log p₀. The sum is convex in it, so Newton is safe.
+        surprise = np.zeros((len(powers), 1))  # −log p₀. The sum is convex in it: Newton is safe.
         for _ in range(NEWTON_STEPS):
             terms = options.counts * np.exp(-surprise * powers)
             total = terms.sum(1, keepdims=True)

@@ -169,9 +169,8 @@ def _regan(training: Decisions, validation: Decisions) -> Trained:
         "A reconstruction of Regan's published model, not his analyser.",
         tables=[table],
     )
-    return Bundle(
-        card, {REFERENCE_FILE: json.dumps(reference, separators=(",", ":")).encode()}
-    ), section
+    files = {REFERENCE_FILE: json.dumps(reference, separators=(",", ":")).encode()}
+    return Bundle(card, files), section
 
 
 def _page(card: dict[str, Any], folder: Path, section: Section) -> Page:

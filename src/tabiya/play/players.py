@@ -1,5 +1,6 @@
 """Players: a spec checked against its real engine or network."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from tabiya.nets.store import find_network
 from tabiya.play.settings import PlayerSpec
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.files import existing_file, sha256_of
-from tabiya.runtime.needs import Need, Parcel
+from tabiya.runtime.needs import Fixture, Need, Parcel
 
 NETWORK_OPTIONS = ("EvalFile", "EvalFileSmall", "WeightsFile")
 STRENGTH_OPTIONS = ("UCI_LimitStrength", "UCI_Elo", "Skill Level")
@@ -86,6 +87,9 @@ def needs_of(players: Iterable[Player]) -> Iterator[Need]:
     for player in players:
         files.update(player.command if player.spec.net else _network_files(player.options))
         engines |= {player.command: player} if player.spec.engine else {}
+        for name in player.options.keys() - NETWORK_OPTIONS:
+            places = [each for each in player.options[name].split(os.pathsep) if not each.isalnum()]
+            yield from map(Fixture, filter(os.path.exists, places))
     yield from map(Parcel.of, files)
     for command, player in engines.items():
         yield Program.of(player.spec.engine or command, command, player.engine_name)

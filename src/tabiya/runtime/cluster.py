@@ -4,24 +4,27 @@ Each worker is checked before its first batch, however late it joins. The paths 
 become the worker's own as the batch is unpickled.
 """
 
+import asyncio
 import io
 import json
 import logging
+import math
 import pickle
 import re
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
-from distributed.client import ClosedClientError, FutureCancelledError
+from distributed.client import ClosedClientError
 
 from tabiya.runtime.errors import InputError, TabiyaError
-from tabiya.runtime.executor import Batch, Outcome, Pool
+from tabiya.runtime.executor import Outcome, Pool
 from tabiya.runtime.files import existing_file, read_text
 from tabiya.runtime.hardware import hardware
 from tabiya.runtime.needs import Need
@@ -34,6 +37,7 @@ RECOUNT_S = 2.0
 MAX_FILE_BYTES = 10_000_000
 _ADDRESS = re.compile(r"((tcp|tls)://)?[^/\s]+:[0-9]{1,5}/?")
 _RESUME = "Finished work is kept: run the same command to go on."
+_LOST_TOUCH = (OSError, ClosedClientError, CancelledError, asyncio.CancelledError)
 _KIT = "tabiya-"
 _admitting = threading.Lock()
 
@@ -50,7 +54,7 @@ def cluster_pool(address: str, needs: Sequence[Need]) -> Iterator[Pool]:
             f"One batch was on several workers when they died, last on {error.last_worker.name}, "
             f"perhaps for lack of memory. {_RESUME}"
         ) from error
-    except (CancelledError, FutureCancelledError, ClosedClientError, OSError) as error:
+    except _LOST_TOUCH as error:
         if isinstance(error, OSError) and error.errno:  # This machine's own trouble.
             raise
         raise TabiyaError(f"The cluster at {address} stopped answering. {_RESUME}") from error
@@ -91,13 +95,34 @@ class _Kit(WorkerPlugin):
         self.paths: dict[str, str] | None = None
 
 
+class _DaskExecutor(Executor):
+    """Work and results travel as pickles. Dask would look inside them, and unname named tuples.
+
+    Its own executor would also wait for ever if the scheduler died while a result was on its way.
+    """
+
+    def __init__(self, client: Any, kit: str, paths: Collection[str]) -> None:
+        self._client, self._kit, self._paths = client, kit, paths
+
+    def submit(self, fn: Callable[..., Outcome], /, *args: Any, **kwargs: Any) -> Future[Outcome]:
+        _Packer(packed := io.BytesIO(), self._paths).dump(partial(fn, *args, **kwargs))
+        task = self._client.submit(_work, self._kit, packed.getvalue(), pure=False)
+        future = Future[Outcome]()
+
+        async def fetch() -> None:
+            try:
+                future.set_result(pickle.loads(await self._client.gather(task, asynchronous=True)))
+            except BaseException as error:
+                future.set_exception(error)
+
+        self._client.loop.add_callback(fetch)
+        return future
+
+
 class _ClusterPool(Pool):
     def __init__(self, client: Any, kit: _Kit) -> None:
-        super().__init__(client.get_executor(pure=False), 0)
-        self._client, self._kit, self._counted_at = client, kit.name, 0.0
-        for name in client.run_on_scheduler(_abandoned_kits):
-            with suppress(ValueError, KeyError):  # Another coordinator was quicker.
-                client.unregister_worker_plugin(name)
+        self._client, self._counted_at = client, -math.inf
+        _clear_abandoned_kits(client)
         if not client.nthreads():
             note(f"Waiting for workers to join {client.scheduler.address}.")
             client.wait_for_workers(1)
@@ -105,24 +130,23 @@ class _ClusterPool(Pool):
         client.register_plugin(kit)
         found = self._ask_all(_survey, kit.name)
         self._machines = sorted({machine for machine, _ in found})
-        self._paths = {path for _, paths in found for path in paths}
+        paths = {path for _, paths in found for path in paths}
+        super().__init__(_DaskExecutor(client, kit.name, paths), len(found))
         note(f"Working on {counted(self.size, 'worker thread')} of {client.scheduler.address}.")
 
     @property
     def size(self) -> int:
         """Workers come and go. With none, batches wait for the next."""
         if time.monotonic() - self._counted_at > RECOUNT_S:
-            self._size, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
+            before, self._size = self._size, sum(self._client.nthreads().values())
+            self._counted_at = time.monotonic()
+            if before and not self._size:
+                note("All workers have left. Waiting for others to join.")
         return max(self._size, 1)
 
     @property
     def hardware(self) -> str:
         return f"a cluster of {' and of '.join(self._machines)}"
-
-    def submit(self, work: Callable[[Batch], Outcome], batch: Batch) -> Future[Outcome]:
-        # As bytes, which Dask would otherwise search object by object for tasks.
-        _Packer(packed := io.BytesIO(), self._paths).dump((work, batch))
-        return self._executor.submit(_work, self._kit, packed.getvalue())
 
     def _ask_all(self, question: Callable[..., Any], *arguments: Any) -> list[Any]:
         replies = self._client.run(question, *arguments, on_error="return")
@@ -156,15 +180,28 @@ class _Unpacker(pickle.Unpickler):
         return self._paths[pid]
 
 
+def _clear_abandoned_kits(client: Any) -> None:
+    """A coordinator that is killed leaves its kit behind."""
+    try:
+        names = client.run_on_scheduler(_abandoned_kits)
+    except (ImportError, AttributeError) as error:
+        raise InputError(
+            f"The scheduler at {client.scheduler.address} cannot load Tabiya: {error}. "
+            "Start it in an environment like this one."
+        ) from error
+    for name in names:
+        with suppress(ValueError, KeyError):  # Another coordinator was quicker.
+            client.unregister_worker_plugin(name)
+
+
 def _abandoned_kits(dask_scheduler: Any) -> list[str]:
-    """List the kits of coordinators that were killed."""
     kits = (name for name in dask_scheduler.worker_plugins if name.startswith(_KIT))
     return [name for name in kits if name.removeprefix(_KIT) not in dask_scheduler.clients]
 
 
-def _work(kit: str, packed: bytes) -> Any:
-    work, batch = _Unpacker(packed, _admitted(get_worker(), kit)).load()
-    return work(batch)
+def _work(kit: str, packed: bytes) -> bytes:
+    work = _Unpacker(packed, _admitted(get_worker(), kit)).load()
+    return pickle.dumps(work())
 
 
 def _greet() -> None:
@@ -185,8 +222,8 @@ def _admitted(worker: Any, name: str) -> Mapping[str, str]:
                     raise InputError(f"it has Tabiya {edition()}, and this is {kit.edition}.")
                 scratch = Path(worker.local_directory)
                 found = [need.meet(scratch) for need in pickle.loads(kit.needs)]
-            except InputError as error:
-                raise _refusal(worker.name, worker.address, str(error)) from None
+            except (InputError, OSError) as error:
+                raise _refusal(worker.name, worker.address, f"{error}".rstrip(".") + ".") from None
             kit.paths = {theirs: own for paths in found for theirs, own in paths.items()}
         return kit.paths
 

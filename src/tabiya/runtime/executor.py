@@ -30,6 +30,7 @@ Batch = TypeVar("Batch")
 Outcome = TypeVar("Outcome")
 
 PARENT_CHECK_S = 0.2
+WAKE_S = 1.0  # To feed workers that have joined, and to hear Ctrl-C on Windows.
 
 
 class Pool:
@@ -59,9 +60,10 @@ class Pool:
             running |= {self.submit(work, batch) for batch in islice(waiting, room)}
             if not running:
                 return
-            done, running = wait(running, return_when=FIRST_COMPLETED)
+            done, running = wait(running, WAKE_S, FIRST_COMPLETED)
             # What succeeded is handed over first, so that a failure beside it cannot lose it.
-            yield [each.result() for each in done if not (each.cancelled() or each.exception())]
+            if sound := [future.result() for future in done if future.exception() is None]:
+                yield sound
             for future in done:
                 future.result()
 
@@ -69,19 +71,19 @@ class Pool:
         self, work: Callable[[Batch], Outcome], batches: Iterable[Batch]
     ) -> Generator[Outcome]:
         """Yield results in the order of their batches."""
-        running: deque[Future[Outcome]] = deque()
-        failure = None
-        try:
-            for batch in batches:
-                running.append(self.submit(work, batch))
-                while running and (len(running) > self.size + 1 or running[0].done()):
+        waiting, running = iter(batches), deque[Future[Outcome]]()
+        while True:
+            try:
+                running.append(self.submit(work, next(waiting)))
+            except (StopIteration, TabiyaError) as end:
+                # If drawing a batch fails, those before it are sound, and are handed over first.
+                while running:
                     yield running.popleft().result()
-        except TabiyaError as error:
-            failure = error  # The batches drawn before it are sound, so they are handed over first.
-        while running:
-            yield running.popleft().result()
-        if failure:
-            raise failure
+                if isinstance(end, StopIteration):
+                    return
+                raise
+            while running and (len(running) > self.size + 1 or running[0].done()):
+                yield running.popleft().result()
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
 
+from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import make_folder, write_bytes
 
 
@@ -31,3 +32,15 @@ class Parcel:
         if not copy.exists():
             write_bytes(copy, self.data)
         return {self.path: str(copy)}
+
+
+@dataclass(frozen=True)
+class Fixture:
+    """A file or folder that stays where it is, such as tablebases. A worker must have its own."""
+
+    path: str
+
+    def meet(self, scratch: Path) -> Mapping[str, str]:
+        if not Path(self.path).exists():
+            raise InputError(f"it lacks {self.path}, which an engine's option names.")
+        return {}

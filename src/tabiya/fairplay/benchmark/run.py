@@ -61,13 +61,9 @@ def benchmark_screen(
     part add many games each. Analysis is cached, so after a kill the same call goes on.
     """
     check_choice("part", part, ("validation", "test"))
-    for name, value in (
-        ("sample", sample),
-        ("regulars", regulars or None),
-        ("replays", replays),
-        ("workers", workers),
-    ):
-        check_count(name, value)
+    check_count("sample", sample)
+    check_count("regulars", regulars or None)
+    check_count("replays", replays)
     people, method, source = People.load(model), prepare_method(engine, depth), Path(games).name
     other = prepare_method(other_engine, depth) if other_engine else None
     options = {"part": part, "sample": sample, "regulars": regulars, "replays": replays}
@@ -202,13 +198,8 @@ class _Bench:
         rounds = self.regulars.decisions.side_frame().groupby("player").cumcount().to_numpy()
         event = self.regulars[rounds[self.regulars.side] < alarms.ROUNDS]
         games = substituted_examples(event, self.scorer.norms, "planted players", self.seed).games
-        versions = dict(
-            iter(
-                games.assign(margin=self.scorer.games(games)).groupby(
-                    ["strategy", "level"], sort=False
-                )
-            )
-        )
+        games = games.assign(margin=self.scorer.games(games))
+        versions = dict(iter(games.groupby(["strategy", "level"], sort=False)))
         planted = alarms.planted_fields(versions.pop((ORIGINAL, 0)), versions, reference, self.seed)
         return {"false_alarms": pd.DataFrame(rows), "planted": planted}
 
