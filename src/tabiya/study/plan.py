@@ -6,10 +6,10 @@ from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_count
 from tabiya.runtime.files import PathName
 from tabiya.stats.power import Design
+from tabiya.study.chapters.plan import Goal, plan_page
 from tabiya.study.design.limits import MAX_CONDITIONS, MAX_GAMES_PER_CELL, MAX_STARTS_PER_FAMILY
 from tabiya.study.design.schedule import cells_of
 from tabiya.study.design.spec_file import SpecFile, load_spec
-from tabiya.study.pages.plan import Goal, plan_page
 from tabiya.study.runs.trial import time_trial
 
 DEFAULT_STARTS, DEFAULT_CONDITIONS, DEFAULT_GAMES = 10, 3, 290  # The opening paper's Study 1.

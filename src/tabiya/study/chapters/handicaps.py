@@ -25,8 +25,8 @@ from tabiya.study.analysis import by_family
 from tabiya.study.analysis.groups import grouped, played, summary
 from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
+from tabiya.study.chapters.handicap_verdict import handicaps_finding
 from tabiya.study.evidence import MINORS_LOST, ROOKS_LOST, CellResults, Evidence, Family
-from tabiya.study.pages.handicaps import handicaps_finding
 
 MAX_DRAWN, MAX_PANELS = 20, 12
 _BY_COLOUR = [

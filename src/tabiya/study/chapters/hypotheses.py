@@ -1,7 +1,6 @@
 """The hypotheses of a spec, and whether a protocol makes their tests confirmatory."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,7 @@ from tabiya.stats.intervals import with_interval
 from tabiya.study.analysis.hypotheses import ODDS_RATIO, Indices, evaluate
 from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
+from tabiya.study.design.protocol import Registration
 from tabiya.study.design.spec import Spec
 from tabiya.study.evidence import Evidence
 
@@ -32,18 +32,6 @@ _SHOWN = [
     Column("Estimate", "estimate", lambda value: f"{value:.3f}".replace("-", "−"), "estimate"),
     *(P_VALUE, HOLM, Column("Supported", "supported", yes_or_blank), Column("Status", "status")),
 ]
-
-
-@dataclass(frozen=True)
-class Registration:
-    """A run's protocol, and the ways in which the run departs from it."""
-
-    registered_at: str
-    digest: str
-    departures: tuple[str, ...]
-
-    def departing(self, departure: str) -> "Registration":
-        return replace(self, departures=(*self.departures, departure))
 
 
 def hypotheses_chapter(

@@ -17,7 +17,7 @@ from tabiya.study.design.schedule import cells_of
 from tabiya.study.runs.course import SPRT_DECISION
 from tabiya.study.runs.records import Records
 from tabiya.study.runs.results import empty_results, observation
-from tabiya.study.runs.sequential import Decision, ratio_of
+from tabiya.study.runs.sprt import Decision, ratio_of
 
 POINTS_DRAWN = 200
 _SHOWN = [

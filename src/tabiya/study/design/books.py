@@ -54,12 +54,12 @@ def read_book(book: str, folder: Path = Path()) -> list[Entry]:
             f"{path}: no such book. Give an EPD, PGN or TSV file, from the spec's folder, "
             f"or one of: {', '.join([NAMED_BOOK, *_MADE_BOOKS])}."
         )
-    if not (entries := list(read_book_file(path))):
+    if not (entries := list(_read_file(path))):
         raise InputError(f"{path}: this book holds no openings. Check the file.")
     return entries
 
 
-def read_book_file(path: Path) -> Iterator[Entry]:
+def _read_file(path: Path) -> Iterator[Entry]:
     if path.is_dir():
         return (entry for each in sorted(path.glob("*.tsv")) for entry in _read_table(each))
     if ".pgn" in [suffix.lower() for suffix in path.suffixes]:

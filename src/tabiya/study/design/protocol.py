@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -66,6 +67,18 @@ class Protocol(Settings):
             for player, name in engines.items()
             if self.engines.get(player, name) != name
         ]
+
+
+@dataclass(frozen=True)
+class Registration:
+    """A run's protocol, and the ways in which the run departs from it."""
+
+    registered_at: str
+    digest: str
+    departures: tuple[str, ...]
+
+    def departing(self, departure: str) -> Self:
+        return replace(self, departures=(*self.departures, departure))
 
 
 def _digest(record: object) -> str:

@@ -2,25 +2,7 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-
 from tabiya.report.page import Page, Section
-from tabiya.report.tables import (
-    CHI_SQUARE,
-    DECIMAL,
-    GAMES,
-    HOLM,
-    PERCENT,
-    POINTS,
-    RESULTS,
-    SCORE,
-    WHOLE,
-    Column,
-    Table,
-    number,
-    p_style,
-    yes_or_blank,
-)
 from tabiya.runtime.words import counted, listed
 from tabiya.study.analysis import Tables
 from tabiya.study.chapters import Chapter
@@ -28,145 +10,8 @@ from tabiya.study.evidence import Evidence
 from tabiya.study.pages.cautions import cautions
 from tabiya.study.pages.charts import galleries
 from tabiya.study.pages.family_view import FamilyView
-from tabiya.study.pages.matches import match_table
+from tabiya.study.pages.tables import family_tables
 from tabiya.study.pages.verdict import MAX_FAMILIES, findings
-
-_START, _CONDITION = Column("Start", "start"), Column("Condition", "condition")
-_OUTCOME = Column("Outcome", "outcome")
-_ONE_DECIMAL = number(".1f")
-
-# By the name of its CSV file: each table's title, caption and columns.
-_LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
-    "cells": (
-        "Results",
-        "With 95% intervals. Games leaves out the censored.",
-        [
-            *(_START, _CONDITION, GAMES, *RESULTS, SCORE),
-            Column("Unadjusted %", "raw_score", PERCENT),
-            Column("Wins %", "win_rate", PERCENT, "win_rate"),
-            Column("Draws %", "draw_rate", PERCENT, "draw_rate"),
-            Column("Losses %", "loss_rate", PERCENT, "loss_rate"),
-            Column("Censored", "censored", WHOLE),
-            Column("Repeated", "repeated", WHOLE),
-            Column("For", "counts_for"),
-        ],
-    ),
-    "ranks": (
-        "Ranks and the chance of being best",
-        "The bootstrap flatters the leader. Trust the shrunk figures more.",
-        [
-            *(_OUTCOME, _CONDITION, _START, Column("%", "rate", PERCENT)),
-            Column("Rank", "rank", WHOLE, "rank"),
-            Column("P(best) %", "p_best", PERCENT),
-            Column("Shrunk %", "shrunk_rate", PERCENT),
-            Column("Rank, shrunk", "shrunk_rank", WHOLE, "shrunk_rank"),
-            Column("P(best) %, shrunk", "p_best_shrunk", PERCENT),
-            Column("Shortlist", "shortlist", yes_or_blank),
-        ],
-    ),
-    "pairwise": (
-        "Each start against each other",
-        "The chance that the first truly scores more, from Dirichlet posteriors with a flat prior.",
-        [
-            *(
-                _CONDITION,
-                _START,
-                Column("Against", "against"),
-                Column("Chance %", "p_above", PERCENT),
-            )
-        ],
-    ),
-    "spread": (
-        "Do the starts differ?",
-        "Pearson's test, and the gap from best to worst beside the gaps that equal starts show. "
-        "Reliability is the share of the observed variance that is real. Gaps are in points.",
-        [
-            *(_OUTCOME, _CONDITION, *CHI_SQUARE, HOLM, Column("Gap", "range", PERCENT)),
-            Column("By chance: median", "null_median", PERCENT),
-            Column("By chance: 95th percentile", "null_95", PERCENT),
-            Column("p of the gap", "range_p", p_style),
-            Column("True SD", "between_sd", PERCENT),
-            Column("Reliability", "reliability", DECIMAL),
-        ],
-    ),
-    "tests": (
-        "Likelihood-ratio tests",
-        "The interaction asks whether the gaps between starts depend on the condition at all; "
-        "the trend, whether they change steadily along the conditions in their order.",
-        [_OUTCOME, Column("Term", "term"), *CHI_SQUARE, Column("Status", "status")],
-    ),
-    "changes": (
-        "Each start's change",
-        "In points. Relative is the difference in differences: the change less the other "
-        "starts' mean change. BH is Benjamini–Hochberg.",
-        [
-            *(_OUTCOME, _START, Column("From", "first"), Column("To", "last")),
-            *(
-                column
-                for name in ("change", "relative")
-                for column in (
-                    Column(name.title(), name, POINTS, name),
-                    Column("p", f"{name}_p", p_style),
-                    Column("Holm p", f"{name}_p_holm", p_style),
-                    Column("BH p", f"{name}_p_bh", p_style),
-                )
-            ),
-        ],
-    ),
-    "against_rest": (
-        "Each start against the rest",
-        "By Mantel–Haenszel, within conditions. Use the corrected p for a start that you picked "
-        "after seeing the results. Homogeneity tests whether its odds ratio is constant.",
-        [
-            *(_OUTCOME, _START, GAMES, Column("%", "rate", PERCENT, "rate")),
-            Column("Lead, points", "lead", POINTS, "lead"),
-            Column("Odds ratio", "odds_ratio", DECIMAL, "odds_ratio"),
-            Column("p", "p", p_style),
-            Column("Corrected p", "p_picked", p_style),
-            Column("Homogeneity p", "homogeneity_p", p_style),
-        ],
-    ),
-    "rank_correlations": (
-        "Rank correlations between conditions",
-        "Close starts give low correlations even when their true order is the same.",
-        [
-            *(_OUTCOME, Column("Between", "first"), Column("And", "second")),
-            Column("Spearman", "spearman", DECIMAL),
-        ],
-    ),
-    "first_move": (
-        "First-move advantage",
-        "White's share of wins less Black's, in points.",
-        [
-            *(_CONDITION, GAMES, Column("White's score %", "white_score", PERCENT, "white_score")),
-            Column("Advantage", "advantage", POINTS, "advantage"),
-        ],
-    ),
-    "draw_tests": (
-        "Do draw rates differ?",
-        "Pearson's test.",
-        [Column("Between", "between"), Column("Under", "condition"), *CHI_SQUARE, HOLM],
-    ),
-    "dispersion": (
-        "Dispersion between blocks",
-        "A ratio well above 1 means that games were not independent, or that something drifted.",
-        [_OUTCOME, _CONDITION, Column("Ratio", "ratio", DECIMAL), *CHI_SQUARE],
-    ),
-    "terminations": (
-        "How the games ended",
-        "Over all starts. The file has each cell.",
-        [_CONDITION, Column("Ending", "termination"), GAMES, Column("%", "share", PERCENT)],
-    ),
-    "lengths": (
-        "Game lengths",
-        "In plies, forced moves included.",
-        [
-            *(_START, _CONDITION, Column("Mean", "mean", _ONE_DECIMAL)),
-            Column("SD", "sd", _ONE_DECIMAL),
-            *(Column(key.title(), key, WHOLE) for key in ("shortest", "median", "longest")),
-        ],
-    ),
-}
 
 
 def study_page(evidence: Evidence, tables: Tables, chapters: Sequence[Chapter]) -> Page:
@@ -200,22 +45,12 @@ def study_page(evidence: Evidence, tables: Tables, chapters: Sequence[Chapter]) 
 
 
 def _family_section(view: FamilyView) -> Section:
-    frames = {name: view.rows(name) for name in _LAYOUTS}
-    if not frames["terminations"].empty:
-        frames["terminations"] = _over_all_starts(frames["terminations"])
-    tables = [
-        Table(title, caption, frames[name], columns, name, expanded=name == "cells")
-        for name, (title, caption, columns) in _LAYOUTS.items()
-    ]
-    tables.insert(0, match_table(view.rows("matches"), view.has_anytime))
-    return Section(view.family.name, _whose_results(view), galleries=galleries(view), tables=tables)
-
-
-def _over_all_starts(terminations: pd.DataFrame) -> pd.DataFrame:
-    summed = terminations.groupby(["condition", "termination"], sort=False)["games"].sum()
-    shares = summed / summed.groupby("condition").transform("sum")
-    frame = pd.DataFrame({"games": summed, "share": shares}).reset_index()
-    return frame.sort_values(["condition", "games"], ascending=[True, False])
+    return Section(
+        view.family.name,
+        _whose_results(view),
+        galleries=galleries(view),
+        tables=family_tables(view),
+    )
 
 
 def _whose_results(view: FamilyView) -> str:

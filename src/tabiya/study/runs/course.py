@@ -25,7 +25,7 @@ def stages(records: Records, deciding: bool = False) -> Iterator[Iterator[Slot]]
 
         yield from adaptive_stages(records, dealer, deciding)
     elif spec.sprt and deciding:
-        from tabiya.study.runs.sequential import SequentialTest
+        from tabiya.study.runs.sprt import SequentialTest
 
         test = SequentialTest(records, spec.sprt, cells_of(spec)[0], SPRT_DECISION)
         yield test.while_undecided(schedule(spec, rounds))
@@ -36,7 +36,7 @@ def stages(records: Records, deciding: bool = False) -> Iterator[Iterator[Slot]]
         yield schedule(spec, rounds)
 
 
-def note_finished(records: Records) -> None:
+def record_finish(records: Records) -> None:
     if records.spec.is_sequential:
         records.decide(_finish_name(records), True)
 

@@ -18,7 +18,7 @@ from tabiya.runtime.version import __version__
 from tabiya.study.design.schedule import Slot, cells_of
 from tabiya.study.design.spec import Spec
 from tabiya.study.design.spec_file import SpecFile
-from tabiya.study.runs.course import has_more_to_play, note_finished, planned_games, stages
+from tabiya.study.runs.course import has_more_to_play, planned_games, record_finish, stages
 from tabiya.study.runs.pgn import PGN_FILE
 from tabiya.study.runs.records import RUN_FILE, EngineRecord, Launch, Records
 from tabiya.study.runs.resume import check_resumable
@@ -127,7 +127,7 @@ def _play_missing(records: Records, players: dict[str, Player], pool: Pool) -> N
                 advance(sum(played.game is not None for played in results))
                 for played in results:
                     _report_faults(played)
-    note_finished(records)
+    record_finish(records)
 
 
 def _report_faults(played: Played) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tabiya.study.chapters import Chapter
-from tabiya.study.chapters.hypotheses import Registration
+from tabiya.study.design.protocol import Registration
 from tabiya.study.design.spec import Spec
 from tabiya.study.evidence import Evidence
 

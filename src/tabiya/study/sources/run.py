@@ -8,12 +8,11 @@ from tabiya.study.chapters import Chapter
 from tabiya.study.chapters.adaptive import adaptive_chapter
 from tabiya.study.chapters.configuration import configuration_chapter
 from tabiya.study.chapters.even import even_chapter
-from tabiya.study.chapters.hypotheses import Registration
 from tabiya.study.chapters.pairs import pairs_chapter
 from tabiya.study.chapters.power_check import power_check_chapter
 from tabiya.study.chapters.sprt import sprt_chapter
 from tabiya.study.chapters.survey import survey_chapter
-from tabiya.study.design.protocol import PROTOCOL_FILE, Protocol
+from tabiya.study.design.protocol import PROTOCOL_FILE, Protocol, Registration
 from tabiya.study.design.schedule import Cell, cells_of
 from tabiya.study.evidence import CellResults, Evidence
 from tabiya.study.runs.course import is_finished, planned_games
