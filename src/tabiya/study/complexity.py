@@ -6,12 +6,12 @@ import pandas as pd
 
 from tabiya.engines.analysis import Method, analyst
 from tabiya.engines.limits import Limit
-from tabiya.report.page import Page
 from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_count
 from tabiya.runtime.files import PathName
 from tabiya.runtime.words import counted
 from tabiya.study.analysis.complexity import complexity_table
+from tabiya.study.chapters import page_of, tables_of
 from tabiya.study.chapters.complexity import index_chapter, slope_chapter
 from tabiya.study.chapters.hypotheses import hypotheses_chapter
 from tabiya.study.design.spec import Spec
@@ -53,23 +53,17 @@ def measure_complexity(
 
     chapters = [index_chapter(table)]
     if run:
-        indices = dict(
-            zip(zip(table["family"], table["start"], strict=True), table["index"], strict=True)
-        )
+        indices = {(row["family"], row["start"]): row["index"] for _, row in table.iterrows()}
         registration = run.registration
         if registration and settings != spec.complexity:
             registration = registration.departing("the index has other settings than [complexity]")
         chapters[:0] = hypotheses_chapter(spec, run.evidence, registration, indices)
         chapters += slope_chapter(run.evidence, indices)
-    page = Page(
-        title=f"Complexity: {spec.title}",
-        subtitle=f"{counted(len(sampled), 'position')}, each with {settings.lines} lines at "
-        f"{settings.nodes:,} nodes by {method.engine_name}. Ranges in brackets are 95% intervals.",
-        findings=[finding for chapter in chapters for finding in chapter.findings],
-        cautions=[caution for chapter in chapters for caution in chapter.cautions],
-        sections=[chapter.section for chapter in chapters],
+    subtitle = (
+        f"{counted(len(sampled), 'position')}, each with {settings.lines} lines at "
+        f"{settings.nodes:,} nodes by {method.engine_name}. Ranges in brackets are 95% intervals."
     )
-    tables = {name: frame for chapter in chapters for name, frame in chapter.tables.items()}
+    page, tables = page_of(f"Complexity: {spec.title}", subtitle, chapters), tables_of(chapters)
     return Report.write(page, tables, out, ("complexity", "complexity_tests", "hypotheses"))
 
 

@@ -8,7 +8,7 @@ from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_count
 from tabiya.runtime.files import PathName, as_paths
 from tabiya.study.analysis import analyse
-from tabiya.study.chapters import Chapter
+from tabiya.study.chapters import Chapter, tables_of
 from tabiya.study.chapters.first_move_bounds import bounds_chapter
 from tabiya.study.chapters.groups import groups_chapter
 from tabiya.study.chapters.handicaps import handicaps_chapter
@@ -25,18 +25,8 @@ from tabiya.study.sources.pooled import pooled_source
 from tabiya.study.sources.run import run_source
 
 MAIN_TABLES = (
-    "cells",
-    "ranks",
-    "tests",
-    "matches",
-    "ratings",
-    "hypotheses",
-    "sprt",
-    "leaders",
-    "handicaps",
-    "agreement",
-    "piece_values",
-    "even",
+    *("cells", "ranks", "tests", "matches", "ratings", "hypotheses", "sprt", "leaders"),
+    *("handicaps", "agreement", "piece_values", "even"),
 )
 MAX_PLIES_IN_START = 100
 _GAMES_SUFFIXES = {".pgn", ".zip", ".zst", ".gz", ".bz2", ".xz"}
@@ -85,9 +75,7 @@ def report_study(
         *judges_chapter(evidence),
         *groups_chapter(evidence),
     ]
-    tables = analyse(evidence)
-    for chapter in chapters:
-        tables |= chapter.tables
+    tables = analyse(evidence) | tables_of(chapters)
     if "hypotheses" in tables:
         tables["tests"] = with_status(tables["tests"], tables["hypotheses"])
     return Report.write(study_page(evidence, tables, chapters), tables, out, MAIN_TABLES)

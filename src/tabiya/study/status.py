@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from tabiya.report.tables import GAMES, PERCENT, Column, plain_table
+from tabiya.report.tables import GAMES, PERCENT, Column, plain_table, text_columns
 from tabiya.runtime.answer import Answer, json_rows
 from tabiya.runtime.files import PathName, has_writer
 from tabiya.runtime.progress import duration
@@ -19,11 +19,7 @@ from tabiya.study.runs.records import Records
 from tabiya.study.sources.run import run_evidence, sequential_chapters
 
 _COUNTS = ["family", "start", "condition", "games", "wins", "draws", "losses", "censored"]
-_COLUMNS = [
-    *(Column(key.title(), key) for key in _COUNTS[:3]),
-    GAMES,
-    Column("Score %", "score", PERCENT, "anytime"),
-]
+_COLUMNS = [*text_columns(*_COUNTS[:3]), GAMES, Column("Score %", "score", PERCENT, "anytime")]
 
 
 @dataclass(frozen=True, repr=False)

@@ -12,6 +12,7 @@ from tabiya.report.tables import (
     HOLM,
     P_VALUE,
     POINTS,
+    PRECISE,
     Column,
     Table,
     text_columns,
@@ -29,7 +30,7 @@ from tabiya.study.evidence import Evidence
 
 _SHOWN = [
     *text_columns("hypothesis", "test", "outcome", "direction", "measure"),
-    Column("Estimate", "estimate", lambda value: f"{value:.3f}".replace("-", "−"), "estimate"),
+    Column("Estimate", "estimate", PRECISE, "estimate"),
     *(P_VALUE, HOLM, Column("Supported", "supported", yes_or_blank), Column("Status", "status")),
 ]
 

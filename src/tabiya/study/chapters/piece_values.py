@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy import stats
 
-from tabiya.report.figures import ACCENT, MUTED, Chart, interval_chart, show_percent
+from tabiya.report.figures import ACCENT, Chart, diagonal, interval_chart
 from tabiya.report.page import Finding, Gallery, Section
 from tabiya.report.tables import (
     DECIMAL,
@@ -98,11 +98,9 @@ def _section(fits: dict[tuple[str, str], PieceValues]) -> Section:
 
 
 def _draw(fit: PieceValues, axes: Axes) -> None:
-    axes.plot([0, 1], [0, 1], color=MUTED, lw=0.8)
     axes.plot(fit.held_out["predicted"], fit.held_out["score"], "o", color=ACCENT, ms=4, alpha=0.55)
     axes.set(xlabel="Predicted score", ylabel="Score")
-    show_percent(axes.xaxis)
-    show_percent(axes.yaxis)
+    diagonal(axes)
 
 
 def _finding(condition: str, fit: PieceValues) -> Finding:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from tabiya.report.figures import MUTED, SERIES, Chart, legend_below, plain_log_axis, show_percent
+from tabiya.report.figures import MUTED, Chart, line_chart, plain_log_axis, show_percent
 from tabiya.report.page import Finding, Gallery, Page, Section
 from tabiya.report.tables import DECIMAL, GAMES, PERCENT, WHOLE, Column, Table, named_rows
 from tabiya.runtime.progress import duration
@@ -16,7 +16,7 @@ from tabiya.runtime.words import chance, counted, listed
 from tabiya.stats.power import Design
 from tabiya.study.analysis import Tables
 from tabiya.study.analysis.rows import Row
-from tabiya.study.chapters import Chapter
+from tabiya.study.chapters import Chapter, page_of, tables_of
 from tabiya.study.runs.trial import Trial
 
 SIZES = np.geomspace(10, 30_000, 36)
@@ -49,15 +49,11 @@ def plan_page(
         f"This assumes a mean score of {goal.mean:.0%} and {goal.draw_rate:.0%} draws. "
         "More draws make scores surer: set --draw-rate."
     )
-    page = Page(
-        title,
+    subtitle = (
         f"{counted(design.starts, 'start')}, {counted(len(design.games), 'condition')}, "
-        f"{sizes} games a cell.",
-        [finding for chapter in chapters for finding in chapter.findings],
-        [model, *cautions],
-        [chapter.section for chapter in chapters],
+        f"{sizes} games a cell."
     )
-    return page, {name: frame for chapter in chapters for name, frame in chapter.tables.items()}
+    return page_of(title, subtitle, chapters, [model, *cautions]), tables_of(chapters)
 
 
 def _needed(design: Design, factor: float) -> float:
@@ -107,7 +103,9 @@ def _leader_chapter(design: Design, goal: Goal) -> Iterator[Chapter]:
         _curves(
             "The leader is the best" if k == 1 else f"The best is in the top {k}",
             rows.assign(label=[f"SD {100 * sd:g} points" for sd in rows["sd"]]),
-            ("games_per_cell", "chance"),
+            "games_per_cell",
+            "chance",
+            "label",
             goal.target,
         )
         for k, rows in curves.groupby("top")
@@ -166,20 +164,11 @@ def _power_chapter(design: Design, goal: Goal) -> Chapter:
         for n, each in grid
         for test in design.tests
     )
-    labelled, by_effect = curves.assign(label=curves["test"]), len(EFFECTS) * len(design.tests)
+    split = len(EFFECTS) * len(design.tests)
+    at_size, for_effect = f"At {design.games[0]:,.0f} games a cell", f"For {100 * effect:g} points"
     charts = [
-        _curves(
-            f"At {design.games[0]:,.0f} games a cell",
-            labelled[:by_effect],
-            ("effect", "power"),
-            goal.target,
-        ),
-        _curves(
-            f"For {100 * effect:g} points",
-            labelled[by_effect:],
-            ("games_per_cell", "power"),
-            goal.target,
-        ),
+        _curves(at_size, curves[:split], "effect", "power", "test", goal.target),
+        _curves(for_effect, curves[split:], "games_per_cell", "power", "test", goal.target),
     ]
     columns = [
         Column("Test", "test"),
@@ -235,20 +224,14 @@ def _rounded(games: float) -> str:
     return WHOLE(float(f"{games:.2g}"))
 
 
-def _curves(title: str, rows: pd.DataFrame, keys: tuple[str, str], target: float) -> Chart:
-    def draw(axes: Axes) -> None:
+def _curves(title: str, rows: pd.DataFrame, x: str, y: str, series: str, target: float) -> Chart:
+    def finish(axes: Axes) -> None:
         axes.axhline(target, color=MUTED, lw=0.8, ls="--")
-        lines = {}
-        for (label, curve), colour in zip(rows.groupby("label", sort=False), SERIES, strict=False):
-            (lines[str(label)],) = axes.plot(curve[keys[0]], curve[keys[1]], color=colour)
-        if keys[0] == "effect":
-            axes.set_xlabel("True effect")
+        axes.set_ylim(0, 1.02)
+        if x == "effect":
             show_percent(axes.xaxis)
         else:
             plain_log_axis(axes, "Games a cell")
-        axes.set_ylim(0, 1.02)
-        axes.grid(axis="y")
-        show_percent(axes.yaxis)
-        legend_below(axes, lines)
 
-    return Chart(title, title, 3.8, draw)
+    across, up = (x, "True effect"), (y, y.title())
+    return line_chart(title, rows, across, up, series, percent=True, finish=finish)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from tabiya.runtime.errors import InputError
+from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.progress import note
 from tabiya.runtime.sheets import Row, Sheet, read_sheet
 from tabiya.runtime.words import as_number, counted, folded
@@ -123,7 +123,7 @@ def _cell(sheet: Sheet, row: Row, key: tuple[str, str, str]) -> CellResults:
 
 def _full_grids(path: Path, keys: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
     """List every start under every condition of its family, the ones that the file lacks too."""
-    try:
+    with errors_at(path):
         check_size(keys)
         grids = []
         for family in dict.fromkeys(key[0] for key in keys):
@@ -131,8 +131,6 @@ def _full_grids(path: Path, keys: list[tuple[str, str, str]]) -> list[tuple[str,
             in_order = _in_order(list(dict.fromkeys(conditions)))
             grids += [(family, start, each) for start in dict.fromkeys(starts) for each in in_order]
         check_size(grids)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return grids
 
 
