@@ -216,11 +216,21 @@ class Family:
         """The score where draws are known, since wins alone fall whenever draws rise."""
         return self.outcomes[0]
 
+    @property
+    def counts_for(self) -> list[str]:
+        """Those whose results its cells count, where that is known."""
+        return list(dict.fromkeys(cell.counts_for for cell in self.cells if cell.counts_for))
+
     def cell(self, start: str, condition: str) -> CellResults:
         return self._by_place[start, condition]
 
     def column(self, condition: str) -> list[CellResults]:
         return [self._by_place[start, condition] for start in self.starts]
+
+    def played(self) -> dict[str, list[CellResults]]:
+        """Give each condition that has results, with the cells that have them."""
+        columns = {each: [c for c in self.column(each) if c.games] for each in self.conditions}
+        return {condition: cells for condition, cells in columns.items() if cells}
 
     def grid(self, outcome: Outcome) -> Rates:
         """Shape: [starts, conditions]."""

@@ -87,9 +87,8 @@ def _pair_counts(cells: list[CellResults]) -> list[int]:
 
 def first_move(family: Family) -> Iterator[Row]:
     """White's share of wins less Black's, which is twice White's score above a half."""
-    for condition in family.conditions:
-        cells = [each for each in family.column(condition) if each.games]
-        if cells and family.knows_draws and all(each.knows_colours for each in cells):
+    for condition, cells in family.played().items():
+        if family.knows_draws and all(each.knows_colours for each in cells):
             score = score_interval(tally(cells, "white_score"))
             yield {
                 "condition": condition,

@@ -1,7 +1,7 @@
 """Results pooled over starts that are alike, and split by the colour that they count for."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tabiya.stats.intervals import (
     UNKNOWN,
@@ -13,14 +13,7 @@ from tabiya.stats.intervals import (
 from tabiya.stats.rates import Tally
 from tabiya.study.analysis.rows import Row
 from tabiya.study.design.spec import Attribute, Side
-from tabiya.study.evidence import CellResults, Evidence, Family, tally
-
-
-def played(family: Family) -> Iterator[tuple[str, list[CellResults]]]:
-    """Yield each condition that has results, with the cells that have them."""
-    for condition in family.conditions:
-        if cells := [cell for cell in family.column(condition) if cell.games]:
-            yield condition, cells
+from tabiya.study.evidence import CellResults, Evidence, tally
 
 
 def grouped(

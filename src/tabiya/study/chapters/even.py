@@ -11,8 +11,9 @@ from tabiya.runtime.words import counted
 from tabiya.study.analysis.groups import summary
 from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
+from tabiya.study.chapters.survey import chosen_cells
 from tabiya.study.design.spec import Spec
-from tabiya.study.evidence import Evidence, tally
+from tabiya.study.evidence import CellResults, Evidence, tally
 from tabiya.study.runs.survey import Choices
 
 _SHOWN = [
@@ -24,7 +25,7 @@ _SHOWN = [
 
 
 def even_chapter(spec: Spec, evidence: Evidence, choices: Choices) -> Iterator[Chapter]:
-    frame = pd.DataFrame(_rows(spec, evidence, choices))
+    frame = pd.DataFrame(_row(*cells, evidence) for cells in chosen_cells(spec, evidence, choices))
     caption = (
         f"Chosen after {counted(choices['games_per_cell'], 'game')} a cell, by the mean of its own "
         "score and a curve through all the handicaps' points. The games and score are new ones."
@@ -37,20 +38,16 @@ def even_chapter(spec: Spec, evidence: Evidence, choices: Choices) -> Iterator[C
     yield Chapter(section, findings, leads=True, speaks_for=alone)
 
 
-def _rows(spec: Spec, evidence: Evidence, choices: Choices) -> Iterator[Row]:
-    for start in spec.starts:
-        for condition, chosen in choices["winners"].get(start.best_of or "", {}).items():
-            survey = evidence.family(start.best_of or "").cell(chosen, condition)
-            fresh = evidence.family(start.family).cell(start.name, condition)
-            results = summary([fresh], evidence)
-            yield {
-                "family": start.family,
-                "condition": condition,
-                "giver": fresh.counts_for,
-                "handicap": chosen,
-                "survey_score": tally([survey], "score").mean,
-                **{key: results[key] for key in ("games", "score", "score_low", "score_high")},
-            }
+def _row(survey: CellResults, fresh: CellResults, evidence: Evidence) -> Row:
+    results = summary([fresh], evidence)
+    return {
+        "family": fresh.family,
+        "condition": fresh.condition,
+        "giver": fresh.counts_for,
+        "handicap": survey.start,
+        "survey_score": tally([survey], "score").mean,
+        **{key: results[key] for key in ("games", "score", "score_low", "score_high")},
+    }
 
 
 def _finding(row: Any) -> Finding:

@@ -7,7 +7,7 @@ import pandas as pd
 from tabiya.report.figures import Chart, score_chart
 from tabiya.report.page import Gallery, Section
 from tabiya.report.tables import GAMES, SCORE, WHOLE, Column, Table, text_columns
-from tabiya.study.analysis.groups import grouped, played, summary
+from tabiya.study.analysis.groups import grouped, summary
 from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.spec import Attribute
@@ -36,7 +36,7 @@ def groups_chapter(evidence: Evidence) -> Iterator[Chapter]:
 
 def _rows(evidence: Evidence) -> Iterator[Row]:
     for family in evidence.families:
-        for condition, cells in played(family) if family.knows_draws else ():
+        for condition, cells in family.played().items() if family.knows_draws else ():
             for attribute in dict.fromkeys(name for cell in cells for name in cell.attributes):
                 groups = grouped(cells, attribute)
                 for (value,), members in groups.items() if len(groups) > 1 else ():

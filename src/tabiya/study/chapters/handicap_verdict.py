@@ -5,15 +5,12 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from tabiya.report.page import Finding
-from tabiya.report.tables import (
-    PERCENT,
-    POINTS,
-)
+from tabiya.report.tables import PERCENT, POINTS
 from tabiya.runtime.words import counted, listed, p_value
 from tabiya.stats.intervals import ALPHA
 from tabiya.stats.rates import Rates
 from tabiya.stats.spread import homogeneity
-from tabiya.study.analysis.groups import played, summary
+from tabiya.study.analysis.groups import summary
 from tabiya.study.evidence import CellResults, Evidence, Family, tally
 
 MAX_NAMED = 20
@@ -22,7 +19,7 @@ MAX_NAMED = 20
 def handicaps_finding(family: Family, frame: pd.DataFrame, evidence: Evidence) -> Finding:
     """`frame` is the table `handicaps`."""
     told = {}
-    for condition, cells in played(family):
+    for condition, cells in family.played().items():
         rows = frame[(frame["family"] == family.name) & (frame["condition"] == condition)]
         # The extremes of many small cells would be mostly luck.
         scores = [_range(rows), _fairness(rows)] if len(rows) <= MAX_NAMED else [_size(rows)]
@@ -32,8 +29,7 @@ def handicaps_finding(family: Family, frame: pd.DataFrame, evidence: Evidence) -
     else:
         headline = f"How the handicaps score under {len(told)} conditions."
         details = [f"{condition}: {' '.join(sentences)}" for condition, sentences in told.items()]
-    sides = dict.fromkeys(cell.counts_for for cell in family.cells if cell.counts_for)
-    details.append(f"Scores count for {listed(list(sides), 'or')}.")
+    details.append(f"Scores count for {listed(family.counts_for, 'or')}.")
     return Finding(f"{family.name}: {headline}" if evidence.families[1:] else headline, details)
 
 

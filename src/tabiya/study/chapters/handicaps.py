@@ -11,24 +11,16 @@ from matplotlib.axes import Axes
 from tabiya.report.board import board_chart
 from tabiya.report.figures import Chart, draw_heat_map, interval_chart, score_chart
 from tabiya.report.page import Gallery, Section
-from tabiya.report.tables import (
-    GAMES,
-    PERCENT,
-    POINTS,
-    SCORE,
-    WHOLE,
-    Column,
-    Table,
-    text_columns,
-)
+from tabiya.report.tables import GAMES, PERCENT, POINTS, SCORE, WHOLE, Column, Table, text_columns
 from tabiya.study.analysis import by_family
-from tabiya.study.analysis.groups import grouped, played, summary
+from tabiya.study.analysis.groups import grouped, summary
 from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.chapters.handicap_verdict import handicaps_finding
 from tabiya.study.evidence import MINORS_LOST, ROOKS_LOST, CellResults, Evidence, Family
+from tabiya.study.pages.charts import MAX_PANELS
 
-MAX_DRAWN, MAX_PANELS = 20, 12
+MAX_DRAWN = 20
 _BY_COLOUR = [
     Column("As White %", "score_as_white", PERCENT),
     Column("As Black %", "score_as_black", PERCENT),
@@ -81,7 +73,7 @@ def handicaps_chapter(evidence: Evidence) -> Iterator[Chapter]:
             Table("By rooks and minor pieces lost", "", composition, _COMPOSITION, "composition"),
         ],
     )
-    told = [family for family in families if any(played(family))]
+    told = [family for family in families if family.played()]
     findings = [handicaps_finding(family, frame, evidence) for family in told[:MAX_PANELS]]
     whole = {each.name for each in told if each.cells == evidence.family(each.name).cells}
     yield Chapter(section, findings, leads=True, speaks_for=whole)
@@ -96,7 +88,7 @@ def _handicaps_of(family: Family) -> Family | None:
 
 
 def _handicap_rows(evidence: Evidence, family: Family) -> Iterator[Row]:
-    for condition, cells in played(family):
+    for condition, cells in family.played().items():
         for cell in cells:
             assert cell.handicap, "only families of handicaps get here"
             yield {
@@ -112,7 +104,7 @@ def _handicap_rows(evidence: Evidence, family: Family) -> Iterator[Row]:
 def _composition_rows(evidence: Evidence, family: Family) -> Iterator[Row]:
     if len({cell.handicap.other.name for cell in family.cells if cell.handicap}) > 1:
         return  # What one side lacks would then say little.
-    for condition, cells in played(family):
+    for condition, cells in family.played().items():
         for (rooks, minors), members in grouped(cells, ROOKS_LOST, MINORS_LOST).items():
             place = {"condition": condition, "rooks": rooks, "minors": minors}
             yield {**place, "starts": len(members), **summary(members, evidence)}

@@ -23,7 +23,6 @@ from tabiya.report.tables import (
     text_columns,
 )
 from tabiya.runtime.words import counted, listed, p_value
-from tabiya.study.analysis.groups import played
 from tabiya.study.analysis.piece_values import (
     LEAST_BUNDLES,
     PieceValues,
@@ -49,7 +48,7 @@ _TENTHS = number("z.1f")
 def piece_values_chapter(evidence: Evidence) -> Iterator[Chapter]:
     fits, cautions = {}, []
     for family in evidence.families:
-        for condition, cells in played(family):
+        for condition, cells in family.played().items():
             if len(bundles_of(cells)) < LEAST_BUNDLES:
                 continue
             if fit := fit_piece_values(cells):

@@ -16,17 +16,16 @@ from tabiya.study.design.questions import Sprt
 from tabiya.study.design.schedule import cells_of
 from tabiya.study.runs.course import SPRT_DECISION
 from tabiya.study.runs.records import Records
-from tabiya.study.runs.results import empty_results, observation
+from tabiya.study.runs.results import empty_results, unblocked
 from tabiya.study.runs.sprt import Decision, ratio_of
 
 POINTS_DRAWN = 200
 _SHOWN = [
     Column("Verdict", "verdict"),
     GAMES,
-    *(
-        Column(key.upper() if key == "llr" else key.title(), key, DECIMAL)
-        for key in ("llr", "lower", "upper")
-    ),
+    Column("LLR", "llr", DECIMAL),
+    Column("Lower", "lower", DECIMAL),
+    Column("Upper", "upper", DECIMAL),
 ]
 
 
@@ -74,7 +73,7 @@ def _path(records: Records, sprt: Sprt, decision: Decision | None) -> Iterator[t
     for game in records.games():
         if game.number > min(read + 1, last):
             break
-        results.observe([observation(game)._replace(block=0)])
+        results.observe([unblocked(game)])
         if (read := game.number) % step == 0:
             yield read, ratio_of(results, sprt)
     if read % step:

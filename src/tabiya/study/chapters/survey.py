@@ -27,7 +27,7 @@ from tabiya.study.analysis.blocks import block_contrast, contrast_row, differenc
 from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.spec import Spec
-from tabiya.study.evidence import Evidence, Family, tally
+from tabiya.study.evidence import CellResults, Evidence, Family, tally
 from tabiya.study.runs.survey import Choices, smoothed_score
 
 OVERALL = "overall"
@@ -47,7 +47,7 @@ _CONTRASTS = [
 
 
 def survey_chapter(spec: Spec, evidence: Evidence, choices: Choices) -> Iterator[Chapter]:
-    chosen = pd.DataFrame(_choice_rows(spec, evidence, choices))
+    chosen = pd.DataFrame(_choice_row(*cells) for cells in chosen_cells(spec, evidence, choices))
     families = [family for family in evidence.families if family.name in spec.evaluation_families]
     contrasts = pd.DataFrame(_contrast_rows(families))
     charts = []
@@ -93,23 +93,30 @@ def survey_chapter(spec: Spec, evidence: Evidence, choices: Choices) -> Iterator
     yield Chapter(section, [_finding(chosen, list(_results(spec, contrasts)))], leads=True)
 
 
-def _choice_rows(spec: Spec, evidence: Evidence, choices: Choices) -> Iterator[Row]:
+def chosen_cells(
+    spec: Spec, evidence: Evidence, choices: Choices
+) -> Iterator[tuple[CellResults, CellResults]]:
+    """Yield each choice's results in the survey, and in new games."""
     for start in spec.starts:
-        for condition, winner in choices["winners"].get(start.best_of or "", {}).items():
-            survey = evidence.family(start.best_of or "").cell(winner, condition)
-            fresh = evidence.family(start.family).cell(start.name, condition)
-            rates = Rates.of_tallies([tally([cell], "score") for cell in (fresh, survey)])
-            row = {
-                "family": start.family,
-                "condition": condition,
-                "choice": winner,
-                "survey_score": rates.mean[1],
-                "smoothed_score": smoothed_score(survey),
-                "evaluation_score": rates.mean[0],
-            }
-            if rates.played.all():
-                row |= with_interval("overstatement", change(rates[:1], rates[1:]).estimate(0))
-            yield row
+        if start.best_of:
+            survey, fresh = evidence.family(start.best_of), evidence.family(start.family)
+            for condition, winner in choices["winners"][start.best_of].items():
+                yield survey.cell(winner, condition), fresh.cell(start.name, condition)
+
+
+def _choice_row(survey: CellResults, fresh: CellResults) -> Row:
+    rates = Rates.of_tallies([tally([cell], "score") for cell in (fresh, survey)])
+    row = {
+        "family": fresh.family,
+        "condition": fresh.condition,
+        "choice": survey.start,
+        "survey_score": rates.mean[1],
+        "smoothed_score": smoothed_score(survey),
+        "evaluation_score": rates.mean[0],
+    }
+    if rates.played.all():
+        row |= with_interval("overstatement", change(rates[:1], rates[1:]).estimate(0))
+    return row
 
 
 def _contrast_rows(families: list[Family]) -> Iterator[Row]:

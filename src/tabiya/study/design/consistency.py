@@ -115,9 +115,7 @@ def _check_adaptive(spec: Spec) -> None:
         if spec.stop:
             raise InputError('stop: it needs allocation = "adaptive" at the top. Add that.')
         return
-    sizes = [part.games_per_cell for part in spec.starts] + [
-        part.games_per_cell for part in spec.conditions
-    ]
+    sizes = [s.games_per_cell for s in spec.starts] + [c.games_per_cell for c in spec.conditions]
     obstacles = {
         "the games_per_cell of starts and conditions": any(sizes),
         "[[hypotheses]], whose tests need a fixed design": spec.hypotheses,

@@ -20,6 +20,10 @@ from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_POOL_LINES, MAX_STAR
 from tabiya.study.design.spec import Spec, Start
 
 LINES_WORTH_A_BAR = 5_000
+_CHESS_KEYS = {
+    *("fen", "book", "opening", "pick", "remove", "bundles"),
+    *("both_colours", "random_moves"),
+}
 
 
 def with_lines(spec: Spec, folder: Path) -> Spec:
@@ -40,17 +44,7 @@ def with_lines(spec: Spec, folder: Path) -> Spec:
 
 
 def _check_keys(start: Start, rules: Rules) -> None:
-    chess_keys = {
-        "fen",
-        "book",
-        "opening",
-        "pick",
-        "remove",
-        "bundles",
-        "both_colours",
-        "random_moves",
-    }
-    given = chess_keys & start.model_dump(exclude_defaults=True).keys()
+    given = _CHESS_KEYS & start.model_dump(exclude_defaults=True).keys()
     if rules.game == "connect4" and given:
         raise InputError(f'Connect Four has no {min(given)}. Give columns, as moves = "4 3".')
     if start.book == "chess960" and rules.game != "chess960":

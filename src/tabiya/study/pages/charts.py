@@ -103,11 +103,11 @@ def _panels(view: FamilyView) -> dict[str, pd.DataFrame]:
 
 def _left_out(view: FamilyView) -> str:
     starts, conditions = len(view.family.starts), len(view.family.conditions)
-    return (f" Figures show the leading {MAX_ROWS} starts." if starts > MAX_ROWS else "") + (
-        f" Figures show the first {MAX_PANELS} conditions."
-        if starts > 1 and conditions > MAX_PANELS
-        else ""
-    )
+    remarks = {
+        f" Figures show the leading {MAX_ROWS} starts.": starts > MAX_ROWS,
+        f" Figures show the first {MAX_PANELS} conditions.": starts > 1 and conditions > MAX_PANELS,
+    }
+    return "".join(remark for remark, applies in remarks.items() if applies)
 
 
 def _draw_intervals(

@@ -54,7 +54,6 @@ def _family_section(view: FamilyView) -> Section:
 
 
 def _whose_results(view: FamilyView) -> str:
-    sides = list(dict.fromkeys(cell.counts_for for cell in view.family.cells if cell.counts_for))
-    if not sides:
+    if not (sides := view.family.counts_for):
         return ""
     return f"Results count for {listed(sides, 'or')}{', as each cell says' if sides[1:] else ''}."

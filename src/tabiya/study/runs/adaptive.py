@@ -10,7 +10,7 @@ from tabiya.stats.leader import allocate, is_within
 from tabiya.study.design.schedule import Dealer, Slot, cells_of
 from tabiya.study.evidence import won_and_units
 from tabiya.study.runs.records import Records
-from tabiya.study.runs.results import empty_results, observation
+from tabiya.study.runs.results import empty_results, unblocked
 
 
 class Allocation(TypedDict):
@@ -62,7 +62,7 @@ class _Allocator:
     def _read_new_games(self) -> None:
         for game in self._records.games_after(self._games_read):
             results = self._results[game.family, game.start, game.condition]
-            results.observe([observation(game)._replace(block=0)])
+            results.observe([unblocked(game)])
             self._games_read = game.number
 
     def _shares(self, members: list[int], each: int) -> list[int]:

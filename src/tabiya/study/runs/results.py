@@ -36,6 +36,11 @@ def observation(game: GameRecord) -> Observation:
     )
 
 
+def unblocked(game: GameRecord) -> Observation:
+    """For a running tally: without blocks it has few kinds of unit, and so stays quick to read."""
+    return observation(game)._replace(block=0)
+
+
 def _mirror_moves_turn(line: Opening) -> bool:
     return line.mirrored().root().turn != line.root().turn
 

@@ -14,7 +14,7 @@ from tabiya.study.design.questions import Sprt
 from tabiya.study.design.schedule import Cell, Slot
 from tabiya.study.evidence import CellResults
 from tabiya.study.runs.records import Records
-from tabiya.study.runs.results import empty_results, observation
+from tabiya.study.runs.results import empty_results, unblocked
 
 TELL_EVERY_S = 20
 
@@ -50,7 +50,7 @@ class SequentialTest:
     def catch_up(self) -> None:
         """Read on up to the first game that is missing, and record any decision."""
         while not self._is_decided and (game := self._records.game(self._games + 1)):
-            self._results.observe([observation(game)._replace(block=0)])
+            self._results.observe([unblocked(game)])
             self._games += 1
             if self._games % self._games_per_look == 0 and (decision := self._look()):
                 self._records.decide(self._name, decision)

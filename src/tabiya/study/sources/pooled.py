@@ -19,6 +19,9 @@ from tabiya.study.sources.side_by_side import side_by_side
 
 def pooled_source(sources: Mapping[str, Source]) -> Source:
     """Pool the cells that all sources have. The first gives their order, and any hypotheses."""
+    for name, source in sources.items():
+        if source.evidence.is_sequential:
+            raise InputError(f"{name}: its results decided its size. Report on it alone.")
     first = next(iter(sources.values()))
     cells = {name: {c.key: c for c in source.evidence.cells} for name, source in sources.items()}
     shared = [c.key for c in first.evidence.cells if all(c.key in each for each in cells.values())]
@@ -55,9 +58,6 @@ def pooled_source(sources: Mapping[str, Source]) -> Source:
 
 
 def _check_poolable(runs: Mapping[str, Evidence]) -> None:
-    for name, run in runs.items():
-        if run.is_sequential:
-            raise InputError(f"{name}: its results decided its size. Report on it alone.")
     for (one, first), (other, second) in combinations(runs.items(), 2):
         pairs = list(zip(first.cells, second.cells, strict=True))
         for a, b in pairs:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from tabiya.runtime.errors import InputError
 from tabiya.runtime.words import listed
 from tabiya.study.design.limits import check_size
 from tabiya.study.evidence import CellResults, Evidence
@@ -25,8 +24,6 @@ def side_by_side(runs: Mapping[str, Evidence]) -> Evidence | None:
     shared = [key for key in first if all(key in column for column in columns.values())]
     if not shared:
         return None
-    if sequential := [name for name, run in runs.items() if run.is_sequential]:
-        raise InputError(f"{sequential[0]}: its results decided its size. Report on it alone.")
     conditions = [condition for _, condition in columns]
     cells: list[CellResults] = [
         replace(
