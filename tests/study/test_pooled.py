@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from helpers import DATA, connect_four
+from helpers import DATA, SHORT, connect_four
 
 import tabiya
 from tabiya import InputError
@@ -72,3 +72,9 @@ def test_runs_of_other_positions_are_refused_and_other_players_are_named(run, tm
     assert "players.a.bot was 'greedy' and is now 'random'" in str(pooled)
     with pytest.raises(InputError, match='"1" is another position in c'):
         tabiya.report_study([tmp_path / "a", tmp_path / "c"], tmp_path / "out")
+
+
+def test_a_run_is_not_pooled_with_its_own_pgn(run, tmp_path):
+    run(2, rules=SHORT)
+    with pytest.raises(InputError, match="hold the same games"):
+        tabiya.report_study([tmp_path / "run", tmp_path / "run/games.pgn"], tmp_path / "out")

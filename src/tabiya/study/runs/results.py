@@ -1,5 +1,7 @@
 """Read a run's games as the results of its cells."""
 
+from hashlib import md5
+
 from tabiya.play.starts import Opening
 from tabiya.study.design.schedule import Cell
 from tabiya.study.evidence import CellResults, Observation
@@ -30,7 +32,9 @@ def cell_results(records: Records, cell: Cell) -> CellResults:
 
 
 def observation(game: GameRecord) -> Observation:
-    moves_key = hash((game.fen, game.moves))
+    # As the query for imported games makes it, so that a game is known again in a PGN file.
+    digest = md5(f"{game.fen} {game.moves}".encode(), usedforsecurity=False).hexdigest()
+    moves_key = int(digest[:15], 16)
     return Observation(
         game.block, game.pair, game.counts_for, game.result, game.termination, game.plies, moves_key
     )

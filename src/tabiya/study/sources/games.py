@@ -33,10 +33,12 @@ LEAST_GAMES_PER_START = 10  # For starts that are found unasked.
 ALL_STARTS, ALL_GAMES = "the whole set", "all games"
 
 _OWN_TAGS = ["Family", "Start", "Condition", "CountsFor", "Block", "Pair"]
+# Games that are given by their results alone are all different.
+_IDENTITY = "concat(start_fen, ' ', if(plies = 0, game::VARCHAR, array_to_string(moves, ' ')))"
 _QUERY = f"""
     SELECT coalesce(white, '?') AS white, coalesce(black, '?') AS black, result, plies,
         coalesce(tags['Ending'], ending, termination, 'unknown') AS termination, result_corrected,
-        start_fen AS fen, chess960, hash(start_fen, moves, if(plies = 0, game, 0)) AS moves_key,
+        start_fen AS fen, chess960, ('0x' || left(md5({_IDENTITY}), 15))::BIGINT AS moves_key,
         array_to_string(moves[:$plies], ' ') AS line, tags[$tag] AS tag, opening,
         concat(event, ' ', tags['Round']) AS round,
         if(start_fen = '{chess.STARTING_FEN}', coalesce(moves[1], ''), start_fen) AS root,
