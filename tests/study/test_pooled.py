@@ -78,3 +78,12 @@ def test_a_run_is_not_pooled_with_its_own_pgn(run, tmp_path):
     run(2, rules=SHORT)
     with pytest.raises(InputError, match="hold the same games"):
         tabiya.report_study([tmp_path / "run", tmp_path / "run/games.pgn"], tmp_path / "out")
+
+
+def test_a_mirrored_start_is_pooled_with_the_pgn_of_another_run(run, tmp_path):
+    starts = '[{ remove = "N", side = "black" }]'
+    for name, seed in (("a", 1), ("b", 2)):
+        run(2, name, starts=starts, rules=SHORT, top=f"seed = {seed}")
+    pooled = tabiya.report_study([tmp_path / "a", tmp_path / "b/games.pgn"], tmp_path / "out")
+    assert list(pooled.to_frame().games) == [4]
+    assert "Scores count for Black’s army (in both colours)." in str(pooled)

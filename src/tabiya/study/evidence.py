@@ -173,6 +173,11 @@ class CellResults:
         return [pairs.get(halves / 2, 0) for halves in range(5)]
 
 
+def army_of(side: str) -> str:
+    """Name what a result counts for, in a start that is also played mirrored."""
+    return f"{side.title()}’s army (in both colours)"
+
+
 def block_totals(cells: Sequence[CellResults], outcome: Outcome) -> tuple[Floats, Floats]:
     """Give the points and the games in each block. Both are [cells, blocks]."""
     blocks = max((unit.block for cell in cells for unit in cell.units), default=0)

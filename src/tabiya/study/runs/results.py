@@ -4,13 +4,13 @@ from hashlib import md5
 
 from tabiya.play.starts import Opening
 from tabiya.study.design.schedule import Cell
-from tabiya.study.evidence import CellResults, Observation
+from tabiya.study.evidence import CellResults, Observation, army_of
 from tabiya.study.runs.records import GameRecord, Records
 
 
 def empty_results(records: Records, cell: Cell) -> CellResults:
     start, condition = cell.start, cell.condition
-    army = f"{start.side.title()}{'’s army, in both colours' if start.both_colours else ''}"
+    army = army_of(start.side) if start.both_colours else start.side.title()
     # Mirroring may hand Black the move, and White's advantage would then cancel out.
     knows_colours = not (start.both_colours and any(map(_mirror_moves_turn, start.lines[:1])))
     return CellResults(

@@ -21,7 +21,7 @@ from tabiya.study.chapters import Chapter
 from tabiya.study.chapters.ratings import ratings_chapter
 from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_STARTS_PER_FAMILY, check_size
 from tabiya.study.design.spec import DEFAULT_FAMILY, Side
-from tabiya.study.evidence import CellResults, Evidence, Family, Observation
+from tabiya.study.evidence import CellResults, Evidence, Family, Observation, army_of
 from tabiya.study.pages.matches import match_headline, match_sentence, match_table
 from tabiya.study.sources import Source
 from tabiya.study.sources.handicaps import FAMILY, as_handicaps
@@ -220,7 +220,7 @@ def _results(key: tuple[str, str, str], games: pd.DataFrame) -> CellResults:
         cell.counts_for = games["whose"].iloc[0]
     elif is_white.nunique() > 1:
         is_match = len(ours) == len(theirs) == 1 and ours[0] != theirs[0]
-        cell.counts_for = ours[0] if is_match else "one army, in both colours"
+        cell.counts_for = ours[0] if is_match else army_of(cell.counts_for)
         cell.opponent = theirs[0] if is_match and not cell.handicap else None
     pairs = games["pair"].astype(object).where(games["pair"].notna(), None)
     rows = games.assign(pair=pairs)[list(Observation._fields)].itertuples(index=False, name=None)
