@@ -49,7 +49,7 @@ def plan_study(
         "sd": sds,
         "effect": effects,
         "target": [target],
-        "alpha": [alpha or 0.05],
+        "alpha": [0.05 if alpha is None else alpha],
     }
     _check_shares(shares, mean, draw_rate)
     variance = mean * (1 - mean) - draw_rate / 4
