@@ -40,7 +40,7 @@ def test_a_run_that_matches_is_confirmatory(protocol, run):
 @pytest.mark.parametrize(
     ("games", "change", "said"),
     [
-        (20, {}, "games a cell were 30 and are now 20"),
+        (20, {}, "30 games a cell were registered, not 20"),
         (30, {"top": "seed = 5\n" + HYPOTHESES}, "seed was 0 and is now 5"),
         (
             30,
@@ -68,6 +68,11 @@ def test_a_run_that_came_first_or_stopped_early_is_exploratory(protocol, run, st
     words = str(tabiya.report_study(protocol.parent, protocol.parent))
     assert "Exploratory:" in words
     assert said in words
+
+
+def test_an_extension_is_one_departure(protocol, run):
+    run(30, **PARTS)
+    assert "exploratory: it was extended from 30 to 31 games a cell." in str(run(31, **PARTS))
 
 
 def test_a_protocol_elsewhere_is_adopted_and_none_is_overwritten(protocol, tmp_path, no_figures):

@@ -61,7 +61,9 @@ class Protocol(Settings):
         """Say how a study differs from the registered one."""
         found = differences(self.spec, spec, self.positions)
         if games_per_cell != self.games_per_cell:
-            found.append(f"games a cell were {self.games_per_cell} and are now {games_per_cell}")
+            found.append(
+                f"{self.games_per_cell} games a cell were registered, not {games_per_cell}"
+            )
         return found + [
             f'the engine of "{player}" was {self.engines[player]} and is now {name}'
             for player, name in engines.items()

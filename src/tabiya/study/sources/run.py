@@ -88,10 +88,11 @@ def _chapters(records: Records, evidence: Evidence) -> Iterator[Chapter]:
 def _registration(records: Records, path: Path) -> Registration:
     protocol, digest = Protocol.read(path)
     engines = {player: engine.name for player, engine in records.engines.items()}
-    departures = protocol.departures(records.spec, records.games_per_cell(), engines)
+    first = records.launches()[0]  # Any later size is told by the history.
+    departures = protocol.departures(records.spec, first.games_per_cell, engines)
     departures += [f"it {remark}" for remark in _history(records)]
-    if (began := records.launches()[0].started_at) < protocol.registered_at:
-        departures.append(f"it began at {began}, before it was registered")
+    if first.started_at < protocol.registered_at:
+        departures.append(f"it began at {first.started_at}, before it was registered")
     return Registration(protocol.registered_at, digest, tuple(departures))
 
 
