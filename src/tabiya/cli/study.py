@@ -25,7 +25,9 @@ RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The --out of
 SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A TOML file, or a preset.")]
 Size = Annotated[int | None, option("--games-per-cell", "N", "In place of the spec's.", min=1)]
 Protocol = Annotated[Path | None, option("--protocol", "FILE", "From `study register`.")]
-Nodes = Annotated[int | None, option("--nodes", "N", "For each search.")]
+Nodes = Annotated[
+    int | None, option("--nodes", "N", "For each search. Networks then search too, which is slow.")
+]
 
 
 @app.command()
@@ -175,7 +177,7 @@ def match(
 @app.command()
 def even(
     stronger: Annotated[str, typer.Argument(help="An engine or a network, as for a match.")],
-    weaker: str,
+    weaker: Annotated[str, typer.Argument(help="The player who takes the odds.")],
     out: Out = Path("tabiya-even"),
     handicaps: Annotated[
         list[str] | None, option("--handicaps", "N,R,R+P", "Default: 14, from P to Q+R+R+N.")
@@ -217,7 +219,7 @@ def complexity(
     source: Annotated[str, typer.Argument(metavar="SOURCE", help="A spec, a preset or a run.")],
     out: Out,
     positions: Annotated[int | None, option("--positions", "N", "For each start.")] = None,
-    nodes: Nodes = None,
+    nodes: Annotated[int | None, option("--nodes", "N", "For each search.")] = None,
     workers: Workers = None,
     cluster: Cluster = None,
     json: Json = False,

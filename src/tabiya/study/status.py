@@ -43,7 +43,7 @@ class StudyStatus(Answer):
             parts.append(
                 f"{'at most' if self._verdicts else 'about'} {duration(self.seconds_left)} left"
             )
-        resume = " The same `study run` command goes on." if self.state == "stopped" else ""
+        resume = " The same command plays the rest." if self.state == "stopped" else ""
         lines = [self.title, f"{', '.join(parts)}.{resume}", *self._verdicts]
         promise = "These 95% intervals hold however often you look, and wherever you stop."
         return "\n\n".join(["\n".join(lines), plain_table(self._cells, _COLUMNS), promise])

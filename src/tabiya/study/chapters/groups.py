@@ -56,14 +56,9 @@ def _spelled(value: Attribute) -> str:
 
 
 def _charts(frame: pd.DataFrame) -> list[Chart]:
+    """Groups of one start each would only show the starts again."""
     return [
-        score_chart(
-            f"Groups: {family}, {attribute}",
-            str(attribute).capitalize(),
-            rows,
-            "value",
-            "condition",
-        )
+        score_chart(f"Groups: {family}, {attribute}", f"By {attribute}", rows, "value", "condition")
         for (family, attribute), rows in frame.groupby(["family", "attribute"], sort=False)
-        if rows["value"].nunique() <= MAX_VALUES_DRAWN
+        if rows["value"].nunique() <= MAX_VALUES_DRAWN and rows["starts"].max() > 1
     ][:MAX_CHARTS]

@@ -73,6 +73,6 @@ def _first_move(
     gap, low, high = (POINTS(pooled[key]) for key in ("gap", "gap_low", "gap_high"))
     where = f", and showed most at {widest['start']} ({POINTS(widest['gap'])})"
     yield (
-        f"The first move is worth {gap} points ({low} to {high})"
+        f"The first move is worth {gap} points of score ({low} to {high})"
         f"{where if pooled['gap_low'] > 0 and 1 < len(rows) <= MAX_NAMED else ''}."
     )

@@ -44,12 +44,18 @@ def handicaps_chapter(evidence: Evidence) -> Iterator[Chapter]:
     composition = by_family(families, partial(_composition_rows, evidence))
     drawn = frame[frame.groupby("family")["start"].transform("nunique") <= MAX_DRAWN]
     gap_caption = "The score with White less the score with Black, in points."
+    caption = (
+        "What the army whose score is given is missing, and what the other is. "
+        "The gap is its score with White less its score with Black, in points."
+    )
     section = Section(
         "What the handicaps cost",
-        "The table says what the army whose result counts is missing, and what the other is.",
         galleries=[
             Gallery(
-                "The starting boards", "With that army as White.", _boards(families), small=True
+                "The starting boards",
+                "The army whose score is given is shown as White.",
+                _boards(families),
+                small=True,
             ),
             Gallery(
                 "Scores", "A fair handicap scores 50%. Bars are 95% intervals.", _scores(drawn)
@@ -67,9 +73,7 @@ def handicaps_chapter(evidence: Evidence) -> Iterator[Chapter]:
             ),
         ],
         tables=[
-            Table(
-                "Handicaps", gap_caption, frame, _HANDICAPS, "handicaps", len(drawn) == len(frame)
-            ),
+            Table("Handicaps", caption, frame, _HANDICAPS, "handicaps", len(drawn) == len(frame)),
             Table("By rooks and minor pieces lost", "", composition, _COMPOSITION, "composition"),
         ],
     )
@@ -135,7 +139,7 @@ def _boards(families: Sequence[Family]) -> list[Chart]:
 
 def _scores(frame: pd.DataFrame) -> list[Chart]:
     return [
-        score_chart(f"Scores: {name}", str(name).capitalize(), rows, "start", "condition")
+        score_chart(f"Scores: {name}", str(name), rows, "start", "condition")
         for name, rows in _by(frame)
     ]
 

@@ -35,6 +35,11 @@ def seated(
         limit = limits.get(next(iter(keys)), {}) if keys.keys().isdisjoint(LIMITS) else {}
         if "net" in keys and common and "nodes" not in keys | dict(limit):
             note(f"Note: {name} plays without search, since a network's only limit is nodes.")
+        elif "net" in keys and limit:
+            note(
+                f"Note: {name} will search, which is slow. "
+                "To limit only an engine, write it like stockfish,nodes=3000."
+            )
         tables[name] = keys | dict(limit)
     return tables
 

@@ -154,6 +154,7 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
 
 def family_tables(view: FamilyView) -> list[Table]:
     frames = {name: view.rows(name) for name in _LAYOUTS}
+    frames["cells"] = _telling_columns(frames["cells"])
     if not frames["terminations"].empty:
         frames["terminations"] = _over_all_starts(frames["terminations"])
     tables = [
@@ -161,6 +162,14 @@ def family_tables(view: FamilyView) -> list[Table]:
         for name, (title, caption, columns) in _LAYOUTS.items()
     ]
     return [match_table(view.rows("matches"), view.has_anytime), *tables]
+
+
+def _telling_columns(cells: pd.DataFrame) -> pd.DataFrame:
+    """Drop those that say nothing here, without which the table fits the page."""
+    idle = [key for key in ("censored", "repeated") if not cells[key].any()]
+    if cells["counts_for"].nunique() == 1:
+        idle.append("counts_for")
+    return cells.drop(columns=idle)
 
 
 def _over_all_starts(terminations: pd.DataFrame) -> pd.DataFrame:
