@@ -1,5 +1,6 @@
 from dataclasses import replace
 from random import Random
+from unittest.mock import Mock
 
 import chess
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import special
 import tabiya
 from tabiya.play.handicaps import Handicap
 from tabiya.study.analysis.piece_values import fit_piece_values
+from tabiya.study.chapters.even import _finding
 from tabiya.study.design.schedule import schedule
 from tabiya.study.design.spec_file import load_spec, parse_spec
 from tabiya.study.evidence import CellResults, Observation
@@ -231,6 +233,14 @@ def test_an_even_handicap_is_confirmed_on_games_of_its_own(tmp_path):
     given = {g.start: Handicap.of(g.fen, g.white == row.giver).name for g in records(tmp_path)}
     assert (given["f7"], given["the fairest"]) == ("P", given[row.handicap])
     assert f"Odds of {row.handicap}" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "said"), [(0.44, 0.58, "even to within 8.0"), (0, 0.97, "too few games")]
+)
+def test_odds_are_called_even_only_on_a_narrow_interval(low, high, said):
+    row = Mock(handicap="Q", giver="a", games=2, score=low, score_low=low, score_high=high)
+    assert said in _finding(row).headline
 
 
 def pgn_of(path, *games):

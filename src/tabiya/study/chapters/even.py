@@ -16,6 +16,7 @@ from tabiya.study.design.spec import Spec
 from tabiya.study.evidence import CellResults, Evidence, tally
 from tabiya.study.runs.survey import Choices
 
+WIDEST_EVEN = 0.15  # About 100 Elo. The default of 200 new games is enough to come within it.
 _SHOWN = [
     *text_columns("condition", "handicap"),
     Column("Survey %", "survey_score", PERCENT),
@@ -58,10 +59,11 @@ def _finding(row: Any) -> Finding:
         f"({PERCENT(row.score_low)} to {PERCENT(row.score_high)}) when giving them."
     )
     if row.score_low <= 0.5 <= row.score_high:
-        within = PERCENT(max(0.5 - row.score_low, row.score_high - 0.5))
-        return Finding(
-            f"Odds of {row.handicap} are even to within {within} points of score.", [result]
-        )
+        within = max(0.5 - row.score_low, row.score_high - 0.5)
+        claim = f"are even to within {PERCENT(within)} points of score"
+        if within > WIDEST_EVEN:
+            claim = "may be even, but there are too few games to tell"
+        return Finding(f"Odds of {row.handicap} {claim}.", [result])
     size, cure = ("small", "larger") if row.score > 0.5 else ("large", "smaller")
     headline = f"Odds of {row.handicap} came nearest in the survey, but are too {size}."
     return Finding(headline, [result, f"Try {cure} handicaps, or a longer survey."])
