@@ -8,14 +8,12 @@ import pandas as pd
 
 from tabiya.fairplay.field import FLAG_Q, mean_scores, rank_players
 from tabiya.fairplay.reference import Reference
-from tabiya.report.tables import PERCENT, WHOLE, Column, Table, text_columns
+from tabiya.report.tables import PERCENT, WHOLE, Column, Row, Table, text_columns
 from tabiya.stats.intervals import wilson, with_interval
 
 LEVELS = (0.01, 0.05)
 MANY_GAMES = 10
 FIELD, ROUNDS, TRIALS = 50, 9, 400
-
-Row = dict[str, Any]
 
 
 def false_alarms(unit: str, scores: Any, reference: Reference) -> Iterator[Row]:

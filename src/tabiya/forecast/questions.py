@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from tabiya.forecast.scores import Row, by_ply
+from tabiya.forecast.scores import by_ply
 from tabiya.forecast.timelines import BLACK_WINS, DRAW, WHITE_WINS
 from tabiya.forecast.trials import Trials
+from tabiya.report.tables import Row
 from tabiya.stats.intervals import wilson, with_interval
 
 COMEBACK_PLY = 20

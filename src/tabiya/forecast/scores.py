@@ -1,7 +1,7 @@
 """Score forecasters on the same games, with intervals and differences that resample those games."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from tabiya.forecast.baselines import BASELINES, EVAL, MATERIAL
 from tabiya.forecast.timelines import Chances
 from tabiya.forecast.trials import WITHOUT_CLOCKS, WITHOUT_EVALS, Trials
+from tabiya.report.tables import Row
 from tabiya.stats import scoring
 from tabiya.stats.bootstrap import Array, percentile_interval, resampled_means
 from tabiya.stats.intervals import wilson, with_interval
@@ -19,7 +20,6 @@ PAIRED_METRICS = ("log_loss", "brier", "accuracy")
 RATING_EDGES = (0, 1200, 1600, 2000, 2400, np.inf)
 RATING_BANDS = ("under 1200", "1200–1599", "1600–1999", "2000–2399", "2400 and over")
 
-Row = dict[str, Any]
 Draws = dict[str, dict[str, Array]]  # By forecaster and metric.
 
 

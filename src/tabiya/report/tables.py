@@ -13,6 +13,7 @@ from tabiya.runtime.formulas import as_text
 
 MAX_ROWS_SHOWN = 200
 
+Row = dict[str, Any]
 Style = Callable[[Any], str]
 
 

@@ -121,3 +121,11 @@ def anytime_interval(tally: Tally) -> Estimate:
 
     centre = min(max(float(results @ units / units.sum()), 1e-12), 1 - 1e-12)
     return Estimate(tally.mean, min(end(1e-12), tally.mean), max(end(1 - 1e-12), tally.mean))
+
+
+def difference(one: Estimate, other: Estimate) -> Estimate:
+    """Newcombe's (1998) interval, from those of two independent rates."""
+    value = one.value - other.value
+    below = math.hypot(one.value - one.low, other.high - other.value)
+    above = math.hypot(one.high - one.value, other.value - other.low)
+    return Estimate(value, value - below, value + above)

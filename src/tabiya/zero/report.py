@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 
 from tabiya.report.result import Report
+from tabiya.report.tables import Row
 from tabiya.runtime.errors import InputError, check_count
 from tabiya.runtime.files import PathName, sole_writer
 from tabiya.stats.intervals import elo_difference, score_interval, with_interval
 from tabiya.stats.rates import Tally
-from tabiya.study.analysis.rows import Row
 from tabiya.zero.matches import Match, planned_matches, play_matches
 from tabiya.zero.page import training_page
 from tabiya.zero.run_folder import Record, Round

@@ -14,11 +14,10 @@ from tabiya.fairplay.glossary import ADDED, FEATURES, LABELS, Z_SCORES
 from tabiya.fairplay.substitution import ORIGINAL, STRATEGIES
 from tabiya.fairplay.trees import Trees, balanced
 from tabiya.human.sides import band_of
+from tabiya.report.tables import Row
 from tabiya.stats.bootstrap import Array, percentile_interval
 from tabiya.stats.intervals import with_interval
 from tabiya.stats.roc import resampled_areas
-
-Row = dict[str, Any]
 
 PAIRS = [
     ("A0", "A"),

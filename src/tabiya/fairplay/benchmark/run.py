@@ -28,6 +28,7 @@ from tabiya.games.library import open_games
 from tabiya.human.decisions import DEFAULT_DEPTH, examine, prepare_method
 from tabiya.human.maia1 import Maia1
 from tabiya.report.result import Report
+from tabiya.report.tables import Row
 from tabiya.runtime.errors import check_choice, check_count
 from tabiya.runtime.files import PathName, make_folder, sole_writer
 from tabiya.training.bundle import command_line
@@ -207,7 +208,7 @@ class _Bench:
         self, analyst: Analyst, other: Method | None, people: People, replays: int
     ) -> pd.DataFrame:
         fitted, seed = (self.scorer.norms, self.systems, analyst), self.seed
-        rows: list[measures.Row] = []
+        rows: list[Row] = []
         for adviser in filter(None, (unseen.deeper(analyst.method), other)):
             rows += unseen.other_advice(
                 self.singles.at_least(REPORT_DECISIONS), *fitted, adviser, seed

@@ -11,7 +11,7 @@ from tabiya.engines.analysis import Analyst, Method
 from tabiya.engines.limits import Limit
 from tabiya.engines.query import Query
 from tabiya.fairplay.benchmark.examples import examples_of, joined
-from tabiya.fairplay.benchmark.measures import Row, auc_rows, conditions, with_scores
+from tabiya.fairplay.benchmark.measures import auc_rows, conditions, with_scores
 from tabiya.fairplay.benchmark.systems import Systems, without_strategy
 from tabiya.fairplay.evidence import LEAST_DECISIONS, Choices, Evidence, People
 from tabiya.fairplay.norms import Norms
@@ -19,6 +19,7 @@ from tabiya.fairplay.substitution import ORIGINAL, RANDOM, STRATEGIES, Variant, 
 from tabiya.human.decisions import FIRST_PLY, examine, move_values
 from tabiya.human.imitation import play_on
 from tabiya.human.model import MoveModel
+from tabiya.report.tables import Row
 from tabiya.runtime.progress import progress
 from tabiya.runtime.seeds import hashed
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 import pandas as pd
 
+from tabiya.report.tables import Row
 from tabiya.stats.contrasts import adjusted
 from tabiya.study.analysis import compare, describe, rank
-from tabiya.study.analysis.rows import Row
 from tabiya.study.evidence import Evidence, Family
 
 Tables = dict[str, pd.DataFrame]

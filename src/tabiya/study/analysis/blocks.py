@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tabiya.report.tables import Row
 from tabiya.stats.blocks import BlockContrast
 from tabiya.stats.intervals import with_interval
-from tabiya.study.analysis.rows import Row
 from tabiya.study.evidence import CellResults, Family, Outcome, block_totals
 
 Weighted = Sequence[tuple[CellResults, float]]

@@ -5,6 +5,7 @@ from itertools import compress, permutations
 
 import numpy as np
 
+from tabiya.report.tables import Row
 from tabiya.stats import contrasts
 from tabiya.stats.contrasts import Contrast, adjusted
 from tabiya.stats.dirichlet import WITH_DRAWS, WITHOUT_DRAWS, chances_above, sample_scores
@@ -12,7 +13,7 @@ from tabiya.stats.factorial import likelihood_ratio_tests
 from tabiya.stats.intervals import share_interval, with_interval
 from tabiya.stats.rates import Rates
 from tabiya.stats.spread import block_dispersion, homogeneity, range_test, true_spread
-from tabiya.study.analysis.rows import Row, rivals
+from tabiya.study.analysis.rows import rivals
 from tabiya.study.evidence import Family, block_totals, tally
 
 MAX_PAIRED = 40

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from tabiya.report.tables import Row
 from tabiya.stats.blocks import BlockContrast
 from tabiya.stats.intervals import Estimate, with_interval
 from tabiya.stats.rates import Floats
-from tabiya.study.analysis.rows import Row
 
 _SIGNS = {"breadth": -1, "narrowness": 1, "cost": 1}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tabiya.report.tables import Row
 from tabiya.stats.intervals import (
     UNKNOWN,
     Estimate,
@@ -15,7 +16,6 @@ from tabiya.stats.intervals import (
     to_elo,
     with_interval,
 )
-from tabiya.study.analysis.rows import Row
 from tabiya.study.evidence import CellResults, Evidence, Family, Outcome, tally
 
 PAIR_COLUMNS = ["pairs_0", "pairs_half", "pairs_1", "pairs_1_half", "pairs_2"]

@@ -1,17 +1,16 @@
 """Results pooled over starts that are alike, and split by the colour that they count for."""
 
-import math
 from collections.abc import Sequence
 
+from tabiya.report.tables import Row
 from tabiya.stats.intervals import (
     UNKNOWN,
-    Estimate,
     anytime_interval,
+    difference,
     score_interval,
     with_interval,
 )
 from tabiya.stats.rates import Tally
-from tabiya.study.analysis.rows import Row
 from tabiya.study.design.spec import Attribute, Side
 from tabiya.study.evidence import CellResults, Evidence, tally
 
@@ -38,17 +37,9 @@ def summary(cells: Sequence[CellResults], evidence: Evidence) -> Row:
         **with_interval("score", interval(tally(cells, "score"))),
         "score_as_white": white.value,
         "score_as_black": black.value,
-        **with_interval("gap", _difference(white, black) if has_gap else UNKNOWN),
+        **with_interval("gap", difference(white, black) if has_gap else UNKNOWN),
     }
 
 
 def colour_tally(cells: Sequence[CellResults], side: Side) -> Tally:
     return Tally([kind for cell in cells for kind in cell.kinds_as(side)])
-
-
-def _difference(one: Estimate, other: Estimate) -> Estimate:
-    """Newcombe's (1998) interval, from those of two independent rates."""
-    value = one.value - other.value
-    below = math.hypot(one.value - one.low, other.high - other.value)
-    above = math.hypot(one.high - one.value, other.value - other.low)
-    return Estimate(value, value - below, value + above)

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from tabiya.play.handicaps import POINTS, Handicap
+from tabiya.report.tables import Row
 from tabiya.stats.intervals import ELO_PER_LOGIT, Estimate, with_interval
 from tabiya.stats.jackknife import JackknifeFit, fit_jackknifed
 from tabiya.stats.rates import Rates
 from tabiya.study.analysis.groups import colour_tally
-from tabiya.study.analysis.rows import Row
 from tabiya.study.design.spec import Side
 from tabiya.study.evidence import CellResults
 

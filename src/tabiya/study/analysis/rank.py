@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
+from tabiya.report.tables import Row
 from tabiya.stats.intervals import ALPHA
 from tabiya.stats.leader import is_within
 from tabiya.stats.ranks import (
@@ -17,7 +18,7 @@ from tabiya.stats.ranks import (
     rank_correlation,
     shrunk_ranking,
 )
-from tabiya.study.analysis.rows import Rivals, Row, rivals
+from tabiya.study.analysis.rows import Rivals, rivals
 from tabiya.study.evidence import Evidence, Family, won_and_units
 
 MIN_STARTS_TO_CORRELATE = 3

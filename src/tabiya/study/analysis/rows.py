@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from tabiya.report.tables import Row
 from tabiya.stats.rates import Rates
 from tabiya.study.evidence import CellResults, Family, Outcome
-
-Row = dict[str, Any]
 
 
 class Rivals(NamedTuple):

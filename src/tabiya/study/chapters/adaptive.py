@@ -10,10 +10,9 @@ from matplotlib.axes import Axes
 
 from tabiya.report.figures import ACCENT, Chart, height_for_rows, label_rows
 from tabiya.report.page import Finding, Gallery, Section
-from tabiya.report.tables import GAMES, PERCENT, Column, Table, text_columns, yes_or_blank
+from tabiya.report.tables import GAMES, PERCENT, Column, Row, Table, text_columns, yes_or_blank
 from tabiya.stats.intervals import ALPHA
 from tabiya.stats.leader import is_within, shown_margin
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.questions import Stop
 from tabiya.study.evidence import CellResults, Evidence, won_and_units

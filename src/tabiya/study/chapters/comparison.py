@@ -14,6 +14,7 @@ from tabiya.report.tables import (
     PERCENT,
     POINTS,
     Column,
+    Row,
     Table,
     text_columns,
 )
@@ -22,7 +23,6 @@ from tabiya.stats.contrasts import adjusted, change
 from tabiya.stats.factorial import start_by_run_test
 from tabiya.stats.intervals import ALPHA, with_interval
 from tabiya.stats.rates import Rates
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.evidence import Evidence, Family, Outcome, tally
 from tabiya.study.pages.charts import MAX_ROWS

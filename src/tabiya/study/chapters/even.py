@@ -6,10 +6,9 @@ from typing import Any
 import pandas as pd
 
 from tabiya.report.page import Finding, Section
-from tabiya.report.tables import GAMES, PERCENT, SCORE, Column, Table, named_rows, text_columns
+from tabiya.report.tables import GAMES, PERCENT, SCORE, Column, Row, Table, named_rows, text_columns
 from tabiya.runtime.words import counted
 from tabiya.study.analysis.groups import summary
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.chapters.survey import chosen_cells
 from tabiya.study.design.spec import Spec

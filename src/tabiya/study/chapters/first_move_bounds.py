@@ -8,9 +8,8 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from tabiya.report.page import Finding, Section
-from tabiya.report.tables import PERCENT, POINTS, Column, Table
+from tabiya.report.tables import PERCENT, POINTS, Column, Row, Table
 from tabiya.runtime.errors import InputError, suggestion
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.evidence import Evidence
 

@@ -6,9 +6,8 @@ import pandas as pd
 
 from tabiya.report.figures import Chart, score_chart
 from tabiya.report.page import Gallery, Section
-from tabiya.report.tables import GAMES, SCORE, WHOLE, Column, Table, text_columns
+from tabiya.report.tables import GAMES, SCORE, WHOLE, Column, Row, Table, text_columns
 from tabiya.study.analysis.groups import grouped, summary
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.spec import Attribute
 from tabiya.study.evidence import Evidence

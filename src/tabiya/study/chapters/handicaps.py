@@ -11,10 +11,19 @@ from matplotlib.axes import Axes
 from tabiya.report.board import board_chart
 from tabiya.report.figures import Chart, draw_heat_map, interval_chart, score_chart
 from tabiya.report.page import Gallery, Section
-from tabiya.report.tables import GAMES, PERCENT, POINTS, SCORE, WHOLE, Column, Table, text_columns
+from tabiya.report.tables import (
+    GAMES,
+    PERCENT,
+    POINTS,
+    SCORE,
+    WHOLE,
+    Column,
+    Row,
+    Table,
+    text_columns,
+)
 from tabiya.study.analysis import by_family
 from tabiya.study.analysis.groups import grouped, summary
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.chapters.handicap_verdict import handicaps_finding
 from tabiya.study.evidence import MINORS_LOST, ROOKS_LOST, CellResults, Evidence, Family

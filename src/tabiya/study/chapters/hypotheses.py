@@ -14,6 +14,7 @@ from tabiya.report.tables import (
     POINTS,
     PRECISE,
     Column,
+    Row,
     Table,
     text_columns,
     yes_or_blank,
@@ -22,7 +23,6 @@ from tabiya.runtime.words import listed, p_value
 from tabiya.stats.contrasts import adjusted
 from tabiya.stats.intervals import with_interval
 from tabiya.study.analysis.hypotheses import ODDS_RATIO, Indices, evaluate
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.protocol import Registration
 from tabiya.study.design.spec import Spec

@@ -8,12 +8,20 @@ from scipy import stats
 
 from tabiya.report.figures import interval_chart
 from tabiya.report.page import Finding, Gallery, Section
-from tabiya.report.tables import DECIMAL, PERCENT, WHOLE, Column, Table, named_rows, text_columns
+from tabiya.report.tables import (
+    DECIMAL,
+    PERCENT,
+    WHOLE,
+    Column,
+    Row,
+    Table,
+    named_rows,
+    text_columns,
+)
 from tabiya.stats.dirichlet import sample_scores
 from tabiya.stats.intervals import ALPHA, Estimate, with_interval
 from tabiya.stats.rates import Floats
 from tabiya.study.analysis import by_family
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.evidence import Evidence, Family, tally
 

@@ -6,12 +6,21 @@ from itertools import combinations
 import pandas as pd
 
 from tabiya.report.page import Finding, Section
-from tabiya.report.tables import HOLM, P_VALUE, PERCENT, POINTS, WHOLE, Column, Table, text_columns
+from tabiya.report.tables import (
+    HOLM,
+    P_VALUE,
+    PERCENT,
+    POINTS,
+    WHOLE,
+    Column,
+    Row,
+    Table,
+    text_columns,
+)
 from tabiya.runtime.words import counted, p_value
 from tabiya.stats.contrasts import adjusted
 from tabiya.stats.intervals import ALPHA
 from tabiya.study.analysis.blocks import Weighted, block_contrast, contrast_row, difference_terms
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.evidence import Family
 

@@ -10,12 +10,11 @@ from matplotlib.axes import Axes
 
 from tabiya.report.figures import MUTED, Chart, line_chart, plain_log_axis, show_percent
 from tabiya.report.page import Finding, Gallery, Page, Section
-from tabiya.report.tables import DECIMAL, GAMES, PERCENT, WHOLE, Column, Table, named_rows
+from tabiya.report.tables import DECIMAL, GAMES, PERCENT, WHOLE, Column, Row, Table, named_rows
 from tabiya.runtime.progress import duration
 from tabiya.runtime.words import chance, counted, listed
 from tabiya.stats.power import Design
 from tabiya.study.analysis import Tables
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter, page_of, tables_of
 from tabiya.study.runs.trial import Trial
 

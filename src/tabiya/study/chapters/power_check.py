@@ -19,10 +19,9 @@ from tabiya.report.figures import (
     show_percent,
 )
 from tabiya.report.page import Finding, Gallery, Section
-from tabiya.report.tables import PERCENT, WHOLE, Column, Table
+from tabiya.report.tables import PERCENT, WHOLE, Column, Row, Table
 from tabiya.stats.intervals import wilson, with_interval
 from tabiya.study.analysis.hypotheses import evaluate
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.questions import Hypothesis
 from tabiya.study.design.spec import Spec

@@ -15,6 +15,7 @@ from tabiya.report.tables import (
     POINTS,
     WHOLE,
     Column,
+    Row,
     Table,
     named_rows,
     text_columns,
@@ -24,7 +25,6 @@ from tabiya.stats.contrasts import adjusted, change
 from tabiya.stats.intervals import Z, with_interval
 from tabiya.stats.rates import Rates
 from tabiya.study.analysis.blocks import block_contrast, contrast_row, difference_terms
-from tabiya.study.analysis.rows import Row
 from tabiya.study.chapters import Chapter
 from tabiya.study.design.spec import Spec
 from tabiya.study.evidence import CellResults, Evidence, Family, tally

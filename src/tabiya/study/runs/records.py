@@ -45,6 +45,12 @@ CREATE TABLE faults (
 CREATE TABLE decisions (name TEXT PRIMARY KEY, content TEXT NOT NULL);
 CREATE INDEX games_by_cell ON games (family, start, condition);
 """
+_FIND_DAMAGE = """
+SELECT 'its engines cannot be read' FROM study WHERE NOT json_valid(engines) UNION ALL
+SELECT 'a decision cannot be read' FROM decisions WHERE NOT json_valid(content) UNION ALL
+SELECT 'game ' || number || ' has no result' FROM games
+WHERE result NOT IN ('1-0', '0-1', '1/2-1/2', '*') OR counts_for NOT IN ('white', 'black')
+"""
 
 
 class GameRecord(NamedTuple):
@@ -121,6 +127,8 @@ class Records:
         with connected(path, "run", _CURE_FOR_DAMAGE) as database:
             if not check_format(database, path, "run", RUN_FORMAT):
                 raise sqlite3.DatabaseError("it holds no run")
+            if cause := database.execute(_FIND_DAMAGE).fetchone():
+                raise sqlite3.DatabaseError(*cause)
             yield cls(database)
 
     @contextmanager

@@ -25,7 +25,7 @@ def check_resumable(
     if size < (stored := records.games_per_cell()):
         raise InputError(
             f"{folder} holds a run of {stored} games a cell, which cannot shrink to {size}. "
-            f"Add --games-per-cell {stored} to go on with it, or give another --out."
+            f"Ask for {stored} (--games-per-cell, or a match's --games), or give another --out."
         )
 
 
