@@ -242,19 +242,23 @@ def line_chart(
     *,
     name: str = "",
     percent: bool = False,
+    among: Sequence[str] = (),
     finish: Callable[[Axes], object] = lambda axes: None,
 ) -> Chart:
     """Draw a line for each `series`. `x` and `y` are a column and its label.
 
-    A few lines also get bands, if the rows have `_low` and `_high` columns for `y`.
+    A few lines also get bands, if the rows have `_low` and `_high` columns for `y`. Charts that
+    draw some `among` the same series give each the same colour.
     """
     (across, x_label), (up, y_label) = x, y
     groups = list(rows.groupby(series, sort=False, observed=True))[: len(SERIES)]
-    is_few = len(groups) <= len(_FEW)
+    keys = list(among) or [key for key, _ in groups]
+    is_few = len(keys) <= len(_FEW)
 
     def draw(axes: Axes) -> None:
         marks = {}
-        for (key, group), colour in zip(groups, _FEW if is_few else SERIES, strict=False):
+        for key, group in groups:
+            colour = (_FEW if is_few else SERIES)[keys.index(key)]
             if is_few and f"{up}_low" in group:
                 band = group[across], group[f"{up}_low"], group[f"{up}_high"]
                 axes.fill_between(*band, color=colour, alpha=0.14, lw=0)

@@ -1,6 +1,7 @@
 """The charts of the benchmark."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from matplotlib.axes import Axes
 from scipy import stats
 from scipy.special import expit
 
+from tabiya.fairplay.benchmark.systems import DESCRIPTIONS
 from tabiya.fairplay.glossary import ADDED, LABELS
 from tabiya.report.figures import (
     ACCENT,
@@ -28,17 +30,17 @@ Tables = Mapping[str, pd.DataFrame]
 
 AUC = ("auc", "ROC-AUC")
 LIGHT_LEVEL, FEATURES_DRAWN = 0.1, 15
+_by_system = partial(line_chart, series="system", among=list(DESCRIPTIONS))
 
 
 def headline(tables: Tables) -> list[Chart]:
     steps = tables["differences"]
     return [
-        line_chart(
+        _by_system(
             "ROC curves",
             tables["roc"],
             ("false_alarms", "False alarms"),
             ("recall", "Recall"),
-            "system",
             finish=diagonal,
         ),
         interval_chart(
@@ -49,35 +51,32 @@ def headline(tables: Tables) -> list[Chart]:
 
 def conditions(tables: Tables) -> list[Chart]:
     charts = [
-        line_chart(
+        _by_system(
             str(strategy),
             rows,
             ("level", "Decisions substituted"),
             AUC,
-            "system",
             finish=lambda axes: show_percent(axes.xaxis),
         )
         for strategy, rows in tables["by_condition"].groupby("strategy")
     ]
-    return [*charts, line_chart("By rating", tables["by_rating"], ("rating", ""), AUC, "system")]
+    return [*charts, _by_system("By rating", tables["by_rating"], ("rating", ""), AUC)]
 
 
 def calibration(tables: Tables) -> list[Chart]:
     return [
-        line_chart(
+        _by_system(
             "Calibration",
             tables["reliability"],
             ("score", "Mean score"),
             ("observed", "Share substituted"),
-            "system",
             finish=diagonal,
         ),
-        line_chart(
+        _by_system(
             "Intensity",
             tables["intensity"],
             ("share", "Decisions substituted"),
             ("estimate", "Estimate"),
-            "system",
             finish=diagonal,
         ),
     ]
@@ -145,6 +144,6 @@ def pseudo_events(table: pd.DataFrame) -> list[Chart]:
         (table["level"] == table["level"].min()) & table["system"].isin(["A0", "A", "D", "E"])
     ]
     return [
-        line_chart(f"{strategy} 5%, pooled", rows, ("pooled_games", "Games"), AUC, "system")
+        _by_system(f"{strategy} 5%, pooled", rows, ("pooled_games", "Games"), AUC)
         for strategy, rows in lightest.groupby("strategy")
     ]

@@ -31,8 +31,7 @@ _BY = [
     _LEVEL,
     GAMES,
     Column("Games pooled", "pooled_games", WHOLE),
-    *text_columns("system"),
-    _AUC,
+    *(Column(f"ROC-AUC of {name}", name, PRECISE, name) for name in DESCRIPTIONS),
 ]
 _TABLES = {
     "systems": (
@@ -126,11 +125,9 @@ def benchmark_page(
     subtitle: str, tables: charts.Tables, facts: Sequence[tuple[str, str]], cautions: list[str]
 ) -> Page:
     def shown(*names: str, expanded: bool = False) -> list[Table]:
-        return [
-            Table(*_TABLES[n][:2], tables[n], _TABLES[n][2], n, expanded)
-            for n in names
-            if n in tables
-        ]
+        frames = {name: tables[name] for name in names if name in tables}
+        frames = {n: _side_by_side(f) if _TABLES[n][2] is _BY else f for n, f in frames.items()}
+        return [Table(*_TABLES[n][:2], f, _TABLES[n][2], n, expanded) for n, f in frames.items()]
 
     sections = [
         Section(
@@ -181,6 +178,21 @@ def benchmark_page(
         list(_findings(tables)),
         [NOT_A_VERDICT, presumed, *cautions],
         sections,
+    )
+
+
+def _side_by_side(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give each system's AUC a column of its own."""
+    ends = list(rows.filter(like="auc"))
+    cases = rows.groupby(list(rows.columns.drop(["system", *ends])), sort=False, observed=True)
+    return pd.DataFrame(
+        {**case.iloc[0]}
+        | {
+            row["system"] + end.removeprefix("auc"): row[end]
+            for row in case.to_dict("records")
+            for end in ends
+        }
+        for _, case in cases
     )
 
 
