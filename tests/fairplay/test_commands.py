@@ -119,7 +119,7 @@ def test_the_benchmark_finds_planted_help_and_writes_a_calibration(crowd, tmp_pa
 
 def test_the_shipped_calibrations_are_what_their_names_say():
     folders = sorted(SHIPPED.iterdir())
-    assert folders
+    assert len(folders) == 4
     for folder in folders:
         card = Calibration.load(folder).card
         assert Calibration.shipped(card.model, card.engine).card == card
@@ -147,3 +147,10 @@ def test_a_broadcast_does_not_pass_for_play_on_lichess(site, is_warned, tmp_path
         tmp_path / "one.pgn", [(GAMES[2][0] | {"Site": f"https://lichess.org/{site}"}, GAMES[2][1])]
     )
     assert ("Over-the-board" in str(screen_games(path, **QUICK))) == is_warned
+
+
+def test_a_score_past_the_calibration_is_told_even_where_the_field_hides_it(monkeypatch):
+    monkeypatch.setattr("tabiya.fairplay.field.false_discovery_control", lambda p: p**0)
+    words = str(screen_games(TOURNAMENT))
+    assert "nobody is flagged, though" in words
+    assert f"in such a field: {HELPED}: score" in words

@@ -94,7 +94,7 @@ def screen_games(
             "most of a field shares would be missed."
         )
     tables = (_anonymous(tables) if anonymise else tables) | {"skipped": skipped}
-    page = screen_page("" if anonymise else Path(games).name, tables, setup.facts(), cautions)
+    page = screen_page("" if anonymise else Path(games).name, tables, setup, cautions)
     return Report.write(page, tables, out, ["players", "skipped"])
 
 

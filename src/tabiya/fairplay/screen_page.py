@@ -1,6 +1,6 @@
 """The page of `fairplay screen`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import stats
 from tabiya.fairplay import NOT_A_VERDICT
 from tabiya.fairplay.field import FLAG_Q
 from tabiya.fairplay.glossary import LABELS, Z_SCORES
+from tabiya.fairplay.setup import Setup
 from tabiya.human.comparison_page import RATING
 from tabiya.report.figures import (
     ACCENT,
@@ -86,7 +87,7 @@ _GAMES = [
 def screen_page(
     source: str,
     tables: Mapping[str, pd.DataFrame],
-    facts: Sequence[tuple[str, str]],
+    setup: Setup,
     cautions: list[str],
 ) -> Page:
     players, games = tables["players"], tables["games"]
@@ -139,19 +140,19 @@ def screen_page(
                 ),
             ],
         ),
-        Section("Method", facts=facts),
+        Section("Method", facts=setup.facts()),
     ]
     subtitle = f"{counted(len(players), 'player')}{f' in {source}' if source else ''}."
     return Page(
         "Fair-play screen",
         subtitle,
-        [_finding(players, scored)],
+        [_finding(players, scored, setup.calibration.reference.conformal.least_supported)],
         [NOT_A_VERDICT, *cautions],
         sections,
     )
 
 
-def _finding(players: pd.DataFrame, scored: pd.DataFrame) -> Finding:
+def _finding(players: pd.DataFrame, scored: pd.DataFrame, least_p: float) -> Finding:
     flagged, field = scored[scored["q_value"] <= FLAG_Q], counted(len(scored), "player")
     unscored = players.loc[players["score"].isna(), "note"].value_counts()
     notes = [
@@ -159,6 +160,15 @@ def _finding(players: pd.DataFrame, scored: pd.DataFrame) -> Finding:
     ]
     if scored.empty:
         return Finding("No player could be scored.", notes)
+    # In a field of hundreds, even the highest score may not outweigh the correction.
+    beyond = scored[(scored["p_value"] <= least_p) & (scored["q_value"] > FLAG_Q)]
+    notes[:0] = [
+        f"Above every score of the calibration, which is too small to flag that in such a field: "
+        f"{_in_words(row)}"
+        for row in named_rows(beyond.head(PLAYERS_TOLD))
+    ]
+    if flagged.empty and len(beyond):
+        return Finding(f"Of {field}, nobody is flagged, though some scores are very high.", notes)
     if flagged.empty:
         return Finding(
             f"Nobody stands out: the play of {field} is within what chance gives.", notes
