@@ -91,7 +91,7 @@ def calibrate_screen(
             )
     finding = Finding(
         f"The calibration holds {calibration}.",
-        [f"Use it: tabiya fairplay screen GAMES --calibration {shlex.quote(str(folder))}"],
+        [f"Use it: `tabiya fairplay screen GAMES --calibration {shlex.quote(str(folder))}`"],
     )
     shown = [alarms_table(tables["false_alarms"])] if "false_alarms" in tables else []
     section = Section(

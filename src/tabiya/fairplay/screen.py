@@ -79,7 +79,7 @@ def screen_games(
     ranking, excess = rank_players(mean_scores(scored), setup.calibration.reference)
     descriptions = _descriptions(evidence, scored, setup).reindex(ranking.index)
     players = _players(sides, examined, ranking, descriptions, setup)
-    tables = {"players": players, "games": _games(examined, scored)}
+    tables = {"players": players, "games": _games(examined, setup.with_p_values(scored, excess))}
     if player is not None:
         tables = {name: table[table["player"] == player] for name, table in tables.items()}
         tables["players"] = tables["players"].assign(q_value=tables["players"]["p_value"])
@@ -90,7 +90,7 @@ def screen_games(
         cautions.append(
             "This whole field plays more like the engine than the calibration's players of the "
             f"same ratings, by {excess:.2f} standard deviations a game. A slower game or another "
-            "rating pool does that, so players are measured from the field's middle. Help that "
+            "rating pool does that, so p-values are measured from the field's middle. Help that "
             "most of a field shares would be missed."
         )
     tables = (_anonymous(tables) if anonymise else tables) | {"skipped": skipped}

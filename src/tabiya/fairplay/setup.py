@@ -37,12 +37,14 @@ class Setup:
         return cls(method, people, own or Calibration.shipped(people.name, method.engine_name))
 
     def score_games(self, evidence: Evidence) -> pd.DataFrame:
-        games, reference = self.calibration.scorer.score(evidence), self.calibration.reference
-        games["score"] = reference.game_scores(games)
-        games["p_value"], games["extrapolated"] = reference.conformal.p_values(
-            games["score"].to_numpy()
-        )
-        return games
+        games = self.calibration.scorer.score(evidence)
+        return self.with_p_values(games.assign(score=self.calibration.reference.game_scores(games)))
+
+    def with_p_values(self, games: pd.DataFrame, excess: float = 0) -> pd.DataFrame:
+        """`excess` is how far the whole field lies above the calibration."""
+        conformal = self.calibration.reference.conformal
+        p_values, is_extrapolated = conformal.p_values(games["score"].to_numpy() - excess)
+        return games.assign(p_value=p_values, extrapolated=is_extrapolated)
 
     def cautions(self, sides: pd.DataFrame) -> list[str]:
         return [

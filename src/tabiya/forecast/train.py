@@ -177,8 +177,8 @@ def _page(card: Card, folder: Path, cautions: list[str], sections: Sequence[Sect
         f"is right {card.validation['accuracy']:.1%} of the time."
     )
     details = [
-        f"Use it: tabiya forecast predict GAMES --model {shlex.quote(str(folder))}",
-        "Score it on the held-out games: tabiya forecast evaluate, with the same GAMES and "
+        f"Use it: `tabiya forecast predict GAMES --model {shlex.quote(str(folder))}`",
+        "Score it on the held-out games: `tabiya forecast evaluate`, with the same GAMES and "
         "--model.",
     ]
     subtitle = f"From the earliest {games} of {listed([met.name for met in card.data])}."

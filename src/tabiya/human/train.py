@@ -178,7 +178,7 @@ def _page(card: dict[str, Any], folder: Path, section: Section) -> Page:
         "On validation players it names the move {top1:.1%} of the time, "
         "with a negative log-likelihood of {nll:.3f}."
     ).format(**card["validation"])
-    use = f"Use it: tabiya moves compare GAMES --model {shlex.quote(str(folder))}"
+    use = f"Use it: `tabiya moves compare GAMES --model {shlex.quote(str(folder))}`"
     subtitle = f"From the training players of {listed([each['name'] for each in card['data']])}."
     return Page(
         f"A move model: {card['kind']}", subtitle, [Finding(headline, [use])], [], [section]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import jinja2
 import pandas as pd
+from markupsafe import Markup, escape
 
 from tabiya.report.figures import Chart
 from tabiya.report.tables import Table, write_csv
@@ -31,6 +32,14 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+
+
+def _with_commands(text: str) -> Markup:
+    """Set the commands that a sentence quotes, as `tabiya doctor`, in the type of code."""
+    return Markup(re.sub(r"`(tabiya [^`]*)`", r"<code>\1</code>", escape(text)))
+
+
+_templates.filters["with_commands"] = _with_commands
 
 
 class Finding(NamedTuple):

@@ -92,10 +92,9 @@ class Table:
 
     @property
     def shown_columns(self) -> list[Column]:
-        frame = self.frame
-        return [
-            each for each in self.columns if each.key in frame and frame[each.key].notna().any()
-        ]
+        """Leave out those that would be blank all the way down."""
+        present = (each for each in self.columns if each.key in self.frame)
+        return [each for each in present if any(map(each.style, self.frame[each.key].dropna()))]
 
     @property
     def rows(self) -> list[list[tuple[str, str]]]:
