@@ -55,6 +55,14 @@ def test_games_without_evals_are_scored_against_the_other_baselines(tmp_path):
     assert set(scores["forecaster"]) == {"model", "base rate", "ratings", "material with ratings"}
 
 
+def test_games_that_cannot_be_scored_are_counted(tmp_path):
+    tags, moves = GAMES[0]
+    odd = [(tags | {"WhiteElo": "?"}, moves), (tags | {"Result": "*"}, ["e4"]), (tags, ["Ke2"])]
+    answer = str(evaluate_forecast(write_games(tmp_path / "odd.pgn", GAMES[1:30] + odd)))
+    for reason in ("could not be read", "left out: a rating is missing", "left out: no result"):
+        assert f"odd.pgn: 1 game {reason}" in answer
+
+
 def test_the_biases_of_real_files_are_found_and_no_others(real_data):
     names = ("rapid-long", "rapid", "dump", "league", "clocks")
     with open_sources(real_data / "lichess" / f"{name}.pgn.zst" for name in names) as sources:

@@ -92,9 +92,51 @@ def test_evals_and_clocks_are_read_from_whites_side():
     assert white_wins(6, use_evals=False) == white_wins(-6, use_evals=False)
 
 
+@pytest.mark.parametrize("missing", [{8}, {9, 10}, range(7), range(2, 11, 2)])
+def test_a_gap_in_the_evals_is_no_turning_point(missing):
+    def forecast(missing):
+        moves = enumerate(["e4", "e5", "Nf3", "Nc6", "Bc4", "Bc5", "d3", "d6", "Nc3", "Nf6"], 1)
+        text = " ".join(move + " {[%eval 6]}" * (ply not in missing) for ply, move in moves)
+        return forecast_games(moves=text)
+
+    whole, gappy = (forecast(each) for each in ((), missing))
+    assert gappy.tables["turning_points"].empty
+    assert gappy.to_frame()["p_white"][7:].to_numpy() == pytest.approx(
+        whole.to_frame()["p_white"][7:].to_numpy(), abs=0.05
+    )
+    assert (
+        last(moves="e4 e5 Nf3 Nc6 Bc4 Bc5 d3 d6 Nc3 Nf6")["p_white"] + 0.1
+        < (whole.to_frame()["p_white"][10])
+    )
+
+
+def test_a_position_is_as_late_as_its_move_number():
+    early, late = (last(fen=f"r5k1/5ppp/8/8/8/8/5PPP/4R1K1 w - - 0 {move}") for move in (1, 60))
+    assert late["p_draw"] > early["p_draw"] + 0.03
+
+
+@pytest.mark.parametrize(("time_control", "warns"), [("90+30", 1), ("25+5", 1), ("120+1", 0)])
+def test_a_time_control_in_minutes_is_noticed(time_control, warns):
+    assert str(forecast_games(moves="e4", time_control=time_control)).count("like minutes") == warns
+
+
+def test_answers_that_share_a_folder_keep_their_own_plies(tmp_path, monkeypatch):
+    (tmp_path / ".report-files").write_text("plies.csv")  # As another command leaves it.
+    weak, strong = (
+        forecast_games(out=tmp_path, moves="e4", white_elo=rating, black_elo=1500)
+        for rating in np.array([1200, 1800])
+    )
+    assert weak.to_frame()["p_white"][1] < 0.5 < strong.to_frame()["p_white"][1]
+    monkeypatch.setattr("tabiya.forecast.predict.MOST_GAMES_KEPT", 0)
+    (tmp_path / ".report-files").write_text("plies.csv")
+    read_back = forecast_games(out=tmp_path, moves="e4", white_elo=1800, black_elo=1500)
+    assert "plies" not in read_back.tables
+    pd.testing.assert_frame_equal(read_back.to_frame(), strong.to_frame())
+
+
 def test_an_engine_adds_the_evals_that_are_missing(home):
-    trap = {"moves": "e4 e5 Nf3 Nc6 Bc4 Nd4 Nxe5 Qg5 Nxf7", "depth": 8, "workers": 1}
-    added = forecast_games(engine="stockfish", **trap)
+    trap = {"moves": "e4 e5 Nf3 Nc6 Bc4 Nd4 Nxe5 Qg5 Nxf7", "workers": 1}
+    added = forecast_games(engine="stockfish", depth=8, **trap)
     assert added.tables["games"]["evals"][0]
     assert added.to_frame()["p_black"].iloc[-1] > last(**trap)["p_black"] + 0.05
     assert (home / "analysis.sqlite").exists()
@@ -131,6 +173,7 @@ def test_games_keep_their_places_and_odd_ones_are_named(tmp_path):
         ({"moves": "e4 e4"}, "cannot be read"),
         ({"fen": "8/8 w"}, "FEN"),
         ({"moves": "e4", "time_control": "10+5"}, r"write 600\+5"),
+        ({"moves": "e4", "depth": 20}, "Add --engine"),
         ({"moves": "e4", "white_elo": 15000}, "from 1 to 4,000"),
         ({"moves": "e4", "model": "nowhere"}, "holds no forecast model"),
     ],

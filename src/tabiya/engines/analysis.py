@@ -83,6 +83,10 @@ class Analyst:
     def __init__(self, method: Method, cache: AnalysisCache, pool: Pool) -> None:
         self.method, self._cache, self._pool = method, cache, pool
 
+    @property
+    def workers(self) -> int:
+        return self._pool.size
+
     def using(self, method: Method) -> "Analyst":
         """Share the workers and the cache with another method."""
         return Analyst(method, self._cache, self._pool)
@@ -108,7 +112,7 @@ class Analyst:
         most = MOST_PER_BATCH >> max(depth - CHEAP_DEPTH, 0)
         start = 0
         while left := len(queries) - start:
-            size = max(1, min(most, left // (BATCHES_PER_WORKER * self._pool.size)))
+            size = max(1, min(most, left // (BATCHES_PER_WORKER * self.workers)))
             yield queries[start : start + size]
             start += size
 

@@ -44,7 +44,7 @@ def forecast_batch(
     names = ["game", "white", "black", "white_elo", "black_elo", "result", "plies"]
     summary = batch.select(names).to_pandas().astype({"white_elo": "Int64", "black_elo": "Int64"})
     summary[list(CHANCE_COLUMNS)] = chances[games.games.offsets[1:] - 1]
-    summary["evals"] = np.bincount(games.game, ~np.isnan(games.evals)) > 0
+    summary["evals"] = games.has_evals
     summary["outside"] = ["; ".join(compress(flags.columns, row)) for row in flags.to_numpy()]
     return Forecast(plies, summary, _turning_points(batch, games, chances), flags, (batch, games))
 
@@ -61,8 +61,9 @@ def white_score(chances: Chances) -> Chances:
 
 def _turning_points(batch: pa.RecordBatch, games: Timelines, chances: Chances) -> pd.DataFrame:
     after = white_score(chances)
-    # Over the first move, evals and clocks become known: a change then is not the move's doing.
-    before = np.where(games.ply > 2, earlier(after, games.ply, 1), np.nan)
+    # Where evals or clocks become known, as over the first move, a change is not the move's doing.
+    is_news = ~np.isnan(games.evals) & np.isnan(earlier(games.evals, games.ply, 1))
+    before = np.where((games.ply > 2) & ~is_news, earlier(after, games.ply, 1), np.nan)
     rows = pd.DataFrame({"game": games.game, "size": abs(after - before)}).query(
         "size >= @LEAST_TURN"
     )

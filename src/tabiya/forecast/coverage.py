@@ -9,6 +9,7 @@ from tabiya.rules.position import STANDARD_FEN
 from tabiya.runtime.words import counted, listed
 
 LEAST_GAMES = 200  # Of a speed or a site, for the model to have learnt it.
+_LIKE_MINUTES = "base_s <= 150 and (increment_s >= 10 or base_s % 15 != 0 or base_s == 15)"
 _COLUMNS = [
     "chess960",
     "start_fen",
@@ -16,6 +17,7 @@ _COLUMNS = [
     "black_elo",
     "speed",
     "base_s",
+    "increment_s",
     "site",
     "has_bot",
 ]
@@ -35,6 +37,7 @@ def outside(batch: pa.RecordBatch, coverage: Coverage) -> pd.DataFrame:
             "rating out of range": ((ratings < low) | (ratings > high)).any(axis=1),
             "rating pool": ratings.notna().any(axis=1) & ~site.isin(sites) & bool(sites),
             "no time control": games["base_s"].isna(),
+            "minutes": (site == "unknown") & games.eval(_LIKE_MINUTES),
             "speed": games["speed"].notna() & ~games["speed"].isin(speeds),
             "bot": games["has_bot"],
         }
@@ -53,6 +56,8 @@ def cautions(flags: pd.DataFrame, coverage: Coverage) -> list[str]:
         "rating pool": f"the ratings may be from another pool, and are read as {sites}'s",
         "no time control": "the time control is unknown, and is taken to be 10+0. "
         "Give it with --time-control",
+        "minutes": "the time control is read in seconds, but looks like minutes. For 90 minutes, "
+        "give --time-control 5400+30",
         "speed": "the model saw few games at this speed",
         "bot": "a bot plays, and the model is of people",
     }

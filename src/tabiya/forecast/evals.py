@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from tabiya.engines.analysis import Analyst
 from tabiya.engines.query import Query
-from tabiya.forecast.timelines import MATE_CP, TO_OLD_SCALE, Timelines, rescaled
+from tabiya.forecast.timelines import MATE_CP, MAX_EVAL_CP, TO_OLD_SCALE, Timelines, rescaled
 from tabiya.rules.endings import IN_PLAY
 
 DEFAULT_DEPTH = 10
@@ -27,7 +27,7 @@ def with_evals(games: Timelines, batch: pa.RecordBatch, analyst: Analyst) -> Tim
     added = np.full_like(games.evals, np.nan)
     for row, lines in zip(queries, analyst.analyse(list(queries.values())), strict=True):
         score = lines[0].score.white()
-        limit = MATE_CP if score.is_mate() else MATE_CP - 100
+        limit = MATE_CP if score.is_mate() else MAX_EVAL_CP
         added[row] = np.clip(score.score(mate_score=MATE_CP), -limit, limit)
     # The engine is of today, whatever the game's year.
     added = rescaled(added, TO_OLD_SCALE / games.eval_scales[games.game])

@@ -5,6 +5,7 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
+from scipy.stats import poisson
 
 from tabiya.forecast import questions, scores
 from tabiya.forecast.baselines import BASELINES
@@ -53,8 +54,10 @@ def evaluate_forecast(
             source.pile(each, as_is=as_is) for source, each in zip(sources, parts, strict=True)
         ]
         curve = sorted({*chief, *CURVE_PLIES, questions.COMEBACK_PLY})
-        everything, tally = run_trials(piles, loaded, models_first[0].baselines, curve)
-    cautions = [each for source in sources for each in source.biases.cautions(not as_is)]
+        everything, tally, stride = run_trials(piles, loaded, models_first[0].baselines, curve)
+    cautions = [each for source in sources for each in source.cautions(as_is)]
+    if stride > 1:
+        cautions.append(f"Of so many games, one in {stride:,} was scored.")
     everything = _without_repeats(everything)
     trials = _under(protocol, everything, chief, cautions)
     if next(iter(loaded)) not in trials.comparable().chances:
@@ -148,7 +151,9 @@ def _score_tables(trials: Trials, chief: Sequence[int], seed: int) -> dict[str, 
 
 def _cautions(trials: Trials, models: Sequence[ForecastModel], protocol: Protocol) -> Iterator[str]:
     games = trials.moments.drop_duplicates("game")
-    if met := games["digest"].isin(np.concatenate([model.met_games for model in models])).sum():
+    digests = np.concatenate([model.met_games for model in models])
+    by_chance = poisson.isf(0.001, len(games) * len(digests) / 2**32)  # Digests can coincide.
+    if (met := games["digest"].isin(digests).sum()) > by_chance:
         yield f"A model was trained or chosen on {met:,} of these games, which flatters it."
     if 0 < (bare := games["eval"].isna().sum()) < len(games):
         yield (

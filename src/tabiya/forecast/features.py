@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from tabiya.forecast.glance import NOW, SETTLED
 from tabiya.forecast.memory import Series, earlier, running_mean
-from tabiya.forecast.timelines import LICHESS_CAP_CP, MATE_CP, Timelines, win_chance
+from tabiya.forecast.timelines import LICHESS_CAP_CP, MATE_CP, MAX_EVAL_CP, Timelines, win_chance
 from tabiya.games.ratings import USUAL_RATING
 from tabiya.rules import traits
 from tabiya.rules.position import PAWN, QUEEN
@@ -68,8 +68,9 @@ def _players(games: Timelines) -> Features:
 def _board(games: Timelines) -> Features:
     positions, keys, now = games.games.positions, games.games.keys, games.glance.traits[:, NOW]
     settled = games.glance.material(SETTLED)
-    yield SHARED, np.minimum(games.ply, 200) / 60 - 1
-    yield SHARED, np.exp(-games.ply / 12)
+    played = games.ply + 2 * np.maximum(games.first_moves - 1, 0)[games.game]
+    yield SHARED, np.minimum(played, 200) / 60 - 1
+    yield SHARED, np.exp(-played / 12)
     yield SHARED, np.minimum(positions["halfmove_clock"], 100) / 30
     yield SHARED, settled.sum(1).clip(0, 80) / 25 - 2
     yield SHARED, np.exp(-settled.sum(1) / 12)
@@ -104,7 +105,7 @@ def _evals(games: Timelines) -> Features:
     yield SHARED, abs(evals) < 10
     yield LEAD, evals.clip(-LICHESS_CAP_CP, LICHESS_CAP_CP) / 400
     yield LEAD, np.tanh(evals / 100)
-    yield LEAD, np.sign(evals) * (abs(evals) > MATE_CP - 100) / np.sqrt(MATE_CP - abs(evals))
+    yield LEAD, np.sign(evals) * (abs(evals) > MAX_EVAL_CP) / np.sqrt(MATE_CP - abs(evals))
     yield from _course(games, 2 * win_chance(games.scaled_evals) - 1)
 
 

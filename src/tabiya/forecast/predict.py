@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from tabiya.forecast.model import ForecastModel, load_model
 from tabiya.forecast.prediction_page import GAMES_SHOWN, prediction_page
 from tabiya.forecast.timelines import Timelines
 from tabiya.games.library import HAS_BOT, SITE, Library, quoted
-from tabiya.games.ratings import MAX_RATING
+from tabiya.games.ratings import checked_rating
 from tabiya.games.tags import time_control_of
 from tabiya.games.typed import open_given
 from tabiya.report.result import Report
@@ -28,15 +28,16 @@ from tabiya.runtime.executor import open_pool, thread_pool
 from tabiya.runtime.files import PathName, make_folder, replacing
 from tabiya.runtime.progress import progress
 
-GAMES_AT_ONCE, ANALYSED_AT_ONCE = 400, 10
+GAMES_AT_ONCE, GAMES_PER_ENGINE = 400, 5
+MOST_GAMES_KEPT = 10_000
 LEAST_BASE_S = 15  # Less is surely meant as minutes.
 
 
 class Forecasts(Report):
-    """Its frame has a row for each ply. With `out`, that table is kept on disk alone."""
+    """Its frame has a row for each ply. For very many games, it is read back from `out`."""
 
     def to_frame(self) -> pd.DataFrame:
-        if self.path:
+        if self.path and "plies" not in self.tables:
             return pd.read_csv(self.path.parent / "tables" / "plies.csv")
         return self.tables["plies"].copy()
 
@@ -64,11 +65,11 @@ def forecast_games(
     """
     check_count("workers", workers)
     check_count("depth", depth, MAX_DEPTH)
-    if cluster and not engine:
-        raise InputError("A cluster serves the engine alone. Add --engine, or leave --cluster out.")
+    if not engine and (cluster or depth != DEFAULT_DEPTH):
+        raise InputError("--depth and --cluster are for the engine. Add --engine stockfish.")
     loaded, changes = load_model(model), _changes(white_elo, black_elo, time_control, use_evals)
     method = Method.prepare(engine, 1, Limit(depth=depth)) if engine else None
-    with open_given(games, moves, fen) as library, ExitStack() as stack:
+    with open_given(games, moves, fen, workers) as library:
         query, count, skipped, cautions = _selection(
             library, changes, loaded.needs_evals and not method
         )
@@ -77,26 +78,35 @@ def forecast_games(
                 f" The first was skipped because {skipped['reason'][0]}." if len(skipped) else ""
             )
             raise InputError(f"{games or 'The moves'}: there is no game to forecast.{reason}")
-        write = stack.enter_context(_plies_writer(out))
-        parts: list[Forecast] = []
-        advance = stack.enter_context(progress("Forecasting", count, "games"))
-        for part in _forecasts(library, query, loaded, method, workers, cluster):
+        keeps_plies = not out or count <= MOST_GAMES_KEPT
+        # The plies take their place last, as a report clears the tables of the one before it.
+        with _plies_writer(out) as write:
+            made = _forecasts(library, query, loaded, method, workers, cluster)
+            parts = _gathered(made, count, write, keeps_plies)
+            tables = {
+                name: pd.concat([getattr(part, name) for part in parts], ignore_index=True)
+                for name in ("games", "turning_points", "outside")
+            } | {"skipped": skipped}
+            cautions += coverage.cautions(tables.pop("outside"), loaded.card.coverage)
+            asked = {"White": white_elo, "Black": black_elo}
+            page = prediction_page(loaded, parts, tables, asked, cautions, is_drawn=bool(out))
+            answer = Forecasts.write(page, tables, out, [*tables, *["plies"] * (not out)])
+    if keeps_plies:
+        answer.tables["plies"] = pa.concat_tables(part.plies for part in parts).to_pandas()
+    return answer
+
+
+def _gathered(
+    forecasts: Iterator[Forecast], count: int, write: Callable[[pa.Table], None], keeps_plies: bool
+) -> list[Forecast]:
+    parts: list[Forecast] = []
+    with progress("Forecasting", count, "games") as advance:
+        for part in forecasts:
             write(part.plies)
             is_shown = sum(len(each.games) for each in parts[:GAMES_SHOWN]) < GAMES_SHOWN
-            parts.append(part.slimmed(keep_plies=not out, keep_input=is_shown))
+            parts.append(part.slimmed(keeps_plies, keep_input=is_shown))
             advance(len(part.games))
-
-    tables = {
-        "games": pd.concat([part.games for part in parts], ignore_index=True),
-        "turning_points": pd.concat([part.turning_points for part in parts], ignore_index=True),
-        "skipped": skipped,
-    }
-    if not out:
-        tables["plies"] = pa.concat_tables(part.plies for part in parts).to_pandas()
-    cautions += coverage.cautions(pd.concat([part.outside for part in parts]), loaded.card.coverage)
-    asked = {"White": white_elo, "Black": black_elo}
-    page = prediction_page(loaded, parts, tables, asked, cautions, is_drawn=bool(out))
-    return Forecasts.write(page, tables, out, list(tables))
+    return parts
 
 
 def _selection(
@@ -126,16 +136,15 @@ def _changes(
         {} if use_evals else dict.fromkeys(("evals_cp", "mates"), "NULL::INT[]")
     )
     for column, rating in (("white_elo", white), ("black_elo", black)):
-        check_count(column, rating, MAX_RATING)
-        changes |= {column: rating} if rating else {}
+        changes |= {column: rating} if checked_rating(column, rating) else {}
     if time_control is not None:
         match = re.fullmatch(r"\s*(\d{1,7})\s*(?:\+\s*(\d{1,5}))?\s*", time_control, re.ASCII)
-        if not match or 0 < int(match[1]) <= LEAST_BASE_S:
+        base, increment = (int(match[1]), int(match[2] or 0)) if match else (0, 0)
+        if 0 < base < LEAST_BASE_S or not base + increment:
             raise InputError(
                 f'"{time_control}" is not a time control in seconds. For 10 minutes with 5 seconds '
                 "a move, write 600+5."
             )
-        base, increment = int(match[1]), int(match[2] or 0)
         # Clocks from another control would read as time trouble.
         is_same = f"coalesce(base_s = {base} AND increment_s = {increment}, true)"
         changes |= {
@@ -157,7 +166,7 @@ def _forecasts(
 ) -> Iterator[Forecast]:
     if method:
         with analyst(method, workers, cluster) as engine:
-            for batch in library.batches(query, ANALYSED_AT_ONCE):
+            for batch in library.batches(query, GAMES_PER_ENGINE * engine.workers):
                 yield forecast_batch(model, batch, with_evals(Timelines.of(batch), batch, engine))
         return
     with open_pool(workers, local=thread_pool) as pool:

@@ -20,7 +20,7 @@ PAIRED_METRICS = ("log_loss", "brier", "accuracy")
 RATING_EDGES = (0, 1200, 1600, 2000, 2400, np.inf)
 RATING_BANDS = ("under 1200", "1200–1599", "1600–1999", "2000–2399", "2400 and over")
 
-Draws = dict[str, dict[str, Array]]  # By forecaster and metric.
+Resampled = dict[str, dict[str, Array]]  # By forecaster and metric.
 
 
 class Scores(NamedTuple):
@@ -37,12 +37,12 @@ def score_groups(groups: Iterator[tuple[Row, Trials]], seed: int) -> Scores:
             results, chances = trials.comparable().outcomes(population == DECISIVE)
             if not (len(results) and chances):
                 continue
-            draws = metric_draws(results, chances, seed)
+            resampled = resampled_metrics(results, chances, seed)
             head = label | {"results": population, "games": len(results)}
-            for name, metrics in draws.items():
+            for name, metrics in resampled.items():
                 scores.append(head | {"forecaster": name} | _intervals(metrics))
-            differences += [head | row for row in _differences(draws)]
-            gaps += [head | row for row in _gaps(draws)]
+            differences += [head | row for row in _differences(resampled)]
+            gaps += [head | row for row in _gaps(resampled)]
     return Scores(*map(pd.DataFrame, (scores, differences, gaps)))
 
 
@@ -61,7 +61,7 @@ def by_ply_and(column: str, trials: Trials, plies: Sequence[int]) -> Iterator[tu
             yield {"ply": ply, column: key}, trials[(moments["ply"] == ply) & (keys == key)]
 
 
-def metric_draws(results: Array, chances: Mapping[str, Chances], seed: int) -> Draws:
+def resampled_metrics(results: Array, chances: Mapping[str, Chances], seed: int) -> Resampled:
     def columns(forecast: Chances) -> Array:
         named, white_won = forecast.argmax(1), results == 0
         plain = [scoring.log_losses(forecast, results), scoring.brier_scores(forecast, results)]
@@ -69,33 +69,33 @@ def metric_draws(results: Array, chances: Mapping[str, Chances], seed: int) -> D
         return np.column_stack([*plain, scoring.calibration_gaps(forecast, results)])
 
     means = resampled_means(np.stack(list(map(columns, chances.values())), 1), seed=seed)
-    draws = {}
+    resampled = {}
     for name, (loss, brier, accuracy, won, hit, alarm, *gaps) in zip(
         chances, means.transpose(1, 2, 0), strict=True
     ):
         with np.errstate(invalid="ignore", divide="ignore"):
             rates = {"tpr": hit / won, "fpr": alarm / (1 - won)}
         ece = scoring.calibration_error(np.transpose(gaps))
-        draws[name] = {"accuracy": accuracy, "log_loss": loss, "brier": brier, "ece": ece} | rates
-    return draws
+        resampled[name] = dict(accuracy=accuracy, log_loss=loss, brier=brier, ece=ece, **rates)
+    return resampled
 
 
 def _intervals(metrics: Mapping[str, Array]) -> Row:
-    rows = (with_interval(name, percentile_interval(draws)) for name, draws in metrics.items())
+    rows = (with_interval(name, percentile_interval(each)) for name, each in metrics.items())
     return {key: value for row in rows for key, value in row.items()}
 
 
-def _differences(draws: Draws) -> Iterator[Row]:
-    for name in (name for name in draws if name not in BASELINES):
-        for rival in (each for each in (*BASELINES, name + WITHOUT_CLOCKS) if each in draws):
-            changes = {key: draws[name][key] - draws[rival][key] for key in PAIRED_METRICS}
+def _differences(resampled: Resampled) -> Iterator[Row]:
+    for name in (name for name in resampled if name not in BASELINES):
+        for rival in (each for each in (*BASELINES, name + WITHOUT_CLOCKS) if each in resampled):
+            changes = {key: resampled[name][key] - resampled[rival][key] for key in PAIRED_METRICS}
             yield {"forecaster": name, "against": rival} | _intervals(changes)
 
 
-def _gaps(draws: Draws) -> Iterator[Row]:
+def _gaps(resampled: Resampled) -> Iterator[Row]:
     """How far a model without evals gets from counting material toward asking an engine."""
-    for name in (name for name in draws if name.endswith(WITHOUT_EVALS) and EVAL in draws):
-        material, engine, own = (draws[each]["log_loss"] for each in (MATERIAL, EVAL, name))
+    for name in (name for name in resampled if name.endswith(WITHOUT_EVALS) and EVAL in resampled):
+        material, engine, own = (resampled[each]["log_loss"] for each in (MATERIAL, EVAL, name))
         if percentile_interval(material - engine).low > 0:  # Else there is no gap to close.
             with np.errstate(invalid="ignore", divide="ignore"):
                 closed = (material - own) / (material - engine)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabiya.forecast.biases import Biases
-from tabiya.games.library import ORDINARY, SITE, Library, open_games
+from tabiya.games.library import RATED, SITE, UNLESS_RATED, Library, open_games
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.files import PathName, as_paths
 from tabiya.training.stream import Pile
@@ -25,7 +25,7 @@ _WHEN = (
 )
 
 DIGEST = "(md5_number_lower(concat(white_elo, black_elo, moves::VARCHAR)) % 4294967296)::UINTEGER"
-_SCORABLE = f"{ORDINARY} AND result != '*' AND white_elo IS NOT NULL AND black_elo IS NOT NULL"
+_SCORABLE = f"{RATED} AND result != '*'"
 _WITH_EVALS = "list_count(evals_cp) > 0 AND coalesce(termination, 'normal') = 'normal'"
 # The report's filters, for its final model and for its first.
 PAPER_SETTING, PAPER_LENGTH = f"{_WITH_EVALS} AND increment_s = 0", "plies BETWEEN 10 AND 60"
@@ -40,6 +40,7 @@ class Source:
     fingerprint: str  # Of its games, to tell whether a model has met them.
     cuts: tuple[int, int]
     biases: Biases
+    omissions: list[str]
 
     @classmethod
     def of(cls, name: str, library: Library) -> "Source":
@@ -51,7 +52,12 @@ class Source:
                 "so there is nothing to learn from or to score."
             )
         biases = Biases.of(library, f"{_SCORABLE} AND {_WHEN} <= {cuts[0]}")
-        return cls(name, library, library.fingerprint(_SCORABLE), tuple(cuts), biases)
+        omissions = library.omissions() + library.left_out(UNLESS_RATED | {_SCORABLE: "no result"})
+        return cls(name, library, library.fingerprint(_SCORABLE), tuple(cuts), biases, omissions)
+
+    def cautions(self, as_is: bool = False) -> list[str]:
+        named = (f"{self.name}: {each}" for each in self.omissions)
+        return [*named, *self.biases.cautions(not as_is)]
 
     def met(self) -> NDArray[np.uint32]:
         """Give a digest of each game that training learns from or is stopped by."""

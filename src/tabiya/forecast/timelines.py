@@ -25,7 +25,8 @@ RESULTS = ("1-0", "1/2-1/2", "0-1")
 
 # Lichess's curve from centipawns to winning chances.
 LICHESS_SLOPE, LICHESS_CAP_CP = 0.00368208, 1000
-MATE_CP = 2000
+MATE_CP, LONGEST_MATE = 2000, 100
+MAX_EVAL_CP = MATE_CP - LONGEST_MATE  # Anything more is a mate.
 # Since version 15.1, Stockfish gives the same position about two thirds of its old centipawns.
 SMALLER_EVALS_FROM_YEAR, TO_OLD_SCALE = 2023, 1.5
 USUAL_TIME_CONTROL = (600, 0)
@@ -39,6 +40,7 @@ class Timelines:
     ratings: NDArray[np.float32]  # White's and Black's. (games, 2)
     time_controls: NDArray[np.float32]  # Base and increment in seconds. (games, 2)
     eval_scales: NDArray[np.float32]  # What turns a game's evals into the old centipawns. (games,)
+    first_moves: NDArray[np.float32]  # The move number of each game's start. (games,)
     evals: Series  # White's centipawns; a mate is `MATE_CP` less its moves.
     clocks: Series  # The seconds left to the side that has just moved.
 
@@ -49,8 +51,8 @@ class Timelines:
         evals, mates, clocks = (
             _by_row(batch[name], games) for name in ("evals_cp", "mates", "clocks_s")
         )
-        mated = np.sign(mates) * (MATE_CP - np.minimum(abs(mates), 100))
-        evals = np.where(abs(mates) > 0, mated, evals.clip(100 - MATE_CP, MATE_CP - 100))
+        mated = np.sign(mates) * (MATE_CP - np.minimum(abs(mates), LONGEST_MATE))
+        evals = np.where(abs(mates) > 0, mated, evals.clip(-MAX_EVAL_CP, MAX_EVAL_CP))
         ratings = _pairs(batch, "white_elo", "black_elo")
         times = _pairs(batch, "base_s", "increment_s")
         ratings = np.where(np.isnan(ratings), ratings[:, ::-1], ratings)
@@ -60,7 +62,9 @@ class Timelines:
         )
         is_old = batch["year"].to_numpy(zero_copy_only=False) < SMALLER_EVALS_FROM_YEAR
         scales = np.where(is_old, 1, TO_OLD_SCALE).astype(np.float32)
-        return cls(games, np.nan_to_num(ratings, nan=USUAL_RATING), times, scales, evals, clocks)
+        first = pc.list_element(pc.split_pattern(batch["start_fen"], " "), 5).cast("f4").to_numpy()
+        ratings = np.nan_to_num(ratings, nan=USUAL_RATING)
+        return cls(games, ratings, times, scales, first, evals, clocks)
 
     def __len__(self) -> int:
         return len(self.evals)
@@ -77,6 +81,18 @@ class Timelines:
     def sign(self) -> Series:
         """1 where White is to move, and −1 where Black is."""
         return np.where(self.games.positions["turn"] == WHITE, np.float32(1), np.float32(-1))
+
+    @property
+    def has_evals(self) -> NDArray[np.bool_]:
+        """Shape: (games,)."""
+        return np.bincount(self.game, ~np.isnan(self.evals)) > 0
+
+    @property
+    def last_eval(self) -> NDArray[np.int64]:
+        """Give the row of the game's latest eval so far, or else its first row."""
+        return np.maximum.accumulate(
+            np.arange(len(self)) * (~np.isnan(self.evals) | (self.ply == 0))
+        )
 
     @cached_property
     def glance(self) -> Glance:
@@ -106,8 +122,8 @@ class Timelines:
 
 def rescaled(evals: Series, factor: Any) -> Series:
     """Multiply centipawns, and leave mates as they are."""
-    limit = MATE_CP - 100
-    return np.where(abs(evals) > limit, evals, (evals * factor).clip(-limit, limit))
+    scaled = (evals * factor).clip(-MAX_EVAL_CP, MAX_EVAL_CP)
+    return np.where(abs(evals) > MAX_EVAL_CP, evals, scaled)
 
 
 def win_chance(centipawns: Series) -> Series:

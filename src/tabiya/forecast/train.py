@@ -30,9 +30,9 @@ from tabiya.report.page import Finding, Page, Section
 from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_choice, check_count
 from tabiya.runtime.extras import require
-from tabiya.runtime.files import PathName, make_folder, sole_writer
+from tabiya.runtime.files import PathName, sole_writer
 from tabiya.runtime.words import counted, listed
-from tabiya.training.bundle import Bundle, command_line
+from tabiya.training.bundle import Bundle, command_line, folder_for
 from tabiya.training.curves import best_round, learning_section
 from tabiya.training.run import Run
 from tabiya.training.schedule import Round
@@ -80,7 +80,7 @@ def train_forecast(
     horizon = horizon or PAPER_HORIZONS.get(kind)
     paper_filter = FIRST_PAPER_FILTER if kind == "cnn-rnn" else PAPER_FILTER
     where = paper_filter if protocol == "paper" else "true"
-    with open_sources(games) as sources, sole_writer(folder := make_folder(Path(out))):
+    with open_sources(games) as sources, sole_writer(folder := folder_for(out, FORMAT, kind)):
         identity = {"games": [source.fingerprint for source in sources], "filter": where}
         lessons = Lessons(sources, where, Run(folder, rounds, seed, device, identity))
         files, histories = _learn(lessons, kind, horizon, protocol, new_judge)
@@ -120,7 +120,7 @@ def train_forecast(
 
             tables["sampling"] = sampling_table(lessons, files[JUDGE_FILE])
             sections.append(sampling_section(tables["sampling"]))
-        cautions = [caution for source in sources for caution in source.biases.cautions()]
+        cautions = [caution for source in sources for caution in source.cautions()]
         return Report.write(_page(card, folder, cautions, sections), tables, folder, list(tables))
 
 

@@ -65,8 +65,11 @@ def run_trials(
     models: Mapping[str, ForecastModel],
     baselines: Fitted,
     plies: Sequence[int],
-) -> tuple[Trials, pd.DataFrame]:
-    """Also count, for each move, the decisive games whose winner the first model names."""
+) -> tuple[Trials, pd.DataFrame, int]:
+    """Also count, for each move, the decisive games whose winner the first model names.
+
+    The last result is n, if only one game in n was tried.
+    """
     total = Stream.of(piles, 0).games
     if not total:
         raise InputError("That part of these games is empty. Give more games, or another --part.")
@@ -90,7 +93,7 @@ def run_trials(
     trials = Trials(moments, chances | baseline_chances(baselines, moments))
     # Files that count from different plies would put a step in the curve, so the earliest stand.
     tally = pd.concat(tallies).query("fair_from == fair_from.min()")
-    return trials, tally.groupby("ply", as_index=False).sum()
+    return trials, tally.groupby("ply", as_index=False).sum(), stride
 
 
 def _batches(piles: Sequence[Pile], stride: int) -> Iterator[pa.RecordBatch]:
@@ -103,7 +106,7 @@ def _batches(piles: Sequence[Pile], stride: int) -> Iterator[pa.RecordBatch]:
 def _forecasts(
     models: Mapping[str, ForecastModel], games: Timelines
 ) -> Iterator[tuple[str, Chances]]:
-    has_evals = np.bincount(games.game, ~np.isnan(games.evals))[games.game, None] > 0
+    has_evals = games.has_evals[games.game, None]
     for name, model in models.items():
         if model.needs_evals:
             yield name, np.where(has_evals, model.run(games), np.nan)

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +21,8 @@ from tabiya.runtime.words import counted
 BATCH_ROWS = 4_096
 # In SQL: a game of standard chess from the usual start.
 ORDINARY = "NOT chess960 AND start_fen = 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1'"
+RATED = f"{ORDINARY} AND white_elo IS NOT NULL AND black_elo IS NOT NULL"
+UNLESS_RATED = {ORDINARY: "Chess960, odds or a set-up position", RATED: "a rating is missing"}
 HAS_BOT = "coalesce('BOT' IN (tags['WhiteTitle'], tags['BlackTitle']), false)"
 # Where the ratings are from. An id with a slash is of a study or a broadcast, not of play there.
 SITE = "coalesce(nullif(regexp_extract(site_id, '^([^:]*):[^/]*$', 1), ''), 'unknown')"
@@ -109,6 +111,18 @@ class Library:
         if self.summary and (copies := self.summary.repeated + self.summary.replaced):
             cautions.append(f"{counted(copies, 'game')} came twice, and the fuller copy was kept.")
         return cautions
+
+    def left_out(self, reasons: Mapping[str, str]) -> list[str]:
+        """Give cautions on the games that fail each SQL condition, having met those before it."""
+        cases = " ".join(f"WHEN NOT ({needed}) THEN {n}" for n, needed in enumerate(reasons))
+        counts = self.read(
+            f"SELECT CASE {cases} END AS failed, count(*) AS games FROM games "
+            "GROUP BY failed HAVING failed IS NOT NULL ORDER BY failed"
+        )
+        return [
+            f"{counted(row['games'], 'game')} left out: {list(reasons.values())[row['failed']]}."
+            for row in counts.to_pylist()
+        ]
 
     def files(self, table: str) -> list[Path]:
         return [self.folder / table / part.name for part in self.manifest.parts[table]]

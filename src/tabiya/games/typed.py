@@ -13,12 +13,14 @@ from tabiya.runtime.files import PathName
 
 
 @contextmanager
-def open_given(games: PathName | None, moves: str | None, fen: str | None) -> Iterator[Library]:
+def open_given(
+    games: PathName | None, moves: str | None, fen: str | None, workers: int | None = None
+) -> Iterator[Library]:
     """Open a `GAMES` argument, or else the `moves` played from `fen`."""
     if (games is None) == (moves is None and fen is None):
         raise InputError('Give either a file or library of games, or --moves "1. e4 e5" or --fen.')
     if games is not None:
-        with open_games(Path(games)) as library:
+        with open_games(Path(games), workers) as library:
             yield library
         return
     position = " ".join((fen or "").replace('"', " ").split())
@@ -43,3 +45,9 @@ def one_game(library: Library, number: int | None) -> pa.RecordBatch:
             f"There is no game {number or 1} among these {len(library):,}. {unread}".strip()
         )
     return batch
+
+
+def choice_cautions(library: Library, number: int | None) -> list[str]:
+    """Say so if `one_game` had to choose."""
+    first = f"This is the first of {len(library):,} games. Choose another with --game."
+    return [] if number else [first] * (len(library) > 1) + library.omissions()

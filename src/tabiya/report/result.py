@@ -27,14 +27,14 @@ class Report(Answer):
     ) -> Self:
         """The `main` tables go into the JSON, and the first is the result's frame."""
         path = write_report(page, tables, make_folder(Path(out))) if out else None
-        return cls(path, tables, page, [name for name in main if name in tables])
+        return cls(path, tables, page, main)
 
     def __str__(self) -> str:
         where = f"\n\nReport: {self.path}" if self.path else ""
         return f"{self._page.title}\n\n{self._page.in_words()}{where}"
 
     def to_frame(self) -> pd.DataFrame:
-        return self.tables[self._main_tables[0]].copy()
+        return next(iter(self._main().values())).copy()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -42,5 +42,8 @@ class Report(Answer):
             "findings": [finding._asdict() for finding in self._page.findings],
             "cautions": self._page.cautions,
             "report": self.path and str(self.path),
-            **{name: json_rows(self.tables[name]) for name in self._main_tables},
+            **{name: json_rows(table) for name, table in self._main().items()},
         }
+
+    def _main(self) -> dict[str, pd.DataFrame]:
+        return {name: self.tables[name] for name in self._main_tables if name in self.tables}

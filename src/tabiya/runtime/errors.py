@@ -42,7 +42,8 @@ def check_count(name: str, value: int | None, most: int | None = None) -> None:
     """Refuse an optional argument that is not a whole number from 1 to `most`."""
     if value is not None and (not isinstance(value, int) or not 1 <= value <= (most or value)):
         span = f"from 1 to {most:,}" if most else "of at least 1"
-        raise InputError(f"{name} must be a whole number {span}, not {value!r}.")
+        cure = " Convert it with int()." * (type(value).__module__ == "numpy")
+        raise InputError(f"{name} must be a whole number {span}, not {value!r}.{cure}")
 
 
 def check_choice(name: str, value: str, choices: Collection[str]) -> None:
