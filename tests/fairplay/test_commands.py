@@ -26,8 +26,9 @@ def test_the_helped_player_of_the_sample_tournament_is_flagged_alone(cli, tmp_pa
     assert players["intrinsic_rating"][0] > players["rating"][0] + 300
     assert "not a verdict" in json.loads(done.stdout)["cautions"][0]
     assert "not a verdict" in (tmp_path / "report.html").read_text()
-    alone = screen_games(TOURNAMENT, player=HELPED.upper()).to_frame()
-    assert alone[["score", "q_value"]].to_numpy() == pytest.approx(
+    alone = screen_games(TOURNAMENT, player=HELPED.upper(), model="blend:builtin")
+    assert "not corrected for anyone else" in str(alone)
+    assert alone.to_frame()[["score", "q_value"]].to_numpy() == pytest.approx(
         players[["score", "p_value"]][:1].to_numpy()
     )
 
@@ -64,7 +65,13 @@ def test_who_cannot_be_scored_gets_a_reason_and_a_ratings_file_mends_it(tmp_path
     assert answer.to_frame().dropna(subset="score")[
         ["player", "games", "rating"]
     ].to_numpy().tolist() == [["Jane Doe", 2, 1700]]
-    for warning in ("match no game: Nobody", "The depth is 3", "Over-the-board ratings"):
+    for warning in (
+        "match no game: Nobody",
+        "The depth is 3",
+        "Over-the-board ratings",
+        "no field to",
+        "For intrinsic ratings",
+    ):
         assert warning in str(answer)
 
 
@@ -80,7 +87,8 @@ def test_anonymous_reports_hold_no_name(tmp_path):
 
 
 def test_a_review_gives_the_screens_score_and_every_decision(tmp_path):
-    screened = screen_games(TOURNAMENT, **QUICK).tables["games"].query("game == 3").sort_index()
+    match = write_games(tmp_path / "match.pgn", GAMES[2:3])  # No field, so nothing is taken off.
+    screened = screen_games(match, **QUICK).tables["games"].sort_index()
     tables = review_game(TOURNAMENT, tmp_path, game=3, **QUICK).tables
     assert tables["sides"]["score"].to_numpy() == pytest.approx(
         screened["score"].to_numpy(), abs=1e-4
@@ -107,6 +115,7 @@ def test_a_calibration_of_ones_own_is_used_with_its_own_depth(crowd, tmp_path):
         calibrate_screen(write_games(tmp_path / "few.pgn", GAMES[:3]), tmp_path, **QUICK)
 
 
+@pytest.mark.slow
 def test_the_benchmark_finds_planted_help_and_writes_a_calibration(crowd, tmp_path):
     tables = benchmark_screen(crowd, tmp_path, replays=6, other_engine="stockfish", **QUICK).tables
     assert tables["systems"]["system"].tolist() == ["A0", "A", "B", "C", "D", "E"]

@@ -10,9 +10,9 @@ from tabiya.fairplay.evidence import Evidence, People
 from tabiya.fairplay.features import decision_features, game_features
 from tabiya.fairplay.glossary import DECISION_LABELS, FEATURES
 from tabiya.fairplay.substitution import LEVELS, RANDOM, SELECTIVE, STRATEGIES, SUBTLE, variants
-from tabiya.games.library import open_games
+from tabiya.games.library import RATED, open_games
 from tabiya.human.decisions import examine, prepare_method
-from tabiya.human.sides import RATED, list_sides, with_moves
+from tabiya.human.sides import list_sides, with_moves
 from tabiya.human.turns import picked
 
 

@@ -1,8 +1,10 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from tabiya.fairplay.field import mean_scores, rank_players
+from tabiya.fairplay.field import field_cautions, mean_scores, rank_players
 from tabiya.fairplay.reference import ASSUMED_CORRELATION, Reference
 
 
@@ -54,3 +56,16 @@ def test_a_field_that_is_strong_throughout_is_clean_and_still_shows_an_outlier(r
     field.loc[field["player"] == 7, "margin"] += 6
     assert ranked(field, reference)[0].query("q_value <= 0.05").index.tolist() == [7]
     assert ranked(field.assign(margin=field["margin"] - 5), reference)[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("means", "words"),
+    [
+        ([0.1] * 4, ""),
+        ([0.1] * 3, "no field"),
+        ([0.7] * 4, "0.70 .* middle"),
+        ([1.8] * 4, "1.80 .* do not hold"),
+    ],
+)
+def test_a_field_that_cannot_be_allowed_for_is_told_truly(means, words):
+    assert re.search(words or "^$", "".join(field_cautions(pd.DataFrame({"mean": means}))))

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from tabiya import InputError
@@ -23,6 +24,20 @@ def test_two_listed_players_with_the_same_words_stay_apart(tmp_path):
     assert list(read.identify(["wei li", "Li, Wei"]).values()) == ["Wei Li", "Li, Wei"]
     assert "Li Wei / Li, Wei" in read.doubts(["Li Wei", "Li, Wei", "Wei Li"], with_names=True)[0]
     assert "Li" not in " ".join(read.doubts(["Li, Wei", "Wei Li"], with_names=False))
+
+
+def test_names_that_are_joined_by_their_words_alone_are_listed(tmp_path):
+    read = roster(tmp_path, "player,rating,spellings\nLi Wei,1500,L. Wei\n")
+    assert read.doubts(["Li Wei", "LI WEI", "L. Wei", "NN"], with_names=True) == []
+    [doubt] = read.doubts(["Li Wei", "Wei Li"], with_names=True)
+    assert doubt.endswith("does not list each: Li Wei / Wei Li.")
+
+
+def test_a_rating_from_the_file_is_not_taken_for_the_sites(tmp_path):
+    read = roster(tmp_path, "player,rating\nA,1500\nB,1500\nC,1500\n")
+    sides = {"player": list("ABCD"), "rating": [None, 1400, 1500, 1400], "game": range(4)}
+    frame = pd.DataFrame(sides).assign(opponent="E", site="lichess", is_white=True, line=0)
+    assert read.applied(frame)["site"].tolist() == ["unknown", "unknown", "lichess", "lichess"]
 
 
 @pytest.mark.parametrize(

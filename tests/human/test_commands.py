@@ -13,6 +13,7 @@ from tabiya.games.library import open_games
 from tabiya.human import decisions, sides
 from tabiya.human.lessons import turns_of
 from tabiya.human.metrics import move_scores
+from tabiya.human.registry import load_model
 from tabiya.human.turns import picked
 from tabiya.training.splits import part_of
 
@@ -31,7 +32,7 @@ def found(shared_home):
 
 def test_decisions_are_those_that_python_chess_finds_with_the_same_engine(found):
     (found, method), board, expected = found, chess.Board(), []
-    with chess.engine.SimpleEngine.popen_uci(list(method.command)) as engine:
+    with chess.engine.SimpleEngine.popen_uci(list(method.program.command)) as engine:
         engine.configure({"Hash": 2})
 
         def values(depth, lines, only=None):
@@ -170,3 +171,16 @@ def test_the_reports_sample_has_one_game_a_player_and_is_even_by_rating(real_dat
     assert sample["rating"].between(1000, 2699).all()
     bands = sides.band_of((sample["rating"] + sample["opponent_rating"])[:400] / 2)
     assert bands.value_counts().tolist() == [100] * 4
+
+
+def test_a_position_is_as_late_as_its_move_number():
+    early, late = (
+        predict_moves(fen=f"r5k1/5ppp/8/8/8/8/5PPP/4R1K1 w - - 0 {move}", depth=3, workers=1)
+        for move in (1, 45)
+    )
+    assert not early.to_frame()["probability"].equals(late.to_frame()["probability"])
+    assert "also read the last moves" in str(late)
+
+
+def test_a_blend_has_met_what_its_parts_have():
+    assert set(load_model("builtin").met) <= set(load_model("blend:builtin").met)

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import DATA, records
-from people import board_after, turns_on
+from people import TOURNAMENT, board_after, turns_on
 
 import tabiya
 from tabiya.engines.analysis_cache import AnalysisCache
@@ -181,6 +181,22 @@ def test_a_newer_one_is_named_and_left_untouched(folder, file, read, holds):
 def test_a_damaged_one_is_named_and_left_untouched(folder, file, read, holds, damage):
     (folder / file).write_bytes(damage((folder / file).read_bytes()))
     assert_refused(folder, read, "damaged|protocol|not a text file")
+
+
+def training(command, **options):
+    return lambda folder: getattr(tabiya, command)(TOURNAMENT, folder, **options)
+
+
+@cases(
+    [
+        ("move-model-1-regan", "card.json", training("train_forecast"), "not a forecast model"),
+        ("forecast-model-1", "card.json", training("train_forecast", kind="rnn"), "kind ours"),
+        ("move-model-1-blend", "card.json", training("train_moves"), "kind blend"),
+        ("forecast-model-1", "card.json", training("calibrate_screen"), "holds a forecast"),
+    ]
+)
+def test_training_replaces_no_model_of_another_kind(folder, file, read, holds):
+    assert_refused(folder, read, holds)
 
 
 @cases(

@@ -15,13 +15,13 @@ from tabiya.fairplay.calibration import FORMAT, Calibration
 from tabiya.fairplay.roster import Roster
 from tabiya.fairplay.sample import Sample
 from tabiya.fairplay.setup import Setup
-from tabiya.games.library import open_games
-from tabiya.human.sides import Protocol, left_out
+from tabiya.games.library import UNLESS_RATED, open_games
+from tabiya.human.sides import Protocol
 from tabiya.report.page import Finding, Page, Section
 from tabiya.report.result import Report
 from tabiya.runtime.errors import check_choice, check_count
-from tabiya.runtime.files import PathName, make_folder
-from tabiya.training.bundle import command_line
+from tabiya.runtime.files import PathName
+from tabiya.training.bundle import command_line, folder_for
 
 LEAST_GAMES = 30
 
@@ -52,14 +52,14 @@ def calibrate_screen(
     check_choice("part", part or "all", ("all", "calibration"))
     for name, value in (("sample", sample), ("regulars", regulars or None), ("workers", workers)):
         check_count(name, value)
-    setup, folder = Setup.prepare(engine, depth, model, scorer), make_folder(Path(out))
+    setup, folder = Setup.prepare(engine, depth, model, scorer), folder_for(out, FORMAT)
     scoring, name = setup.calibration.scorer, Path(games).name
     with (
         open_games(Path(games), workers) as library,
         analyst(setup.method, workers, cluster) as running,
     ):
         drawn = Sample.draw(library, protocol, Roster.read(ratings), sample, regulars, seed)
-        cautions = library.omissions() + (left_out(library) if ratings is None else [])
+        cautions = library.omissions() + (library.left_out(UNLESS_RATED) if ratings is None else [])
         part = part or (
             "calibration" if library.fingerprint() in setup.people.blended.met else "all"
         )
@@ -69,7 +69,8 @@ def calibrate_screen(
         )
         options = {"part": part, "protocol": protocol, "sample": sample, "regulars": regulars}
         model, method = setup.people.name, setup.method
-        command = command_line(FORMAT.command, [name], **options, model=model, seed=seed)
+        given = {"ratings": ratings, "scorer": scorer, "engine": engine, "depth": depth}
+        command = command_line(FORMAT.command, [name], **options, model=model, **given, seed=seed)
         calibration = Calibration.fit(
             scoring, scored, method, command=command, data=name, model=model
         )

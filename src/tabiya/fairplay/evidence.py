@@ -29,7 +29,9 @@ class People(NamedTuple):
     @staticmethod
     def load(name: str | None) -> "People":
         """`name` is builtin, maia1 or a blend's folder. By default, Maia-1 if it is here."""
-        name = name or ("maia1" if Maia1.is_here() else "builtin")
+        if not name or name == "blend":
+            name = "maia1" if Maia1.is_here() else "builtin"
+        name = {"blend:builtin": "builtin", "blend:maia1": "maia1"}.get(name, name)
         is_shipped = name in ("builtin", "maia1")
         blended = load_model(f"blend:{name}" if is_shipped else name)
         if not isinstance(blended, Blend):

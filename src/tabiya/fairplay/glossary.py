@@ -74,6 +74,7 @@ FEATURES = {
     for system in ADDED
 }
 Z_SCORES = [name for name in LABELS if name.startswith("z_")]
+SHOWN_Z = Z_SCORES[:5]
 
 DECISION_LABELS = {
     "rank": "engine rank",

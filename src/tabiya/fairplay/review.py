@@ -18,7 +18,7 @@ from tabiya.fairplay.screen import MOST_GAMES
 from tabiya.fairplay.setup import Setup
 from tabiya.games.library import ORDINARY, Library, open_games
 from tabiya.games.positions import san_moves
-from tabiya.games.typed import one_game
+from tabiya.games.typed import choice_cautions, one_game
 from tabiya.human.decisions import examine
 from tabiya.human.sides import list_sides, with_moves
 from tabiya.human.turns import LINES, picked
@@ -50,9 +50,7 @@ def review_game(
     with open_games(Path(games), workers) as library:
         sides = _sides(library, game, roster, anonymise)
         rated = with_moves(library, sides.dropna(subset="rating"))
-    cautions = []
-    if len(library) > 1 and not game:
-        cautions.append(f"This is the first of {len(library):,} games. Choose another with --game.")
+        cautions = choice_cautions(library, game)
     with analyst(setup.method, workers) as running:
         evidence = Evidence.of(examine(rated, running), setup.people)
     scored, examined = setup.score_games(evidence), evidence.decisions.side_frame()

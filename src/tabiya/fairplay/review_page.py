@@ -29,6 +29,7 @@ from tabiya.runtime.words import counted
 
 NOTABLE = 0.8
 FEATURES_DRAWN = 10
+_HEADERS = [header.replace("People", "Blend") for header in display.HEADERS]
 
 _DECISIONS = [
     *text_columns("player"),
@@ -79,7 +80,7 @@ def review_page(
             "is: honest players make such moves in most games. Blue is the engine's move, and "
             "orange the one played.",
             viewer=Viewer(
-                games, [("Resemblance", ACCENT)], display.HEADERS, "close resemblance", bars=True
+                games, [("Resemblance", ACCENT)], _HEADERS, "close resemblance", bars=True
             ),
             tables=[Table("Every decision", "", tables["decisions"], _DECISIONS, "decisions")],
         ),

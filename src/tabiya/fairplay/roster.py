@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -77,14 +77,13 @@ class Roster:
 
         A game that a player has twice, move for move, is kept once: it is no further evidence.
         """
-        players = self.identify(
-            n for n in sides["player"].dropna().unique() if plain(n) not in _NOBODY
-        )
+        players = self.identify(_real(sides["player"].dropna()))
         sides = sides.assign(
             **{role: sides[role].map(players).astype("str") for role in ("player", "opponent")}
         )
-        rating = sides["player"].map(self.ratings).astype(float).fillna(sides["rating"])
-        sides["site"] = sides["site"].mask(abs(rating - sides["rating"]) > 0, "unknown")
+        given = sides["player"].map(self.ratings).astype(float)
+        sides["site"] = sides["site"].mask(given.notna() & given.ne(sides["rating"]), "unknown")
+        rating = given.fillna(sides["rating"])
         sides["part"] = sides["player"].fillna("").map(part_of)
         rating = rating.where(rating.between(RATINGS[0], RATINGS[-1]))
         sides["rating"] = rating.fillna(rating.groupby(sides["player"]).transform("median"))
@@ -93,16 +92,18 @@ class Roster:
         sides["opponent_rating"] = pd.Series(opposed, sides.index).fillna(sides["rating"])
         return sides[~sides.duplicated(["player", "is_white", "line"]) | sides["player"].isna()]
 
-    def doubts(self, players: Iterable[str], with_names: bool) -> list[str]:
-        """Give cautions on names that may be one player's, and on the file's that match none."""
-        by_words: dict[tuple[str, ...], list[str]] = {}
-        for player in (players := set(players)):
-            by_words.setdefault(words_of(player), []).append(player)
-        alike = sorted(
-            " / ".join(sorted(names)) for words, names in by_words.items() if words and names[1:]
-        )
+    def doubts(self, names: Iterable[str], with_names: bool) -> list[str]:
+        """Give cautions on names that may be one player's or two, and on the file's unused ones."""
+        identified = self.identify(_real(names))
+        players, spellings = set(identified.values()), {plain(n): n for n in identified}.values()
+        joined = _groups(spellings, identified.__getitem__)
         doubts = {
-            "Names that may be one player's, which --ratings can join": alike,
+            "Names that may be one player's, which --ratings can join": [
+                " / ".join(group) for group in _groups(filter(words_of, players), words_of)
+            ],
+            "Names that were joined although the ratings file does not list each": [
+                " / ".join(group) for group in joined if set(map(plain, group)) - set(self.players)
+            ],
             "Names in the ratings file that match no game": sorted(
                 set(self.players.values()) - players
             ),
@@ -112,6 +113,18 @@ class Roster:
             for doubt, names in doubts.items()
             if names
         ]
+
+
+def _real(names: Iterable[str]) -> list[str]:
+    return [name for name in dict.fromkeys(names) if plain(name) not in _NOBODY]
+
+
+def _groups(names: Iterable[str], key: Callable[[str], Hashable]) -> list[list[str]]:
+    """Give the names that share their `key` with another."""
+    groups: dict[Hashable, list[str]] = {}
+    for name in sorted(names):
+        groups.setdefault(key(name), []).append(name)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def plain(name: str) -> str:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from tabiya.engines.analysis import analyst
 from tabiya.fairplay.evidence import LEAST_DECISIONS, Evidence
-from tabiya.fairplay.field import LEAST_IN_ALL, mean_scores, rank_players
-from tabiya.fairplay.glossary import Z_SCORES
+from tabiya.fairplay.field import LEAST_IN_ALL, field_cautions, mean_scores, rank_players
+from tabiya.fairplay.glossary import SHOWN_Z
 from tabiya.fairplay.roster import Roster
 from tabiya.fairplay.screen_page import screen_page
 from tabiya.fairplay.setup import Setup
@@ -25,8 +25,10 @@ from tabiya.runtime.words import counted
 from tabiya.stats.intervals import with_interval
 
 MOST_GAMES = 20_000
-NOTABLE_EXCESS = 0.25  # In standard deviations of a game's score.
-SHOWN_Z = Z_SCORES[:5]
+_ALONE = (
+    "One player is reported, and the field is their opponents. So q is not corrected for anyone "
+    "else, and holds only if this player was chosen before their results or scores were seen."
+)
 _TOO_FEW = f"too few decisions: {LEAST_IN_ALL} are needed, in games with {LEAST_DECISIONS} or more"
 _PLAYER_COLUMNS = [
     "player",
@@ -76,23 +78,18 @@ def screen_games(
     with analyst(setup.method, workers, cluster) as running:
         evidence = Evidence.of(examine(rated, running), setup.people)
     scored, examined = setup.score_games(evidence), evidence.decisions.side_frame()
-    ranking, excess = rank_players(mean_scores(scored), setup.calibration.reference)
+    ranking, excess = rank_players(means := mean_scores(scored), setup.calibration.reference)
     descriptions = _descriptions(evidence, scored, setup).reindex(ranking.index)
     players = _players(sides, examined, ranking, descriptions, setup)
     tables = {"players": players, "games": _games(examined, setup.with_p_values(scored, excess))}
     if player is not None:
         tables = {name: table[table["player"] == player] for name, table in tables.items()}
         tables["players"] = tables["players"].assign(q_value=tables["players"]["p_value"])
-    cautions += setup.cautions(examined)
+        cautions.append(_ALONE)
+    cautions += [*field_cautions(means), *setup.cautions(examined)]
+    cautions += [f"For intrinsic ratings, {each}" for each in load_regan().cautions(setup.method)]
     if unread := skipped["game"].count():
         cautions.append(f"{counted(unread, 'game')} skipped: Chess960, odds or a set-up position.")
-    if excess >= NOTABLE_EXCESS:
-        cautions.append(
-            "This whole field plays more like the engine than the calibration's players of the "
-            f"same ratings, by {excess:.2f} standard deviations a game. A slower game or another "
-            "rating pool does that, so p-values are measured from the field's middle. Help that "
-            "most of a field shares would be missed."
-        )
     tables = (_anonymous(tables) if anonymise else tables) | {"skipped": skipped}
     page = screen_page("" if anonymise else Path(games).name, tables, setup, cautions)
     return Report.write(page, tables, out, ["players", "skipped"])
@@ -114,7 +111,7 @@ def _field(
         cautions.append(f"{counted(copies, 'game')} came twice, move for move, and counted once.")
     if unnamed := len(distinct) - len(named):
         cautions.append(f"{counted(unnamed, 'side')} without a real name had to be left out.")
-    return named, cautions + roster.doubts(named["player"], not anonymise)
+    return named, cautions + roster.doubts(listed["player"].dropna(), not anonymise)
 
 
 def _spelling(sides: pd.DataFrame, roster: Roster, player: str, anonymise: bool) -> str:

@@ -10,9 +10,8 @@ from scipy import stats
 
 from tabiya.fairplay import NOT_A_VERDICT
 from tabiya.fairplay.field import FLAG_Q
-from tabiya.fairplay.glossary import LABELS, Z_SCORES
+from tabiya.fairplay.glossary import LABELS, SHOWN_Z
 from tabiya.fairplay.setup import Setup
-from tabiya.human.comparison_page import RATING
 from tabiya.report.figures import (
     ACCENT,
     CONTRAST,
@@ -28,6 +27,7 @@ from tabiya.report.tables import (
     DECIMAL,
     GAMES,
     PERCENT,
+    RATING,
     WHOLE,
     Column,
     Table,
@@ -58,7 +58,7 @@ def told(p: float, is_extrapolated: bool) -> str:
 _DECISIONS, _SCORE = Column("Decisions", "decisions", WHOLE), Column("Score", "score", DECIMAL)
 _P = Column("p", "p_value", small)
 _EXTRAPOLATED = Column("Extrapolated", "extrapolated", yes_or_blank)
-_Z = [Column(LABELS[name], name, number("+z.1f")) for name in Z_SCORES]
+_Z = [Column(LABELS[name], name, number("+z.1f")) for name in SHOWN_Z]
 _PLAYERS = [
     *text_columns("player"),
     GAMES,

@@ -42,9 +42,9 @@ class Setup:
 
     def with_p_values(self, games: pd.DataFrame, excess: float = 0) -> pd.DataFrame:
         """`excess` is how far the whole field lies above the calibration."""
-        conformal = self.calibration.reference.conformal
-        p_values, is_extrapolated = conformal.p_values(games["score"].to_numpy() - excess)
-        return games.assign(p_value=p_values, extrapolated=is_extrapolated)
+        scores = games["score"].to_numpy() - excess
+        p_values, is_extrapolated = self.calibration.reference.conformal.p_values(scores)
+        return games.assign(score=scores, p_value=p_values, extrapolated=is_extrapolated)
 
     def cautions(self, sides: pd.DataFrame) -> list[str]:
         return [

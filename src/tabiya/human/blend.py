@@ -42,10 +42,10 @@ class Opinions:
     """
 
     def __init__(self, builtin: MoveModel, bases: Sequence[MoveModel]) -> None:
-        self._models, self.chief = [builtin, *bases], bases[0] if bases else builtin
+        self.models, self.chief = [builtin, *bases], bases[0] if bases else builtin
 
     def __call__(self, turns: Turns) -> Iterator[Floats]:
-        for model in self._models:
+        for model in self.models:
             yield model.predict(turns)
             if isinstance(model, Maia1):
                 others = _OTHER_MAIAS[np.digitize(turns.ratings, _MAIA_BANDS)]
@@ -76,7 +76,7 @@ def blend_features(turns: Turns, opinions: Opinions) -> Floats:
     columns += [
         rating,
         np.tanh(lines.values[:, :1] / 300),
-        np.minimum(turns.ply, 120)[:, None] / 40,
+        np.minimum(turns.age, 120)[:, None] / 40,
     ]
     columns += [np.log1p(np.nan_to_num(lines.losses[:, [place]]) / 10) / 2 for place in (1, -1)]
     columns.append(np.arange(is_legal.shape[1]) == lines.first_sight[:, None])

@@ -37,7 +37,7 @@ def scaled_ratings(turns: Turns) -> Floats:
 def builtin_inputs(turns: Turns) -> dict[str, NDArray[Any]]:
     described, (own, other) = describe_turns(turns), scaled_ratings(turns).T
     clock = np.minimum(turns.positions["halfmove_clock"], 50) / 20
-    numbers = [own, (other - own).clip(-1, 1), np.minimum(turns.ply, 120) / 40, clock]
+    numbers = [own, (other - own).clip(-1, 1), np.minimum(turns.age, 120) / 40, clock]
     context = np.column_stack([described.traits.reshape(len(turns), -1) / 3, *numbers])
     return {
         "context": context.astype(np.float32),

@@ -15,7 +15,7 @@ from tabiya.human.maia1 import Maia1
 from tabiya.human.metrics import event_scores, move_scores, summarise
 from tabiya.human.regan import Regan
 from tabiya.human.registry import PROJECTION, load_model, load_projection, load_regan
-from tabiya.human.sides import Protocol, band_of, left_out, sampled_sides, with_moves
+from tabiya.human.sides import Protocol, band_of, omissions, sampled_sides, with_moves
 from tabiya.human.turns import picked
 from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_choice, check_count
@@ -61,7 +61,7 @@ def compare_moves(
         part, sides = part or ("test" if is_met else "all"), sampled_sides(library, protocol, seed)
         sides = sides[(sides["part"] == part) | (part == "all")][:decisions]
         found = examine(with_moves(library, sides), running, decisions)
-        cautions = library.omissions() + left_out(library)
+        cautions = omissions(library, protocol)
     if not len(found):
         raise InputError(
             f"{games}: there is no decision to score. One needs a rated game of standard chess, a "

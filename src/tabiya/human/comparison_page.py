@@ -14,6 +14,7 @@ from tabiya.report.tables import (
     PERCENT,
     POINTS,
     PRECISE,
+    RATING,
     WHOLE,
     Column,
     Table,
@@ -23,7 +24,6 @@ from tabiya.report.tables import (
 )
 
 NOT_DEFINED = "not defined"
-RATING = number(".0f")
 
 _DECISIONS = Column("Decisions", "decisions", WHOLE)
 _MOVES = [

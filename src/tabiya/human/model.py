@@ -1,7 +1,6 @@
 """The one interface of all models of people's moves."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +31,7 @@ class Setting(NamedTuple):
 class MoveModel(ABC):
     name: str
     setting: Setting | None = None  # Set if it reads the engine's lines.
-    met: Collection[str] = ()  # The fingerprints of the libraries that it was trained on.
+    met: tuple[str, ...] = ()  # The fingerprints of the libraries that it was trained on.
     chunk_size = 512
 
     @abstractmethod

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from tabiya.engines.analysis import analyst
 from tabiya.engines.query import Query
 from tabiya.games.positions import unfolded
-from tabiya.games.ratings import MAX_RATING, USUAL_RATING
-from tabiya.games.typed import one_game, open_given
+from tabiya.games.ratings import USUAL_RATING, checked_rating
+from tabiya.games.typed import choice_cautions, one_game, open_given
 from tabiya.human.builtin import RATINGS
 from tabiya.human.decisions import (
     BALANCED_CP,
@@ -60,15 +60,12 @@ def predict_moves(
     after `ply` plies, by default the last. A `rating` replaces both players' own.
     """
     check_count("game", game)
-    check_count("rating", rating, MAX_RATING)
+    rating = checked_rating("rating", rating)
     check_count("workers", workers)
     loaded, method = load_model(str(model)), prepare_method(engine, depth)
-    with open_given(games, moves, fen) as library:
-        batch, cautions = one_game(library, game), loaded.cautions(method)
-        if len(library) > 1 and game is None:
-            cautions.append(
-                f"This is the first of {len(library):,} games. Choose another with --game."
-            )
+    with open_given(games, moves, fen, workers) as library:
+        batch = one_game(library, game)
+        cautions = loaded.cautions(method) + choice_cautions(library, game)
     about = batch.to_pylist()[0]
     boards, ratings = _boards(about), _ratings(about, rating, cautions)
     if ply is not None and not 0 <= ply < len(boards):
@@ -82,6 +79,9 @@ def predict_moves(
         queries = list(map(Query.of, boards))
         analyses = running.analyse(queries, advance), probe(queries, running)
     turns = with_lines(Turns.at(unfolded(batch), 0 * plies, plies, pairs), *analyses)
+    turns = replace(turns, unrecorded=min(boards[0].ply(), MOST_PLIES))
+    if about["start_fen"] != chess.STARTING_FEN and focus < 2:
+        cautions.append("The models also read the last moves. Give the game, for a better answer.")
 
     chances, was_played = loaded(turns), turns.games.moves[turns.rows] != NO_MOVE
     positions = [
@@ -103,6 +103,8 @@ def predict_moves(
         "plies": pd.concat(each, ignore_index=True),
         "players": _players(turns, was_played, about),
     }
+    if len(tables["players"]):
+        cautions += [f"For intrinsic ratings, {each}" for each in load_regan().cautions(method)]
     page = prediction_page(
         about,
         positions,
@@ -164,7 +166,7 @@ def _players(turns: Turns, was_played: NDArray[np.bool_], about: dict[str, Any])
     counts = (
         was_played
         & is_balanced
-        & np.isin(turns.ply, range(FIRST_PLY, LAST_PLY + 1))
+        & np.isin(turns.age, range(FIRST_PLY, LAST_PLY + 1))
         & (turns.is_legal.sum(1) > 1)
     )
     rows, regan = [], load_regan()

@@ -8,10 +8,9 @@ import chess
 import pandas as pd
 
 from tabiya.human import display
-from tabiya.human.comparison_page import RATING
 from tabiya.report.figures import ACCENT, line_chart
 from tabiya.report.page import Finding, Gallery, Page, Section
-from tabiya.report.tables import PERCENT, WHOLE, Column, Table, named_rows
+from tabiya.report.tables import PERCENT, RATING, WHOLE, Column, Table, named_rows
 from tabiya.report.viewer import Step, ViewedGame, Viewer, move_label
 
 SURPRISING = 0.02

@@ -85,6 +85,8 @@ def _trained(folder: Path, name: str) -> MoveModel:
             model = Blend(bundle, opinions_for(card["base"]))
         else:
             model = Regan(Curve(**card["curve"]), json.loads(bundle.files[REFERENCE_FILE]))
-        model.name, model.met = name, [each["fingerprint"] for each in card["data"]]
+        model.name, model.met = name, tuple(each["fingerprint"] for each in card["data"])
+        if isinstance(model, Blend):
+            model.met += tuple(each for heard in model.opinions.models for each in heard.met)
         model.setting = Setting(*card["setting"]) if "setting" in card else None
         return model

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tabiya.games.library import HAS_BOT, ORDINARY, SITE, Library
+from tabiya.games.library import HAS_BOT, RATED, SITE, UNLESS_RATED, Library
 from tabiya.runtime.errors import check_choice
 from tabiya.runtime.seeds import hashed
-from tabiya.runtime.words import counted
 from tabiya.training.splits import part_of
 
 Protocol = Literal["all", "movelens"]
@@ -18,7 +17,6 @@ Protocol = Literal["all", "movelens"]
 BAND_EDGES = (1000, 1400, 1800, 2200, 2700)
 BANDS = ("under 1400", "1400–1799", "1800–2199", "2200 and over")
 
-RATED = f"{ORDINARY} AND white_elo IS NOT NULL AND black_elo IS NOT NULL"
 # The games of the MoveLens report. A file without `Termination` tags loses none for that.
 MOVELENS = f"""{RATED} AND NOT {HAS_BOT} AND speed IN ('rapid', 'classical') AND plies >= 50
     AND coalesce(termination, 'normal') IN ('normal', 'time forfeit')
@@ -71,17 +69,13 @@ def sampled_sides(library: Library, protocol: Protocol, seed: int) -> pd.DataFra
     return shuffled(list_sides(library, f"{RATED} AND NOT {HAS_BOT}", seed))
 
 
-def left_out(library: Library) -> list[str]:
-    """Give a report's cautions on the games that no model of moves can read."""
-    reasons = {
-        f"NOT ({ORDINARY})": "Chess960, odds or a set-up position",
-        f"{ORDINARY} AND NOT ({RATED})": "a rating is missing",
-    }
-    counts = library.read(
-        f"SELECT {', '.join(f'count(*) FILTER ({when})' for when in reasons)} FROM games"
+def omissions(library: Library, protocol: Protocol) -> list[str]:
+    """Give a report's cautions on the games that are never sampled."""
+    reasons = UNLESS_RATED | {f"NOT {HAS_BOT}": "a bot plays"}
+    reasons |= (
+        {f"coalesce({MOVELENS}, false)": "the report's filters"} if protocol == "movelens" else {}
     )
-    found = zip(reasons.values(), (column[0].as_py() for column in counts.columns), strict=True)
-    return [f"{counted(count, 'game')} left out: {reason}." for reason, count in found if count]
+    return library.omissions() + library.left_out(reasons)
 
 
 def shuffled(sides: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from tabiya.engines.analysis import Analyst, analyst
-from tabiya.games.library import Library, open_games
+from tabiya.games.library import RATED, Library, open_games
 from tabiya.human.blend import Opinions
 from tabiya.human.builtin import NETWORK_FILE
 from tabiya.human.decisions import DEFAULT_DEPTH, Decisions, examine, prepare_method
@@ -20,16 +20,16 @@ from tabiya.human.model import FORMAT, Setting
 from tabiya.human.projection import Projection
 from tabiya.human.regan import Regan, fit_curve, reference_of
 from tabiya.human.registry import PROJECTION, REFERENCE_FILE, lasting_name, opinions_for
-from tabiya.human.sides import RATED, Protocol, sampled_sides, with_moves
+from tabiya.human.sides import Protocol, sampled_sides, with_moves
 from tabiya.report.page import Finding, Page, Section
 from tabiya.report.result import Report
 from tabiya.report.tables import PRECISE, WHOLE, Column, Table
 from tabiya.runtime.errors import InputError, check_choice, check_count
 from tabiya.runtime.extras import require
-from tabiya.runtime.files import PathName, as_paths, make_folder, sole_writer
+from tabiya.runtime.files import PathName, as_paths, sole_writer
 from tabiya.runtime.words import listed
 from tabiya.stats.scoring import log_losses
-from tabiya.training.bundle import Bundle, command_line
+from tabiya.training.bundle import Bundle, command_line, folder_for
 from tabiya.training.curves import best_round, learning_section
 from tabiya.training.run import Run
 from tabiya.training.schedule import Round
@@ -78,7 +78,7 @@ def train_moves(
     options: dict[str, Any] = {"kind": kind, "rounds": rounds}
     with ExitStack() as stack:
         libraries = [stack.enter_context(open_games(path, workers)) for path in paths]
-        stack.enter_context(sole_writer(folder := make_folder(Path(out))))
+        stack.enter_context(sole_writer(folder := folder_for(out, FORMAT, kind)))
         data = [
             {"name": p.name, "fingerprint": each.fingerprint()}
             for p, each in zip(paths, libraries, strict=True)
@@ -107,6 +107,7 @@ def train_moves(
             bundle.card.update(
                 setting=Setting.of(method), decisions=len(parts[0]), base=options["base"]
             )
+            options["engine"] = engine
         command = command_line(FORMAT.command, (path.name for path in paths), **options, seed=seed)
         card = {"kind": kind, "command": command, "data": data, **bundle.card, "limits": LIMITS}
         Bundle(card, bundle.files).save(folder, FORMAT)

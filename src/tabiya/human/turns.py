@@ -51,6 +51,7 @@ class Turns:
     ratings: Floats  # The mover's and the opponent's. (turns, 2)
     legal: Moves  # Each row ends in `NO_MOVE`s. (turns, width)
     lines: Lines | None = None
+    unrecorded: int = 0  # The plies before the games' start, as a FEN tells them.
 
     @classmethod
     def at(cls, games: Unfolded, game: Indices, ply: Indices, ratings: Floats) -> Self:
@@ -83,6 +84,11 @@ class Turns:
     def rows(self) -> Indices:
         """Say where in `games` each turn's position is."""
         return np.asarray(self.games.offsets[self.game] + self.ply)
+
+    @property
+    def age(self) -> Indices:
+        """Count the plies since the first move, recorded or not."""
+        return self.ply + self.unrecorded
 
     @property
     def positions(self) -> Positions:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ def number(pattern: str, scale: float = 1) -> Style:
 
 
 WHOLE = number(",.0f")
+RATING = number(".0f")
 DECIMAL = number("z.2f")
 PRECISE = number("z.3f")
 CHANGE = number("+z.3f")
@@ -96,10 +98,19 @@ class Table:
         present = (each for each in self.columns if each.key in self.frame)
         return [each for each in present if any(map(each.style, self.frame[each.key].dropna()))]
 
-    @property
+    @cached_property
     def rows(self) -> list[list[tuple[str, str]]]:
         columns, records = self.shown_columns, self.frame.head(MAX_ROWS_SHOWN).to_dict("records")
         return [[column.cell(record) for column in columns] for record in records]
+
+    @property
+    def least_width(self) -> int:
+        """Count the letters across a row that is wrapped wherever it can be, as on paper."""
+        headers = [(column.header, "") for column in self.shown_columns]
+        return sum(
+            2 + max(len(piece) for text, interval in cells for piece in (*text.split(), interval))
+            for cells in zip(headers, *self.rows, strict=True)
+        )
 
     @property
     def rows_left_out(self) -> int:

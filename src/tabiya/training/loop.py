@@ -72,8 +72,9 @@ def fit(name: str, model: Learnable, course: Course, schedule: Schedule, run: Ru
         note(f"{label}: going on after round {len(rounds)}.")
     with progress(label, schedule.rounds, "rounds", len(rounds)) as advance:
         while not schedule.is_over(rounds):
-            with torch.random.fork_rng(devices=[]):  # A resumed run drops out the same units.
-                torch.default_generator.manual_seed(hashed(run.seed, "round", len(rounds)))
+            # A resumed run drops out the same units.
+            with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+                torch.manual_seed(hashed(run.seed, "round", len(rounds)))
                 rounds.append(_round(model, copies["mean"], optimiser, course, schedule, rounds))
             if rounds[-1].validation_loss == min(each.validation_loss for each in rounds):
                 copies["best"].load_state_dict(copies["mean"].state_dict())

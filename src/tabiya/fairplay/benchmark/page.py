@@ -183,7 +183,7 @@ def benchmark_page(
 
 def _side_by_side(rows: pd.DataFrame) -> pd.DataFrame:
     """Give each system's AUC a column of its own."""
-    ends = list(rows.filter(like="auc"))
+    ends = list(rows.filter(like="auc").columns)
     cases = rows.groupby(list(rows.columns.drop(["system", *ends])), sort=False, observed=True)
     return pd.DataFrame(
         {**case.iloc[0]}

@@ -68,7 +68,8 @@ def benchmark_screen(
     people, method, source = People.load(model), prepare_method(engine, depth), Path(games).name
     other = prepare_method(other_engine, depth) if other_engine else None
     options = {"part": part, "sample": sample, "regulars": regulars, "replays": replays}
-    command = command_line(COMMAND, [source], **options, model=people.name, depth=depth, seed=seed)
+    engines = {"engine": engine, "depth": depth, "other_engine": other_engine}
+    command = command_line(COMMAND, [source], **options, model=people.name, **engines, seed=seed)
     with (
         sole_writer(folder := make_folder(Path(out))),
         open_games(Path(games), workers) as library,
