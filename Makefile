@@ -14,7 +14,7 @@ demo: .venv/installed stockfish
 test: .venv/installed-dev stockfish chromium
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-# Installs from a wheel and from git, kills work 50 times, and runs the manual's examples.
+# Installs from a wheel and from git, kills work, fuzzes, and runs every preset and example.
 test-slow: .venv/installed-dev stockfish
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow
 

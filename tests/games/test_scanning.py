@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import fuzz_pgn
+import pytest
 from pgn_samples import random_pgn
 
 
@@ -11,6 +12,7 @@ def test_both_paths_accept_regular_games_and_agree():
     assert fuzz_pgn.check(random.Random(0), random_pgn(6, games=100).encode()) == 100
 
 
+@pytest.mark.slow
 def test_mutated_files_never_crash_hang_or_overrun():
     done = subprocess.run(
         [sys.executable, fuzz_pgn.__file__, "300"],

@@ -12,11 +12,9 @@ from pgn_samples import site_game
 
 import tabiya
 
-pytestmark = [
-    pytest.mark.usefixtures("no_figures"),
-    pytest.mark.parametrize("kills", [3, pytest.param(50, marks=pytest.mark.slow)]),
-]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_figures")]
 
+KILLS = 50
 # Small batches and commits, so that kills fall in and between many of them.
 IMPORT = """
 import sys, tabiya
@@ -27,11 +25,11 @@ tabiya.import_games(sys.argv[1], sys.argv[2])
 """
 
 
-def torment(kills, command, span_s, progress, check, folder):
+def torment(command, span_s, progress, check, folder):
     """Kill `command` so often, within `span_s` of its first words. Finished work starts anew."""
-    chance, seen = random.Random(kills), []
+    chance, seen = random.Random(KILLS), []
     for out in (folder / f"killed-{number}" for number in count()):
-        while len(seen) < kills:
+        while len(seen) < KILLS:
             with subprocess.Popen(
                 [*command, out], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL
             ) as process:
@@ -44,16 +42,16 @@ def torment(kills, command, span_s, progress, check, folder):
             if progress(out) == 1:
                 break
         check(out)
-        if len(seen) == kills:
+        if len(seen) == KILLS:
             midway = {share for share in seen if 0 < share < 1}
-            print(f"{kills} kills, at {len(midway)} different points between start and end")
-            assert len(midway) >= kills // 5
+            print(f"{KILLS} kills, at {len(midway)} different points between start and end")
+            assert len(midway) >= KILLS // 5
             return
 
 
-def test_a_killed_study_ends_as_an_undisturbed_one(kills, tmp_path):
+def test_a_killed_study_ends_as_an_undisturbed_one(tmp_path):
     spec = write_spec(tmp_path, a=SEEDED, conditions=MATCH, rules="max_plies = 16")
-    size = 8 * kills
+    size = 8 * KILLS
     tabiya.run_study(spec, calm := tmp_path / "calm", games_per_cell=size)
 
     def check(out):
@@ -62,10 +60,10 @@ def test_a_killed_study_ends_as_an_undisturbed_one(kills, tmp_path):
         assert (out / "tables/cells.csv").read_text() == (calm / "tables/cells.csv").read_text()
 
     command = [*TABIYA, "study", "run", spec, "--games-per-cell", str(size), "--out"]
-    torment(kills, command, 3, lambda out: len(games_in(out)) / size / 2, check, tmp_path)
+    torment(command, 3, lambda out: len(games_in(out)) / size / 2, check, tmp_path)
 
 
-def test_a_killed_import_ends_as_an_undisturbed_one(kills, tmp_path):
+def test_a_killed_import_ends_as_an_undisturbed_one(tmp_path):
     (files := tmp_path / "files").mkdir()
     (files / "a.pgn").write_text(
         "".join(site_game(n, "e4 e5" if n % 50 else "e5") for n in range(2500))
@@ -84,4 +82,4 @@ def test_a_killed_import_ends_as_an_undisturbed_one(kills, tmp_path):
         tabiya.import_games(files, out)
         assert all(rows(out, view) == rows(calm, view) for view in ("games", "set_aside"))
 
-    torment(kills, [sys.executable, "-c", IMPORT, files], 1.5, progress, check, tmp_path)
+    torment([sys.executable, "-c", IMPORT, files], 1.5, progress, check, tmp_path)

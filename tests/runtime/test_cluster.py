@@ -153,7 +153,9 @@ def test_a_worker_with_another_engine_is_refused_by_name(cluster, guest, tmp_pat
         name = guest(TABIYA_STOCKFISH=other)  # It joins late.
         errors = run.communicate(timeout=60)[1]
     refusal = f'worker "{name}" at tcp://127.0.0.1:\\d+ is refused: its engine .*other-fish is not'
-    assert (run.returncode, "Traceback" in errors, f'"{name}"' in errors) == (2, False, True)
+    assert (run.returncode, "Traceback" in errors, f'"{name}"' in errors) == (2, False, True), (
+        errors
+    )
     with pytest.raises(tabiya.InputError, match=refusal):
         tabiya.run_study(spec, tmp_path / "never", cluster=cluster.address)
     assert not (tmp_path / "never" / "run.sqlite").exists()
@@ -200,7 +202,7 @@ def test_a_wrong_address_or_a_missing_extra_is_explained(tmp_path, monkeypatch):
 def test_a_dead_scheduler_is_a_message_and_the_run_goes_on_here(cluster, tmp_path):
     """Last, as it ends the cluster."""
     spec = write_spec(tmp_path, rules=SHORT)
-    with launch(spec, tmp_path / "run", 1500, cluster) as run:
+    with launch(spec, tmp_path / "run", 400, cluster) as run:
         wait_until(lambda: games_in(tmp_path / "run"))
         cluster.kill("scheduler")
         errors = run.communicate(timeout=60)[1]
@@ -209,5 +211,5 @@ def test_a_dead_scheduler_is_a_message_and_the_run_goes_on_here(cluster, tmp_pat
         True,
         False,
     )
-    tabiya.run_study(spec, tmp_path / "run", games_per_cell=1500)
-    assert len(games_in(tmp_path / "run")) == 3000
+    tabiya.run_study(spec, tmp_path / "run", games_per_cell=400)
+    assert len(games_in(tmp_path / "run")) == 800

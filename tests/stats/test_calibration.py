@@ -144,6 +144,7 @@ def test_the_shortlist_holds_the_best(spread):
 
 
 @pytest.mark.parametrize("draws", [0, 0.5])
+@pytest.mark.slow
 def test_looking_after_every_block_breaks_only_the_fixed_interval(draws):
     rng = np.random.default_rng(8)
     runs = rng.multinomial(20, chances(0.5, draws), (300, 30)).cumsum(axis=1)

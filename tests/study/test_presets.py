@@ -27,6 +27,7 @@ def test_the_presets_have_the_papers_sizes():
 
 
 @pytest.mark.parametrize("name", preset_paths())
+@pytest.mark.slow
 def test_every_preset_runs_on_real_stockfish(name, tmp_path, no_figures):
     """A copy is played, whose games are cut short after the longest forced line."""
     path = tabiya.new_study(tmp_path / "copy.toml", preset=name).path

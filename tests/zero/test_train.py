@@ -54,6 +54,7 @@ def state_of(folder):
     return safetensors.numpy.load_file(folder / STATE_FILE)
 
 
+@pytest.mark.slow
 def test_a_killed_run_ends_exactly_as_an_undisturbed_one(copy, tmp_path):
     """So neither the optimiser, nor the buffer, nor a game in progress is lost."""
     calm, before = shutil.copytree(copy, tmp_path / "calm"), Record.read(copy)
@@ -112,6 +113,7 @@ def test_without_pytorch_it_says_how_to_get_it(tmp_path, monkeypatch):
         tabiya.train_zero(tmp_path)
 
 
+@pytest.mark.slow
 def test_chess_trains_from_a_studys_starts_and_meets_stockfish(tmp_path, home, monkeypatch):
     quick = {"round_positions": 64, "simulations": 2, "max_plies": 2}
     monkeypatch.setitem(

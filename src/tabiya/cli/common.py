@@ -56,7 +56,9 @@ def engine_command(text: str) -> list[str]:
 
 def whole_numbers(name: str, texts: Iterable[str]) -> list[int]:
     words = comma_parted(texts)
-    if wrong := [word for word in words if not (word.isascii() and word.isdigit())]:
+    if wrong := [
+        word for word in words if not (word.isascii() and word.isdigit() and len(word) < 19)
+    ]:
         raise InputError(f'{name}: "{wrong[0]}" is not a whole number.')
     return list(map(int, words))
 

@@ -23,6 +23,7 @@ from tabiya.cli.common import (
     command_group,
     option,
     show,
+    whole_numbers,
 )
 from tabiya.games.filters import SPEEDS, Bots, GameFilter, Site
 
@@ -191,10 +192,7 @@ def openings(
     as_json: Json = False,
 ) -> None:
     """Compare how the moves from a position score for people, by rating."""
-    edges = [] if bands == "none" else comma_parted([bands])
-    if not all(edge.isdecimal() and len(edge) < 5 for edge in edges):
-        raise tabiya.InputError(f'--bands is "{bands}". Give ratings, such as 1600,2000.')
-    ratings = [int(edge) for edge in edges]
+    ratings = [] if bands == "none" else whole_numbers("--bands", [bands])
     report = tabiya.compare_openings(
         games,
         out,

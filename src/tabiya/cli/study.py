@@ -57,10 +57,11 @@ def book(
 ) -> None:
     """Get the named openings, or look some up."""
     if get:
-        show(tabiya.get_openings(source), json)
-    if words or not get:
-        named = "named" if get or not source else source
-        show(tabiya.find_openings(" ".join(words or []), book=named), json)
+        got = tabiya.get_openings(source)
+        if not words:
+            return show(got, json)
+    named = "named" if get or not source else source
+    return show(tabiya.find_openings(" ".join(words or []), book=named), json)
 
 
 @app.command()

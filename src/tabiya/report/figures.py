@@ -251,7 +251,8 @@ def line_chart(
     draw some `among` the same series give each the same colour.
     """
     (across, x_label), (up, y_label) = x, y
-    groups = list(rows.groupby(series, sort=False, observed=True))[: len(SERIES)]
+    groups = [(str(key), each) for key, each in rows.groupby(series, sort=False, observed=True)]
+    groups = groups[: len(SERIES)]
     keys = list(among) or [key for key, _ in groups]
     is_few = len(keys) <= len(_FEW)
 
@@ -263,7 +264,7 @@ def line_chart(
                 band = group[across], group[f"{up}_low"], group[f"{up}_high"]
                 axes.fill_between(*band, color=colour, alpha=0.14, lw=0)
             style = "o-" if len(group) <= MOST_MARKERS else "-"
-            (marks[str(key)],) = axes.plot(group[across], group[up], style, color=colour, ms=3.5)
+            (marks[key],) = axes.plot(group[across], group[up], style, color=colour, ms=3.5)
         axes.set(xlabel=x_label, ylabel=y_label)
         axes.grid(axis="y")
         if percent:

@@ -76,7 +76,8 @@ def _connect(address: str) -> Any:
             f'"{address}" is neither a scheduler\'s address, such as tcp://head:8786, nor its file.'
         )
     # Its tracebacks of a lost connection would bury our message.
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    for part in ("client", "batched"):
+        logging.getLogger(f"distributed.{part}").setLevel(logging.CRITICAL)
     try:
         return Client(address.rstrip("/"), timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
