@@ -16,7 +16,7 @@ test: .venv/installed-dev stockfish chromium
 
 # Installs from a wheel and from git, kills work, fuzzes, and runs every preset and example.
 test-slow: .venv/installed-dev stockfish
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -33,7 +33,8 @@ from tabiya.runtime.home import home_folder
 from tabiya.training.stream import GAMES_PER_ROUND
 
 TABIYA = (sys.executable, "-m", "tabiya")
-EVENT_GAMES, ANALYSED_SIDES, TRAINING_GAMES = 100, 100, 100_000
+EVENT_GAMES, TRAINING_GAMES = 100, 100_000
+ANALYSED_SIDES = {DEFAULT_DEPTH: 100, 12: 15}  # By depth: ours, and the MoveLens report's.
 
 
 def forecasts(library: Path, scratch: Path) -> None:
@@ -75,11 +76,16 @@ def processor_seconds() -> tuple[float, float]:
 
 
 def analysis(folder: Path, scratch: Path) -> None:
-    library, method = Library.open(folder), prepare_method("stockfish", DEFAULT_DEPTH)
-    sides = with_moves(library, sampled_sides(library, "all", 0)[:ANALYSED_SIDES])
+    for depth in ANALYSED_SIDES:
+        analyse_twice(Library.open(folder), depth)
+
+
+def analyse_twice(library: Library, depth: int) -> None:
+    method = prepare_method("stockfish", depth)
+    sides = with_moves(library, sampled_sides(library, "all", 0)[: ANALYSED_SIDES[depth]])
     with analyst(method) as engine:
         examine(with_moves(library, sampled_sides(library, "all", 0)[-2:]), engine)  # Starts up.
-        for run in ("Analysis", "Again"):
+        for run in (f"Analysis at depth {depth}", "Again"):
             before, started = processor_seconds(), time.perf_counter()
             count, seconds = len(examine(sides, engine)), time.perf_counter() - started
             engines, total = (

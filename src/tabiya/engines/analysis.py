@@ -26,7 +26,7 @@ from tabiya.runtime.executor import Pool, open_pool
 ATTEMPTS = 3
 MAX_DEPTH = 30
 MOST_PER_BATCH = 64
-BATCHES_PER_WORKER = 4  # So that the workers finish at about the same time.
+BATCHES_PER_WORKER = 2  # So that the workers finish at about the same time.
 CHEAP_DEPTH = 10  # Each further ply halves the batch, so that a kill loses only seconds.
 
 
@@ -107,12 +107,15 @@ class Analyst:
         return [known[query] for query in queries]
 
     def _batches(self, queries: list[Query]) -> Iterator[list[Query]]:
-        """Batches shrink toward the end, so that no worker waits long for another."""
+        """Batches shrink toward the end, so that no worker waits long for another.
+
+        The smallest still outlast their journey to a worker and into the cache.
+        """
         depth = self.method.limit.depth or CHEAP_DEPTH + 4
         most = MOST_PER_BATCH >> max(depth - CHEAP_DEPTH, 0)
         start = 0
-        while left := len(queries) - start:
-            size = max(1, min(most, left // (BATCHES_PER_WORKER * self.workers)))
+        while (left := len(queries) - start) > 0:
+            size = max(1, most // 16, min(most, left // (BATCHES_PER_WORKER * self.workers)))
             yield queries[start : start + size]
             start += size
 

@@ -3,7 +3,7 @@
 import threading
 import time
 
-TICK_S = 0.05
+TICK_S = 0.1
 PAUSE_S = 0.5
 
 
