@@ -122,6 +122,7 @@ def prediction_page(
         f"{counted(count, 'game')}, {games['evals'].sum():,} with evals. Model: {model.name}."
     )
     first = f"The first {len(shown)} games. " if count > len(shown) else ""
+    charts = list(map(_chart, shown[:GAMES_DRAWN]))
     sections = [
         Section(
             "Move by move",
@@ -131,11 +132,7 @@ def prediction_page(
         Section(
             "Figures and tables",
             "Every ply of every game is in tables/plies.csv.",
-            galleries=[
-                Gallery(
-                    "Chances", "Marks show turning points.", list(map(_chart, shown[:GAMES_DRAWN]))
-                )
-            ],
+            galleries=[Gallery("Chances", "Marks show turning points.", charts)],
             tables=[
                 Table("Games", "The chances after the last ply.", games, _GAME_COLUMNS, "games"),
                 Table(
@@ -189,10 +186,11 @@ def _finding(game: _Shown, viewed: ViewedGame) -> Finding:
 
 def _chart(game: _Shown) -> Chart:
     def draw(axes: Axes) -> None:
-        chances, (names, colours) = game.chances[0], zip(*BANDS, strict=True)
+        names, colours = zip(*BANDS, strict=True)
+        chances = game.chances[0].repeat(1 if game.about["plies"] else 3, axis=0)  # Else no area.
         areas = axes.stackplot(np.arange(len(chances)) / 2, chances.T, colors=colours, lw=0)
         axes.plot(game.turns["ply"] / 2, game.turns["white_score_after"], "o", color=CONTRAST, ms=4)
-        axes.set(xlim=(0, max(len(chances) - 1, 1) / 2), ylim=(0, 1), xlabel="Moves played")
+        axes.set(xlim=(0, (len(chances) - 1) / 2), ylim=(0, 1), xlabel="Moves played")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         show_percent(axes.yaxis)
         legend_below(axes, dict(zip(names, areas, strict=True)))

@@ -36,7 +36,7 @@ _templates = jinja2.Environment(
 
 def _with_commands(text: str) -> Markup:
     """Set the commands that a sentence quotes, as `tabiya doctor`, in the type of code."""
-    return Markup(re.sub(r"`(tabiya [^`]*)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`(tabiya [^`]*)`", r"<code>\1</code>", str(escape(text))))
 
 
 _templates.filters["with_commands"] = _with_commands

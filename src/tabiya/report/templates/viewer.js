@@ -60,7 +60,9 @@ const upright = (index, stroke, width, y2 = HEIGHT) =>
 function drawChart() {
   const half = (0.4 * WIDTH) / game.steps.length;
   const bands = data.bands.map(([, fill], band) => {
-    const points = game.steps.map((step, index) => {
+    // A game without moves still fills the width.
+    const steps = data.bars || game.steps[1] ? game.steps : [game.steps[0], game.steps[0]];
+    const points = steps.map((step, index) => {
       const x = xOf(index), y = HEIGHT * (1 - step.shares.slice(0, band + 1).reduce((a, b) => a + b, 0));
       return data.bars ? `${x - half},${HEIGHT} ${x - half},${y} ${x + half},${y} ${x + half},${HEIGHT}` : `${x},${y}`;
     });
