@@ -6,7 +6,7 @@ import pytest
 from people import made_up_games, write_games
 
 from tabiya import InputError, evaluate_forecast, forecast_games, train_forecast
-from tabiya.forecast.lessons import LAMBDA, softened
+from tabiya.forecast.our_lessons import LAMBDA, softened
 from tabiya.forecast.paper import row_inputs
 from tabiya.forecast.timelines import Timelines
 from tabiya.games.typed import open_given

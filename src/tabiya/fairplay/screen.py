@@ -4,15 +4,20 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from tabiya.engines.analysis import analyst
-from tabiya.fairplay.evidence import LEAST_DECISIONS, Evidence
-from tabiya.fairplay.field import LEAST_IN_ALL, field_cautions, mean_scores, rank_players
-from tabiya.fairplay.glossary import SHOWN_Z
+from tabiya.fairplay.evidence import Evidence
+from tabiya.fairplay.field import field_cautions, mean_scores, rank_players
 from tabiya.fairplay.roster import Roster
 from tabiya.fairplay.screen_page import screen_page
+from tabiya.fairplay.screen_tables import (
+    anonymous,
+    descriptions_of,
+    games_table,
+    players_table,
+    skipped_table,
+)
 from tabiya.fairplay.setup import Setup
 from tabiya.games.library import ORDINARY, Library, open_games
 from tabiya.human.decisions import examine
@@ -22,26 +27,12 @@ from tabiya.report.result import Report
 from tabiya.runtime.errors import InputError, check_count, errors_at
 from tabiya.runtime.files import PathName
 from tabiya.runtime.words import counted
-from tabiya.stats.intervals import with_interval
 
 MOST_GAMES = 20_000
 _ALONE = (
     "One player is reported, and the field is their opponents. So q is not corrected for anyone "
     "else, and holds only if this player was chosen before their results or scores were seen."
 )
-_TOO_FEW = f"too few decisions: {LEAST_IN_ALL} are needed, in games with {LEAST_DECISIONS} or more"
-_PLAYER_COLUMNS = [
-    "player",
-    "games",
-    "decisions",
-    "score",
-    "p_value",
-    "q_value",
-    "extrapolated",
-    "scored_games",
-    "rating",
-]
-_GAME_COLUMNS = ["game", "player", "colour", "opponent", "rating", "result", "decisions"]
 
 
 def screen_games(
@@ -66,7 +57,7 @@ def screen_games(
     roster = Roster.read(ratings)
     setup = Setup.prepare(engine, depth, model, calibration)
     with open_games(Path(games), workers) as library, errors_at(games):
-        skipped = _skipped(library)
+        skipped = skipped_table(library)
         sides, cautions = _field(library, roster, player, anonymise)
         if player is not None:  # The opponents are analysed too, as the field to measure from.
             player = _spelling(sides, roster, player, anonymise)
@@ -79,9 +70,12 @@ def screen_games(
         evidence = Evidence.of(examine(rated, running), setup.people)
     scored, examined = setup.score_games(evidence), evidence.decisions.side_frame()
     ranking, excess = rank_players(means := mean_scores(scored), setup.calibration.reference)
-    descriptions = _descriptions(evidence, scored, setup).reindex(ranking.index)
-    players = _players(sides, examined, ranking, descriptions, setup)
-    tables = {"players": players, "games": _games(examined, setup.with_p_values(scored, excess))}
+    descriptions = descriptions_of(evidence, scored, setup).reindex(ranking.index)
+    players = players_table(sides, examined, ranking, descriptions, setup)
+    tables = {
+        "players": players,
+        "games": games_table(examined, setup.with_p_values(scored, excess)),
+    }
     if player is not None:
         tables = {name: table[table["player"] == player] for name, table in tables.items()}
         tables["players"] = tables["players"].assign(q_value=tables["players"]["p_value"])
@@ -90,7 +84,7 @@ def screen_games(
     cautions += [f"For intrinsic ratings, {each}" for each in load_regan().cautions(setup.method)]
     if unread := skipped["game"].count():
         cautions.append(f"{counted(unread, 'game')} skipped: Chess960, odds or a set-up position.")
-    tables = (_anonymous(tables) if anonymise else tables) | {"skipped": skipped}
+    tables = (anonymous(tables) if anonymise else tables) | {"skipped": skipped}
     page = screen_page("" if anonymise else Path(games).name, tables, setup, cautions)
     return Report.write(page, tables, out, ["players", "skipped"])
 
@@ -122,77 +116,3 @@ def _spelling(sides: pd.DataFrame, roster: Roster, player: str, anonymise: bool)
             f'no game here is by "{player}".' + f" Did you mean {' or '.join(near)}?" * bool(near)
         )
     return name
-
-
-def _skipped(library: Library) -> pd.DataFrame:
-    frame: pd.DataFrame = library.read(
-        f"""SELECT NULL::BIGINT AS game, line, reason FROM set_aside UNION ALL
-        SELECT {library.numbering}, line, CASE
-            WHEN chess960 THEN 'it is Chess960'
-            ELSE 'it is an odds game, or starts from a set-up position' END
-        FROM games WHERE NOT ({ORDINARY}) ORDER BY line"""
-    ).to_pandas()
-    return frame.astype({"game": "Int64"})
-
-
-def _descriptions(evidence: Evidence, scored: pd.DataFrame, setup: Setup) -> pd.DataFrame:
-    """Give each scored player's z-scores, pooled as the score is, and intrinsic rating."""
-    own = scored.groupby("player")
-    z_scores = own[SHOWN_Z].mean().apply(setup.calibration.reference.pooled, games=own.size())
-    codes, players = pd.factorize(evidence.decisions.of_side("player"))
-    estimates = (
-        load_regan().intrinsic_ratings(evidence.decisions.turns, evidence.played.columns, codes)
-        if len(codes)
-        else []
-    )
-    intrinsic = pd.DataFrame(
-        [with_interval("intrinsic_rating", each) for each in estimates], players
-    )
-    return intrinsic.round().join(z_scores)
-
-
-def _players(
-    sides: pd.DataFrame,
-    examined: pd.DataFrame,
-    ranking: pd.DataFrame,
-    descriptions: pd.DataFrame,
-    setup: Setup,
-) -> pd.DataFrame:
-    players = sides.groupby("player").agg(games=("game", "size"), rating=("rating", "mean")).round()
-    players["decisions"] = (
-        examined.groupby("player")["decisions"].sum().reindex(players.index, fill_value=0)
-    )
-    players = (
-        players.join(ranking)
-        .join(descriptions)
-        .sort_values("score", ascending=False, kind="stable")
-    )
-    players["scored_games"] = players["scored_games"].fillna(0).astype(int)
-    low, high = setup.calibration.reference.ratings
-    notes = {
-        "no rating: supply one with --ratings": players["rating"].isna(),
-        _TOO_FEW: players["score"].isna(),
-        f"rated outside the calibration's {low:.0f} to {high:.0f}": ~players["rating"].between(
-            low, high
-        ),
-    }
-    players = players.assign(note=np.select(list(notes.values()), list(notes), "")).reset_index()
-    return players[[*_PLAYER_COLUMNS, *players.columns.drop(_PLAYER_COLUMNS)]]
-
-
-def _games(examined: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
-    games = examined.assign(
-        game=examined["number"], colour=np.where(examined["is_white"], "white", "black")
-    )
-    measured = scored[["score", "p_value", "extrapolated", "top1_rate", "mean_loss", *SHOWN_Z]]
-    return games[_GAME_COLUMNS].join(measured).sort_values("score", ascending=False, kind="stable")
-
-
-def _anonymous(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Players go by their rank, and ratings are rounded, as a crosstable would give them away."""
-    players, games = (tables[name].round({"rating": -2}) for name in ("players", "games"))
-    labels = {name: f"Player {rank}" for rank, name in enumerate(players["player"], 1)}
-    return {
-        "players": players.assign(player=players["player"].map(labels)),
-        "games": games.assign(**{role: games[role].map(labels) for role in ("player", "opponent")}),
-    }

@@ -15,17 +15,15 @@ from scipy.stats import entropy
 
 from tabiya.forecast.features import features_of
 from tabiya.forecast.lessons import (
-    BATCH,
-    LARGE_BATCH,
     Examples,
     Lessons,
-    chances_by,
     examples_of,
     joined,
     results_for_mover,
     rows_of,
 )
 from tabiya.forecast.networks import Forecaster
+from tabiya.forecast.our_lessons import BATCH, LARGE_BATCH, chances_by
 from tabiya.forecast.ours import judged_by
 from tabiya.forecast.sources import DatePart
 from tabiya.forecast.timelines import Chances, Timelines

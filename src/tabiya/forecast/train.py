@@ -140,7 +140,7 @@ def _check(
 def _learn(
     lessons: "Lessons", kind: Kind, horizon: int | None, protocol: Protocol, new_judge: bool
 ) -> tuple[dict[str, bytes], dict[str, list[Round]]]:
-    from tabiya.forecast.lessons import train_forecaster, train_judge
+    from tabiya.forecast.our_lessons import train_forecaster, train_judge
     from tabiya.forecast.paper_lessons import train_paper_model
 
     if horizon:
