@@ -74,19 +74,19 @@ class EngineProcess:
         return self._closed.is_set()
 
     def ask(self, request: str, awaited: re.Pattern[bytes], timeout_s: float) -> Reply:
-        """Send `request` and read until a line matches `awaited`."""
+        """Send `request`, and read until `awaited` matches a line with the newline before it."""
         started = self._clock.now()
         self._deadline = started + timeout_s
-        self._output = b""
+        self._output = b"\n"
         # If the engine is gone, the read below finds out why.
         with suppress(OSError):
             self._stdin.write(f"{request}\n".encode())
         while chunk := self._stdout.read(READ_BYTES):
             kept = self._output[-KEPT_OUTPUT_BYTES:]
             self._output = kept + chunk
-            if (found := awaited.search(self._output, kept.rfind(b"\n") + 1)) and not self._overdue:
+            if (found := awaited.search(self._output, kept.rfind(b"\n"))) and not self._overdue:
                 self._deadline = math.inf
-                text = self._output[: found.end()].decode(errors="replace")
+                text = self._output[1 : found.end()].decode(errors="replace")
                 return Reply(text, self._clock.now() - started)
         raise self._silence(request.splitlines()[-1], timeout_s)
 

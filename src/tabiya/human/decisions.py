@@ -3,7 +3,7 @@
 The definitions are those of the MoveLens report.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -123,9 +123,14 @@ def value_of(line: Line) -> int:
     return max(-MAX_VALUE_CP, min(centipawns, MAX_VALUE_CP))
 
 
-def move_values(queries: Sequence[Query], moves: Sequence[str], analyst: Analyst) -> list[int]:
+def move_values(
+    queries: Sequence[Query],
+    analyses: Iterable[Sequence[Line]],
+    moves: Sequence[str],
+    analyst: Analyst,
+) -> list[int]:
     """Give a move's value in each position: its line's, or else that of a search of it alone."""
-    listed = [{line.move: line for line in lines} for lines in analyst.analyse(queries)]
+    listed = [{line.move: line for line in lines} for lines in analyses]
     unlisted = [row for row, move in enumerate(moves) if move not in listed[row]]
     searches = analyst.analyse([queries[row]._replace(only=moves[row]) for row in unlisted])
     for row, [line] in zip(unlisted, searches, strict=True):
@@ -163,5 +168,6 @@ def _eligible(candidates: list[_Found], analyst: Analyst) -> list[_Found]:
             eligible.append(
                 each._replace(lines=analyses[each.query], probe=probes[each.query], swing=swing)
             )
-    values = move_values([e.query for e in eligible], [e.played for e in eligible], analyst)
+    queries, played = [each.query for each in eligible], [each.played for each in eligible]
+    values = move_values(queries, (each.lines for each in eligible), played, analyst)
     return [e._replace(played_value=value) for e, value in zip(eligible, values, strict=True)]

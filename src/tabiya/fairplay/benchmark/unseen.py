@@ -44,7 +44,7 @@ def other_advice(
         moves = [str(lines[0].move) for lines in analyst.using(adviser).analyse(queries, advance)]
     advice = Choices(
         evidence.decisions.turns.columns_named(moves),
-        np.array(move_values(queries, moves, analyst)),
+        np.array(move_values(queries, analyst.analyse(queries), moves, analyst)),
     )
     order = np.random.default_rng(hashed(seed, "advice")).random(len(evidence))
     versions = [
