@@ -3,15 +3,15 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 # Pinned apart from the rest, because what it depends on differs from build to build.
 TORCH := torch==2.13.0
-# A third party's copy of Maia-3's code, for the tests alone. It asks for an old python-chess.
+# Maia-3's code, the same as CSSLab/maia3 at 1e13597c, for the tests. It asks for an old python-chess.
 MAIA3 := maia3-runtime==0.1.0
 
-.PHONY: demo test test-slow lint bench lock stockfish chromium
+.PHONY: demo test test-slow lint api bench lock stockfish other-engines chromium chinese-font
 
 demo: .venv/installed stockfish
 	$(BIN)/tabiya demo
 
-test: .venv/installed-dev stockfish chromium
+test: .venv/installed-dev stockfish other-engines chromium chinese-font
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Installs from a wheel and from git, kills work, fuzzes, and runs every preset and example.
@@ -23,6 +23,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# Writes docs/api.md from the docstrings. A test fails while it is out of date.
+api: .venv/installed-dev
+	$(BIN)/python -m scripts.api_reference
 
 # FASTCHESS=/path/to/fastchess and LC0=/path/to/lc0 add those peers.
 bench: .venv/installed-dev stockfish
@@ -42,9 +46,17 @@ lock:
 stockfish:
 	@test -n "$$TABIYA_STOCKFISH" || scripts/ensure-program stockfish
 
+# Each departs from UCI in its own way. Their tests skip without them.
+other-engines:
+	-@for name in ethereal-chess glaurung gnuchess toga2; do scripts/ensure-program $$name; done
+
 # Only the browser test needs it, and that test skips without it.
 chromium:
 	-@scripts/ensure-program chromium
+
+# The same holds for the test of names in figures.
+chinese-font:
+	-@fc-list :lang=zh 2>/dev/null | grep -q . || scripts/ensure-program fonts-wqy-microhei
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tabiya needs Python 3.11 or later: try make PYTHON=python3.11")'

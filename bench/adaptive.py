@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tabiya.stats.leader import allocate, is_within
+from tabiya.stats.comparisons.leader import allocate, is_within
 from tabiya.stats.rates import Floats
 
 BLOCK = 10
@@ -22,7 +22,7 @@ def _loss(truth: Floats, won: Floats, units: Floats) -> Floats:
 
 
 def find_best(truth: Floats, budgets: Sequence[int], is_adaptive: bool, seed: int) -> list[float]:
-    """Give the share of the [studies, starts] whose leader is the best, at each budget a start."""
+    """Return the share of the [studies, starts] whose leader is the best, at each budget."""
     rng = np.random.default_rng(seed)
     (won, units) = np.zeros((2, *truth.shape))
     spent = 0
@@ -39,7 +39,7 @@ def find_best(truth: Floats, budgets: Sequence[int], is_adaptive: bool, seed: in
 def stop_when_sure(
     truth: Floats, margin: float, confidence: float, budget: int, seed: int
 ) -> tuple[float, float, float]:
-    """Give the shares of studies that stop wrongly and that stop, and their mean games a start."""
+    """Return the shares of studies that stop wrongly and that stop, and the mean games a start."""
     rng, starts = np.random.default_rng(seed), truth.shape[1]
     units = np.full(truth.shape, float(BLOCK))
     won, going = rng.binomial(BLOCK, truth).astype(float), np.arange(len(truth))

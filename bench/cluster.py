@@ -13,9 +13,10 @@ import tabiya
 from bench.import_games import GAMES
 from bench.loopback import Loopback
 from tabiya.runtime.hardware import available_cores
+from tabiya.runtime.parallel.workers import Workers
 from tabiya.study.design.spec_file import SpecFile, parse_spec
 from tabiya.study.runs.records import Records
-from tabiya.study.runs.runner import play_study, pool_for, prepare_players
+from tabiya.study.runs.runner import play_study, players_of, pool_for
 
 SPEC = """
 players.a = {{ {player} }}
@@ -28,10 +29,10 @@ REAL = SPEC.format(player='engine = "stockfish", elo = 2000, nodes = 3000', plie
 
 
 def play(text: str, games: int, folder: Path, cluster: Loopback | None) -> dict[str, float]:
-    """Give the seconds that a game took: on the clock, in its worker, and in each bottleneck."""
+    """Return the seconds that a game took: on the clock, in its worker, and in each bottleneck."""
     folder.mkdir()
     file = SpecFile(parse_spec(text), text, folder / "spec.toml")
-    players = prepare_players(file)
+    players = players_of(file)
 
     def clocks() -> dict[str, float]:
         scheduler = sum(cluster.processes["scheduler"].cpu_times()[:2]) if cluster else 0
@@ -41,7 +42,7 @@ def play(text: str, games: int, folder: Path, cluster: Loopback | None) -> dict[
             "scheduler": scheduler,
         }
 
-    with pool_for(players, None, cluster and cluster.address) as pool:
+    with pool_for(players, Workers(cluster=cluster and cluster.address)) as pool:
         before = clocks()
         play_study(file, players, folder, games, pool)
         seconds = {name: (now - before[name]) / games for name, now in clocks().items()}

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 import chess.pgn
 import psutil
 
-from tabiya.games.manifest import Manifest
-from tabiya.games.sources import PACKERS
+from tabiya.games.library.manifest import Manifest
+from tabiya.games.pgn.sources import COMPRESSORS
 from tabiya.runtime.hardware import available_cores
 
 DATA = Path(os.environ.get("TABIYA_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -50,7 +50,7 @@ def measure_import(path: Path, games: int, scratch: Path) -> tuple[float, float]
 
 def write_copies(text: bytes, path: Path, copies: int = COPIES) -> None:
     """Repeat the games under new ids, so that none counts as a repeat."""
-    with PACKERS[".zst"](path, "wb") as file:
+    with COMPRESSORS[".zst"](path, "wb") as file:
         for copy in range(copies):
             file.write(re.sub(rb"lichess\.org/\w", b"lichess.org/%d" % copy, text))
 
@@ -67,7 +67,7 @@ def main() -> None:
     if not GAMES.exists():
         print(f"Import: skipped, as there is no {GAMES}. Set TABIYA_TEST_DATA to the data folder.")
         return
-    with TemporaryDirectory() as folder, PACKERS[".zst"](GAMES) as packed:
+    with TemporaryDirectory() as folder, COMPRESSORS[".zst"](GAMES) as packed:
         scratch, text = Path(folder), packed.read()
         games = text.count(b'[Event "')
         plain, large = scratch / "games.pgn", scratch / "large.pgn.zst"

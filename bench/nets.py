@@ -19,15 +19,15 @@ import numpy as np
 
 from tabiya.engines.uci import Engine
 from tabiya.nets.encoding import Planes
-from tabiya.nets.line import Line
 from tabiya.nets.network import load_network
-from tabiya.nets.search import Evaluator, Method, Search
+from tabiya.nets.search.batched import Evaluator, SearchSettings, TreeSearch
+from tabiya.nets.search.history import GameHistory
 from tabiya.nets.store import find_network
 from tabiya.runtime.errors import InputError
-from tabiya.runtime.executor import process_pool
 from tabiya.runtime.hardware import available_cores, hardware
+from tabiya.runtime.parallel.local import process_pool
 from tabiya.zero.recipe import PRESETS
-from tabiya.zero.self_play import Spell, play_spell
+from tabiya.zero.self_play.jobs import SelfPlayJob, self_play
 
 GAME = [
     "e2e4",
@@ -71,14 +71,16 @@ class Free:
         return self._logits[rows], self._values[rows]
 
 
-def with_tabiya(evaluator: Evaluator, method: Method, copies: int = 1) -> tuple[float, float]:
+def with_tabiya(
+    evaluator: Evaluator, settings: SearchSettings, copies: int = 1
+) -> tuple[float, float]:
     """Give evaluations a second, and the share of the time that is spent outside the network."""
-    lines = [Line.of(chess.STARTING_FEN, moves) for moves in POSITIONS * copies]
+    lines = [GameHistory.of(chess.STARTING_FEN, moves) for moves in POSITIONS * copies]
     started = time.perf_counter()
-    search = Search(evaluator, method, lines, [np.random.default_rng(0)] * len(lines))
+    search = TreeSearch(evaluator, settings, lines, [np.random.default_rng(0)] * len(lines))
     while search.step():
         pass
-    search.verdicts()
+    search.results()
     seconds = time.perf_counter() - started
     return search.evaluations / seconds, 1 - search.network_s / seconds
 
@@ -98,7 +100,7 @@ def compare_on_maia(path: Path, lc0: Path | None) -> None:
     network, ours, theirs = load_network(path), [], []
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for _ in range(TURNS):
-        ours.append(with_tabiya(network, Method(NODES - 1, "puct")))
+        ours.append(with_tabiya(network, SearchSettings(NODES - 1, "puct")))
         if lc0:
             with Engine([str(lc0)]) as engine:
                 settings = LC0_SETTINGS | {"WeightsFile": str(path)}
@@ -121,20 +123,23 @@ def time_self_play() -> None:
     cores = available_cores()
     recipe = PRESETS["default"]
     moves = math.ceil(recipe.round_positions / (cores * recipe.games_at_once))
-    spell = Spell(network, recipe, [], recipe.games_at_once, moves)
-    going = [()] * cores
-    harvests = []
+    job = SelfPlayJob(network, recipe, [], recipe.games_at_once, moves)
+    unfinished = [()] * cores
+    results = []
     with process_pool(cores) as pool:
         for number in range(WARM_ROUNDS + TIMED_ROUNDS):
             if number == WARM_ROUNDS:
-                harvests, started = [], time.perf_counter()
-            spells = [replace(spell, seed=cores * number + n, going=g) for n, g in enumerate(going)]
-            harvests += pool.in_order(play_spell, spells)
-            going = [each.going for each in harvests[-cores:]]
+                results, started = [], time.perf_counter()
+            jobs = [
+                replace(job, seed=cores * number + n, unfinished=g)
+                for n, g in enumerate(unfinished)
+            ]
+            results += pool.in_order(self_play, jobs)
+            unfinished = [each.unfinished for each in results[-cores:]]
         seconds = time.perf_counter() - started
-    games = sum(len(h.examples) for h in harvests)
-    evaluations = sum(h.evaluations for h in harvests)
-    outside = 1 - sum(each.network_s for each in harvests) / (cores * seconds)
+    games = sum(len(h.examples) for h in results)
+    evaluations = sum(h.evaluations for h in results)
+    outside = 1 - sum(each.network_s for each in results) / (cores * seconds)
     print(
         f"Self-play of zero-small on {cores} cores: {3600 * games / seconds:,.0f} games an hour, "
         f"{evaluations / seconds:,.0f} evaluations a second, {outside:.1%} outside the network"
@@ -146,10 +151,13 @@ def main() -> None:
     parser.add_argument("--lc0", type=Path)
     arguments = parser.parse_args()
     print(hardware())
-    with_tabiya(Free(), Method(1))  # Loads the compiled code.
+    with_tabiya(Free(), SearchSettings(1))  # Loads the compiled code.
     for rule in ("puct", "gumbel"):
         for simulations in (64, 800):
-            rates = [with_tabiya(Free(), Method(simulations, rule), copies=4)[0] for _ in range(5)]
+            rates = [
+                with_tabiya(Free(), SearchSettings(simulations, rule), copies=4)[0]
+                for _ in range(5)
+            ]
             print(
                 f"Free evaluator, {rule}, {simulations}: {statistics.median(rates):,.0f} a second"
             )

@@ -23,18 +23,24 @@ from bench.import_games import (
     python_chess_seconds,
     write_copies,
 )
-from tabiya.engines.analysis import analyst
-from tabiya.games.library import Library
-from tabiya.games.sources import PACKERS
-from tabiya.human.decisions import DEFAULT_DEPTH, examine, prepare_method
-from tabiya.human.sides import sampled_sides, with_moves
+from tabiya.decisions.examine import examine, prepare_analysis
+from tabiya.decisions.sides import sampled_sides, with_moves
+from tabiya.engines.analysis import open_analyst
+from tabiya.games.library.reader import Library
+from tabiya.games.pgn.sources import COMPRESSORS
+from tabiya.human.decision_filter import MOVELENS_DECISIONS
+from tabiya.runtime import defaults
 from tabiya.runtime.hardware import available_cores
-from tabiya.runtime.home import home_folder
+from tabiya.runtime.parallel.workers import Workers
+from tabiya.runtime.storage.home import home_folder
 from tabiya.training.stream import GAMES_PER_ROUND
 
 TABIYA = (sys.executable, "-m", "tabiya")
 EVENT_GAMES, TRAINING_GAMES = 100, 100_000
-ANALYSED_SIDES = {DEFAULT_DEPTH: 100, 12: 15}  # By depth: ours, and the MoveLens report's.
+ANALYSED_SIDES = {
+    defaults.ANALYSIS_DEPTH: 100,
+    12: 15,
+}  # By depth. MoveLens used 12.
 
 
 def forecasts(library: Path, scratch: Path) -> None:
@@ -55,7 +61,7 @@ def training(library: Path, scratch: Path) -> None:
     if not find_spec("torch"):
         print("Training: skipped, as PyTorch is not installed.")
         return
-    with PACKERS[".zst"](GAMES) as packed:
+    with COMPRESSORS[".zst"](GAMES) as packed:
         write_copies(packed.read(), scratch / "copies.pgn.zst", copies=3)
     tabiya.import_games(
         scratch / "copies.pgn.zst",
@@ -81,13 +87,17 @@ def analysis(folder: Path, scratch: Path) -> None:
 
 
 def analyse_twice(library: Library, depth: int) -> None:
-    method = prepare_method("stockfish", depth)
+    settings = prepare_analysis("stockfish", depth)
     sides = with_moves(library, sampled_sides(library, "all", 0)[: ANALYSED_SIDES[depth]])
-    with analyst(method) as engine:
-        examine(with_moves(library, sampled_sides(library, "all", 0)[-2:]), engine)  # Starts up.
+    with open_analyst(settings, Workers()) as engine:
+        # This starts the engines.
+        examine(
+            with_moves(library, sampled_sides(library, "all", 0)[-2:]), engine, MOVELENS_DECISIONS
+        )
         for run in (f"Analysis at depth {depth}", "Again"):
             before, started = processor_seconds(), time.perf_counter()
-            count, seconds = len(examine(sides, engine)), time.perf_counter() - started
+            count = len(examine(sides, engine, MOVELENS_DECISIONS))
+            seconds = time.perf_counter() - started
             engines, total = (
                 now - then for now, then in zip(processor_seconds(), before, strict=True)
             )

@@ -24,12 +24,12 @@ import chess.pgn
 import psutil
 
 from tabiya.engines.find import locate
-from tabiya.runtime.executor import process_pool
 from tabiya.runtime.hardware import available_cores, hardware
+from tabiya.runtime.parallel.local import process_pool
 from tabiya.study.design.spec_file import SpecFile, parse_spec
 from tabiya.study.runs.pgn import write_pgn
 from tabiya.study.runs.records import Records
-from tabiya.study.runs.runner import play_study, prepare_players
+from tabiya.study.runs.runner import play_study, players_of
 
 MAX_PLIES = 400
 TABIYA = [sys.executable, "-m", "tabiya"]
@@ -64,7 +64,7 @@ def _self_play_spec(player: str, max_plies: int) -> str:
 def with_tabiya(work: Work, folder: Path) -> int:
     file = SpecFile(parse_spec(work.spec), work.spec, folder / "spec.toml")
     with process_pool(available_cores()) as pool:
-        play_study(file, prepare_players(file), folder, work.games, pool)
+        play_study(file, players_of(file), folder, work.games, pool)
     with Records.open(folder) as records:
         write_pgn(records, folder)
     return _plies_in(folder / "games.pgn")

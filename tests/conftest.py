@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 import subprocess
@@ -8,21 +9,32 @@ from helpers import TABIYA, FakeEngines
 from people import tournament_games, write_games
 from playwright.sync_api import sync_playwright
 
-from tabiya.runtime.files import make_folder
-from tabiya.runtime.home import home_folder
+from tabiya import Report
+from tabiya.runtime.storage.files import make_folder
+from tabiya.runtime.storage.home import home_folder
 
 BROWSER_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+REAL_DATA = Path(os.environ.get("TABIYA_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 collect_ignore = ["fake_engine.py"]  # The search for doctests would run it.
 
 
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real games and networks, which is not part of the project."""
-    default = Path(__file__).parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("TABIYA_TEST_DATA", default))
-    if not folder.is_dir():
+    if not REAL_DATA.is_dir():
         pytest.skip("no real data here: set TABIYA_TEST_DATA to its folder")
-    return folder
+    return REAL_DATA
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Where the real data is required, a test on it may not skip, whatever its reason."""
+    report = yield
+    uses_real_data = "real_data" in getattr(item, "fixturenames", ())
+    if report.skipped and uses_real_data and os.environ.get("TABIYA_REQUIRE_DATA"):
+        report.outcome = "failed"
+        report.longrepr = f"TABIYA_REQUIRE_DATA is set, but this test skipped: {report.longrepr[2]}"
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +48,19 @@ def cli():
     return run
 
 
+@pytest.fixture(autouse=True)
+def _tables_are_declared(monkeypatch):
+    """A folder is checked before the work against the tables that a report says it may have."""
+    save = Report.save
+
+    @functools.wraps(save)
+    def checked(report, out):
+        assert set(report.tables) <= {*report.main_tables, *report.other_tables}
+        return save(report, out)
+
+    monkeypatch.setattr(Report, "save", checked)
+
+
 @pytest.fixture
 def fakes(tmp_path):
     return FakeEngines(tmp_path / "fakes")
@@ -44,7 +69,7 @@ def fakes(tmp_path):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Skip the drawing, which is most of a report's time, where figures are not the subject."""
-    monkeypatch.setattr("tabiya.report.figures.Chart.render", lambda chart: {"svg": b""})
+    monkeypatch.setattr("tabiya.report.chart.Chart.render", lambda chart: {"svg": b""})
 
 
 @pytest.fixture

@@ -14,10 +14,10 @@ from pgn_samples import random_pgn
 
 from tabiya.games.arrays import to_strings
 from tabiya.games.filters import GameFilter
-from tabiya.games.reading import read_batch
-from tabiya.games.scanning import scan
-from tabiya.games.splitting import split_games
-from tabiya.games.tidying import tidy
+from tabiya.games.importing.batch import read_batch
+from tabiya.games.pgn.scanning import scan
+from tabiya.games.pgn.splitting import split_games
+from tabiya.games.pgn.tidying import tidy
 
 HANG_S = 200
 PIECES = [

@@ -15,6 +15,8 @@ from tabiya.study.runs.records import Records
 DATA = Path(__file__).parent / "data"
 TABIYA = [sys.executable, "-m", "tabiya"]
 
+NODES_TRIAL = "go nodes 100 movetime 2000"
+
 RANDOM = '{ bot = "random" }'
 SEEDED = '{ engine = "stockfish", elo = 1500, limiter = "seeded", nodes = 500 }'
 FULL_STRENGTH = '{ engine = "stockfish", nodes = 200 }'
@@ -91,7 +93,8 @@ class FakeEngines:
     def logs(self):
         """The input of each process that searched."""
         texts = [path.read_text() for path in self.folder.glob("*.log")]
-        return [text.splitlines() for text in texts if "\ngo" in text]
+        searched = [text for text in texts if "\ngo" in text.replace(NODES_TRIAL, "")]
+        return [text.splitlines() for text in searched]
 
     def alive(self):
         return [int(path.stem) for path in self.folder.glob("*.log") if is_alive(int(path.stem))]

@@ -4,7 +4,7 @@ import gzip
 
 import numpy as np
 
-from tabiya.nets.lc0_file import MAGIC, net_class
+from tabiya.nets.lc0.file import MAGIC, net_class
 
 FILTERS = 16
 # Excitation, convolutional policy, win-draw-loss value, and gammas in the batch norm.

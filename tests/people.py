@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import pickle
 import random
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ import chess
 import chess.pgn
 import numpy as np
 
-from tabiya.human.turns import Turns
+from tabiya.decisions.turns import Turns
 
 TOURNAMENT = Path(__file__).parents[1] / "examples" / "simulated-tournament.pgn"
 VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
@@ -95,6 +96,16 @@ def turns_on(*boards, ratings=(1500, 1600)):
 def by_move(turns, chances, turn=0):
     board = turns.board(turn)
     return dict(zip(map(board.uci, turns.moves_on(board, turn)), chances[turn], strict=False))
+
+
+def assert_is_plain_data(result, figure=None):
+    """Check that a pickled copy says the same, and draws that figure, or else has none."""
+    copy = pickle.loads(pickle.dumps(result))
+    assert (type(copy), copy.to_dict(), str(copy)) == (type(result), result.to_dict(), str(result))
+    if figure:
+        assert copy.figure(figure).axes[0].has_data()
+    else:
+        assert copy.figure_names == []
 
 
 AWKWARD_BOARDS = [

@@ -6,8 +6,8 @@ import chess
 import chess.pgn
 
 from tabiya.games.filters import GameFilter
-from tabiya.games.reading import read_batch
-from tabiya.games.splitting import split_games
+from tabiya.games.importing.batch import read_batch
+from tabiya.games.pgn.splitting import split_games
 
 
 def random_board(rng, plies=80, chess960=False):
@@ -53,7 +53,7 @@ def read(text, keep=None):
         result = read_batch(batch, keep or GameFilter())
         games += result.games.to_pylist(maps_as_pydicts="strict")
         reasons += result.set_aside["reason"].to_pylist()
-        notes |= {text for text, about in result.notes.items() if about.any()}
+        notes |= {str(note) for note, about in result.notes.items() if about.any()}
     return games, reasons, notes
 
 

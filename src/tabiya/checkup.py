@@ -16,7 +16,7 @@ from tabiya.runtime.answer import Answer
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.extras import Extra, require
 from tabiya.runtime.hardware import hardware
-from tabiya.runtime.version import edition
+from tabiya.runtime.version import build_id
 
 _MATE_IN_ONE = "7k/8/6K1/8/8/8/8/R7 w - - 0 1"
 
@@ -34,12 +34,16 @@ class Check(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Checkup(Answer):
-    """What `doctor` found. Its table has a row for each item."""
+    """What `doctor` found.
+
+    Its frame has a row for each `item`: whether it is `ok`, a `detail`, and whether it is `needed`.
+    """
 
     _checks: list[Check]
 
     @property
     def ok(self) -> bool:
+        """Whether everything that is needed is there, and works."""
         return all(check.ok for check in self._checks if check.needed)
 
     def __str__(self) -> str:
@@ -54,8 +58,17 @@ class Checkup(Answer):
 
 
 def doctor() -> Checkup:
-    """Look for what Tabiya needs, and try it."""
-    versions = f"{edition()}, with chess {chess.__version__} and SQLite {sqlite3.sqlite_version}"
+    """Look for what Tabiya needs on this machine, and try it.
+
+    Returns:
+        What was found, and how to get what is missing.
+
+    Example:
+        >>> import tabiya
+        >>> tabiya.doctor().ok  # doctest: +SKIP
+        True
+    """
+    versions = f"{build_id()}, with chess {chess.__version__} and SQLite {sqlite3.sqlite_version}"
     machine = [Check("Tabiya", True, versions), Check("Machine", True, hardware())]
     extras = [_extra("PyTorch", "train", "training"), _extra("Dask", "cluster", "clusters")]
     return Checkup([*machine, _stockfish(), _maia(), *extras])

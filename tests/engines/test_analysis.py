@@ -7,13 +7,14 @@ import pytest
 from chess.engine import Mate
 
 from tabiya import InputError, TabiyaError
-from tabiya.engines.analysis import Analyst, Method, analyse_batch, analyst
+from tabiya.engines.analysis import AnalysisSettings, Analyst, analyse_batch, open_analyst
 from tabiya.engines.analysis_cache import AnalysisCache
 from tabiya.engines.find import Program
 from tabiya.engines.limits import Limit
 from tabiya.engines.query import Query
 from tabiya.play.starts import Opening
-from tabiya.runtime.executor import Pool
+from tabiya.runtime.parallel.pool import Pool
+from tabiya.runtime.parallel.workers import Workers
 
 BOARDS = [
     Query.of(Opening.parse(moves=moves).board())
@@ -25,26 +26,26 @@ BLACK_MATES = Query("r7/8/8/8/8/6k1/8/7K b - - 0 1")
 
 @pytest.fixture(scope="module")
 def method():
-    return Method.prepare("stockfish", 3, Limit(nodes=2000))
+    return AnalysisSettings.prepare("stockfish", 3, Limit(nodes=2000))
 
 
 def test_analysis_depends_on_neither_order_nor_workers(method, home):
-    with analyst(method, workers=1) as engine:
+    with open_analyst(method, Workers(1)) as engine:
         forwards = engine.analyse(BOARDS)
     (home / "analysis.sqlite").unlink()
-    with analyst(method, workers=2) as engine:
+    with open_analyst(method, Workers(2)) as engine:
         assert engine.analyse(BOARDS[::-1])[::-1] == forwards
     assert [len(lines) for lines in forwards] == [3] * 6
 
 
 def test_nothing_is_analysed_twice_unless_the_method_differs(method, home):
     boards = [BLACK_MATES, MATED, BLACK_MATES]
-    with analyst(method, workers=1) as engine:
+    with open_analyst(method, Workers(1)) as engine:
         first = engine.analyse(boards)
     assert (first[0][0].move, first[0][0].score.white(), first[1]) == ("a8a1", Mate(-1), [])
     with AnalysisCache.open() as cache:
         assert Analyst(method, cache, Pool(None, 1)).analyse(boards) == first
-        assert not cache.get(Method.prepare("stockfish", 4, method.limit).key, boards)
+        assert not cache.get(AnalysisSettings.prepare("stockfish", 4, method.limit).key, boards)
 
 
 def test_what_was_finished_before_a_failure_is_kept(method, home):
@@ -52,14 +53,14 @@ def test_what_was_finished_before_a_failure_is_kept(method, home):
         if count:
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt), analyst(method, workers=1) as engine:
+    with pytest.raises(KeyboardInterrupt), open_analyst(method, Workers(1)) as engine:
         engine.analyse(BOARDS, interrupt)
     with AnalysisCache.open() as cache:
         assert cache.get(method.key, BOARDS)
 
 
 def test_one_move_can_be_searched_alone(method, home):
-    with analyst(method, workers=1) as engine:
+    with open_analyst(method, Workers(1)) as engine:
         [[line]] = engine.analyse([BLACK_MATES._replace(only="a8h8")])
         assert engine.analyse([BLACK_MATES])[0][0].move == "a8a1"
     assert line.move == "a8h8"
@@ -72,7 +73,7 @@ def test_the_engine_knows_when_a_move_would_repeat_a_third_time(method, home):
         board.push_uci(move)
     queries = [Query.of(board), Query.of(board.copy(stack=False))]
     for _ in ("analysed", "from the cache"):
-        with analyst(method, workers=1) as engine:
+        with open_analyst(method, Workers(1)) as engine:
             (drawing, *_), (lost, *_) = engine.analyse(queries)
         assert (drawing.move, drawing.score.turn) == ("f6g8", chess.BLACK)
         assert (
@@ -81,18 +82,20 @@ def test_the_engine_knows_when_a_move_would_repeat_a_third_time(method, home):
 
 
 def test_an_engine_without_scores_is_named(fakes, home):
-    program = Program.of("fake", tuple(fakes.command()), "Fake 1")
+    program = Program("fake", tuple(fakes.command()), "Fake 1", "its hash")
     with (
         pytest.raises(TabiyaError, match="Fake 1 gave no scored line"),
-        analyst(Method(program, {}, Limit(nodes=1)), 1) as engine,
+        open_analyst(
+            AnalysisSettings(program, {}, Limit(nodes=1), "its key"), Workers(1)
+        ) as engine,
     ):
         engine.analyse(BOARDS)
 
 
 def test_an_engine_that_keeps_dying_is_given_up_on():
-    program = Program.of("dead", (sys.executable, "-c", "pass"), "Dead 1")
+    program = Program("dead", (sys.executable, "-c", "pass"), "Dead 1", "its hash")
     with pytest.raises(TabiyaError, match=r"Dead 1 failed 3 times .* exited with code 0"):
-        analyse_batch(Method(program, {}, Limit(nodes=1)), BOARDS)
+        analyse_batch(AnalysisSettings(program, {}, Limit(nodes=1), "its key"), BOARDS)
 
 
 def test_a_newer_or_damaged_cache_is_named_and_left_alone(home):

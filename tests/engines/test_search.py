@@ -2,11 +2,11 @@ import chess
 import pytest
 from chess.engine import Cp, Mate
 
-from tabiya.engines.search import Search
+from tabiya.engines.search import SearchOutput
 
 
 def search(*lines, turn=chess.WHITE):
-    return Search("\n".join(lines) + "\n", turn, 0.0)
+    return SearchOutput("\n".join(lines) + "\n", turn, 0.0)
 
 
 @pytest.mark.parametrize("bound", ["lowerbound", "upperbound"])

@@ -6,7 +6,7 @@ import pytest
 
 from tabiya import InputError
 from tabiya.engines.find import locate
-from tabiya.engines.search import Search
+from tabiya.engines.search import SearchOutput
 from tabiya.engines.skill import Skill
 from tabiya.engines.uci import Engine
 
@@ -31,7 +31,7 @@ def test_an_elo_out_of_range_is_refused():
 
 
 def choices(*lines):
-    search = Search("\n".join([*lines, "bestmove a2a3"]), chess.WHITE, 0)
+    search = SearchOutput("\n".join([*lines, "bestmove a2a3"]), chess.WHITE, 0)
     skill = Skill.imitating("Stockfish 15.1", 1350)
     return {skill.choose(search, Random(seed)) for seed in range(200)}
 

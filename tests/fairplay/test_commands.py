@@ -1,13 +1,14 @@
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
-from people import TOURNAMENT, tournament_games, write_games
+from people import TOURNAMENT, assert_is_plain_data, tournament_games, write_games
 
 from tabiya import InputError, benchmark_screen, calibrate_screen, review_game, screen_games
-from tabiya.fairplay.calibration import SHIPPED, Calibration
-from tabiya.fairplay.review import think_time
+from tabiya.fairplay.calibration.stored import SHIPPED, Calibration
+from tabiya.fairplay.review import think_times
 
 pytestmark = pytest.mark.usefixtures("no_figures", "shared_home")
 
@@ -28,6 +29,7 @@ def test_the_helped_player_of_the_sample_tournament_is_flagged_alone(cli, tmp_pa
     assert "not a verdict" in (tmp_path / "report.html").read_text()
     alone = screen_games(TOURNAMENT, player=HELPED.upper(), model="blend:builtin")
     assert "not corrected for anyone else" in str(alone)
+    assert_is_plain_data(alone, "scores-by-rank")
     assert alone.to_frame()[["score", "q_value"]].to_numpy() == pytest.approx(
         players[["score", "p_value"]][:1].to_numpy()
     )
@@ -40,7 +42,7 @@ def test_who_cannot_be_scored_gets_a_reason_and_a_ratings_file_mends_it(tmp_path
         (tags | {"White": "J. Doe", "Black": "Brief", "Result": "*"}, moves[:18]),
         (tags | {"Variant": "Crazyhouse"}, moves),
         (tags | {"FEN": "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNB1KBNR w KQkq - 0 1"}, ["e4"]),
-        (tags, ["e4", "--", "d4"]),
+        (tags, ["e4", "e5", "Nf3", "--", "d4"]),
     ]
     path = write_games(tmp_path / "event.pgn", games)
     answer = screen_games(path, tmp_path / "out", **QUICK)
@@ -61,7 +63,9 @@ def test_who_cannot_be_scored_gets_a_reason_and_a_ratings_file_mends_it(tmp_path
     (tmp_path / "ratings.csv").write_text(
         "player,rating,spellings\nJane Doe,1700,J. Doe\nNobody,1500\n"
     )
-    answer = screen_games(path, ratings=tmp_path / "ratings.csv", **QUICK)
+    answer = screen_games(
+        path, ratings=tmp_path / "ratings.csv", calibration="lichess-rapid", **QUICK
+    )
     assert answer.to_frame().dropna(subset="score")[
         ["player", "games", "rating"]
     ].to_numpy().tolist() == [["Jane Doe", 2, 1700]]
@@ -77,6 +81,8 @@ def test_who_cannot_be_scored_gets_a_reason_and_a_ratings_file_mends_it(tmp_path
 
 def test_anonymous_reports_hold_no_name(tmp_path):
     path = write_games(tmp_path / "Simulated.pgn", GAMES[:3])
+    path.write_text(path.read_text() + '\n[Event "?"]\n\n1. e4 Simulated resigns 2. d4 1-0\n')
+    assert "Simulated" in screen_games(path, **QUICK).tables["skipped"]["reason"][0]
     answers = [
         run(path, tmp_path / run.__name__, anonymise=True, **QUICK)
         for run in (screen_games, review_game)
@@ -84,12 +90,15 @@ def test_anonymous_reports_hold_no_name(tmp_path):
     texts = [file.read_text() for file in tmp_path.glob("*/**/*") if file.is_file()]
     assert len(texts) > 8
     assert "Simulated" not in " ".join(texts + [json.dumps(answer.to_dict()) for answer in answers])
+    assert b"Simulated" not in pickle.dumps(answers)
 
 
 def test_a_review_gives_the_screens_score_and_every_decision(tmp_path):
     match = write_games(tmp_path / "match.pgn", GAMES[2:3])  # No field, so nothing is taken off.
     screened = screen_games(match, **QUICK).tables["games"].sort_index()
-    tables = review_game(TOURNAMENT, tmp_path, game=3, **QUICK).tables
+    review = review_game(TOURNAMENT, tmp_path, game=3, **QUICK)
+    assert_is_plain_data(review, review.figure_names[0])
+    tables = review.tables
     assert tables["sides"]["score"].to_numpy() == pytest.approx(
         screened["score"].to_numpy(), abs=1e-4
     )
@@ -101,13 +110,17 @@ def test_a_review_gives_the_screens_score_and_every_decision(tmp_path):
 
 def test_a_think_time_counts_the_increment_and_is_never_negative():
     side = {"clocks_s": [600, 600, 590, 640, None, 630], "increment_s": 5}
-    assert [think_time(side, ply) for ply in range(2, 6)] == pytest.approx(
+    assert think_times(side, np.arange(2, 6)) == pytest.approx(
         [15, np.nan, np.nan, 15], nan_ok=True
     )
+    for unknown in ("clocks_s", "increment_s"):
+        assert np.isnan(think_times(side | {unknown: None}, np.arange(2, 6))).all()
 
 
 def test_a_calibration_of_ones_own_is_used_with_its_own_depth(crowd, tmp_path):
-    assert "assumed to be" in str(calibrate_screen(crowd, tmp_path, **QUICK))
+    built = calibrate_screen(crowd, tmp_path, **QUICK)
+    assert "assumed to be" in str(built)
+    assert_is_plain_data(built)
     answer = screen_games(TOURNAMENT, calibration=tmp_path, workers=1)
     assert "may not hold" not in str(answer)
     assert abs(answer.tables["games"]["score"].mean()) < 0.2
@@ -117,7 +130,9 @@ def test_a_calibration_of_ones_own_is_used_with_its_own_depth(crowd, tmp_path):
 
 @pytest.mark.slow
 def test_the_benchmark_finds_planted_help_and_writes_a_calibration(crowd, tmp_path):
-    tables = benchmark_screen(crowd, tmp_path, replays=6, other_engine="stockfish", **QUICK).tables
+    result = benchmark_screen(crowd, tmp_path, replays=6, other_engine="stockfish", **QUICK)
+    assert_is_plain_data(result, "roc-curves")
+    tables = result.tables
     assert tables["systems"]["system"].tolist() == ["A0", "A", "B", "C", "D", "E"]
     by_level = tables["by_condition"].query("strategy == 'Random' and system == 'E'")["auc"]
     assert by_level.iloc[0] + 0.1 < by_level.iloc[-1] > 0.9
@@ -155,11 +170,13 @@ def test_a_broadcast_does_not_pass_for_play_on_lichess(site, is_warned, tmp_path
     path = write_games(
         tmp_path / "one.pgn", [(GAMES[2][0] | {"Site": f"https://lichess.org/{site}"}, GAMES[2][1])]
     )
-    assert ("Over-the-board" in str(screen_games(path, **QUICK))) == is_warned
+    assert screen_games(path, **QUICK).to_frame()["p_value"].isna().all() == is_warned
 
 
 def test_a_score_past_the_calibration_is_told_even_where_the_field_hides_it(monkeypatch):
-    monkeypatch.setattr("tabiya.fairplay.field.false_discovery_control", lambda p: p**0)
+    monkeypatch.setattr(
+        "tabiya.fairplay.calibration.ranking.false_discovery_control", lambda p: p**0
+    )
     words = str(screen_games(TOURNAMENT))
     assert "nobody is flagged, though" in words
     assert f"in such a field: {HELPED}: score" in words

@@ -3,24 +3,36 @@ import pandas as pd
 import pytest
 from people import TOURNAMENT
 
-from tabiya.engines.analysis import analyst
-from tabiya.fairplay import ratios
-from tabiya.fairplay.calibration import Calibration
-from tabiya.fairplay.evidence import Evidence, People
-from tabiya.fairplay.features import decision_features, game_features
-from tabiya.fairplay.glossary import DECISION_LABELS, FEATURES
-from tabiya.fairplay.substitution import LEVELS, RANDOM, SELECTIVE, STRATEGIES, SUBTLE, variants
-from tabiya.games.library import RATED, open_games
-from tabiya.human.decisions import examine, prepare_method
-from tabiya.human.sides import list_sides, with_moves
-from tabiya.human.turns import picked
+from tabiya.decisions.examine import prepare_analysis
+from tabiya.decisions.sides import list_sides, with_moves
+from tabiya.decisions.turns import picked
+from tabiya.engines.analysis import open_analyst
+from tabiya.fairplay.calibration.stored import Calibration
+from tabiya.fairplay.scoring import likelihood_ratios as ratios
+from tabiya.fairplay.scoring.feature_names import DECISION_LABELS, FEATURES
+from tabiya.fairplay.scoring.features import decision_features, game_features
+from tabiya.fairplay.scoring.human_models import HumanModels
+from tabiya.fairplay.scoring.predicted_decisions import PredictedDecisions
+from tabiya.fairplay.scoring.substitution import (
+    LEVELS,
+    RANDOM,
+    SELECTIVE,
+    STRATEGIES,
+    SUBTLE,
+    game_versions,
+)
+from tabiya.games.library.reader import RATED, open_games
+from tabiya.runtime.parallel.workers import Workers
 
 
 @pytest.fixture(scope="module")
-def evidence(shared_home):
-    with open_games(TOURNAMENT) as library, analyst(prepare_method("stockfish", 3), 1) as engine:
-        decisions = examine(with_moves(library, list_sides(library, RATED)[:16]), engine)
-    return Evidence.of(decisions, People.load("builtin")).at_least(10)
+def predicted(shared_home):
+    with (
+        open_games(TOURNAMENT) as library,
+        open_analyst(prepare_analysis("stockfish", 3), Workers(1)) as engine,
+    ):
+        sides = with_moves(library, list_sides(library, RATED)[:16])
+        return PredictedDecisions.of(sides, engine, HumanModels.load("builtin", {})).at_least(10)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +40,7 @@ def norms():
     return Calibration.shipped("builtin", "Stockfish 15.1").scorer.norms
 
 
-def test_the_systems_have_the_reports_numbers_of_features():
+def test_the_systems_have_as_many_features_as_in_movelens():
     assert [len(FEATURES[system]) for system in "ABCD"] + [len(DECISION_LABELS)] == [
         10,
         19,
@@ -38,26 +50,28 @@ def test_the_systems_have_the_reports_numbers_of_features():
     ]
 
 
-def test_substitutes_follow_the_reports_rules(evidence, norms):
-    lines, difficulty = evidence.decisions.turns.analysis, norms.difficulty(evidence)
-    _, *versions = variants(evidence, difficulty, np.random.default_rng(0))
-    missed, sides = picked(lines.ranks, evidence.played.columns) > 1, np.unique(evidence.side)
+def test_substitutes_follow_the_rules_of_movelens(predicted, norms):
+    lines, difficulty = predicted.decisions.turns.analysis, norms.difficulty(predicted)
+    _, *versions = game_versions(predicted, difficulty, np.random.default_rng(0))
+    missed, sides = picked(lines.ranks, predicted.played.columns) > 1, np.unique(predicted.side)
     changed = {
-        (v.strategy, v.level): v.choices.columns != evidence.played.columns for v in versions
+        (v.strategy, v.level): v.judged.columns != predicted.played.columns for v in versions
     }
     assert list(changed) == [(strategy, level) for strategy in STRATEGIES for level in LEVELS]
-    for strategy, level, choices in versions:
-        taken, ranks = changed[strategy, level], picked(lines.ranks, choices.columns)
+    for strategy, level, judged in versions:
+        taken, ranks = changed[strategy, level], picked(lines.ranks, judged.columns)
         assert (taken <= changed[strategy, LEVELS[min(LEVELS.index(level) + 1, 4)]]).all()
         assert (
-            choices.values
+            judged.mover_cp
             == np.where(
-                taken, picked(lines.of_moves(lines.values), choices.columns), evidence.played.values
+                taken,
+                picked(lines.of_moves(lines.mover_cp), judged.columns),
+                predicted.played.mover_cp,
             )
         ).all()
         assert ranks[taken].max() == (3 if strategy == SUBTLE else 1)
-        assert (lines.values[:, 0] - choices.values)[taken].max() <= 30
-        for own in (evidence.side == side for side in sides if strategy != SUBTLE):
+        assert (lines.mover_cp[:, 0] - judged.mover_cp)[taken].max() <= 30
+        for own in (predicted.side == side for side in sides if strategy != SUBTLE):
             assert taken[own].sum() == min(max(1, round(level * own.sum())), missed[own].sum())
             if strategy == SELECTIVE:
                 assert difficulty[own & taken].min(initial=1) >= difficulty[
@@ -65,30 +79,30 @@ def test_substitutes_follow_the_reports_rules(evidence, norms):
                 ].max(initial=0)
 
 
-def test_each_ratio_turns_the_blend_into_another_distribution(evidence, norms, monkeypatch):
-    monkeypatch.setattr(ratios, "LEAST_CHANCE", 1e-30)
-    difficulty, blend = norms.difficulty(evidence), evidence.blend
+def test_each_ratio_turns_the_blend_into_another_distribution(predicted, norms, monkeypatch):
+    monkeypatch.setattr(ratios, "MIN_PROBABILITY", 1e-30)
+    difficulty, blend = norms.difficulty(predicted), predicted.blend
     with np.errstate(divide="ignore"):
         helped = np.array(
             [
                 blend[:, [column]]
-                * np.exp(ratios.log_ratios(evidence, np.full(len(evidence), column), difficulty))
+                * np.exp(ratios.log_ratios(predicted, np.full(len(predicted), column), difficulty))
                 for column in range(blend.shape[1])
             ]
         )
     assert helped.sum(0) == pytest.approx(1)
-    best = evidence.decisions.turns.analysis.ranks.argmin(1)
-    names = list(ratios.log_ratios(evidence, best, difficulty))
+    best = predicted.decisions.turns.analysis.ranks.argmin(1)
+    names = list(ratios.log_ratios(predicted, best, difficulty))
     of_best = helped[best, range(len(best)), names.index(ratios.ratio_name(RANDOM, 0.25))]
     assert of_best == pytest.approx(0.25 + 0.75 * picked(blend, best))
 
 
-def test_a_sides_features_are_those_of_its_own_moves_counted_plainly(evidence, norms):
-    moves = decision_features(evidence, evidence.played, norms)
+def test_a_sides_features_are_those_of_its_own_moves_counted_plainly(predicted, norms):
+    moves = decision_features(predicted, predicted.played, norms)
     games = game_features(moves, norms)
     assert set(games) == set(FEATURES["E"])
     for side, own in moves.groupby("side"):
-        matches, mean = own["top1"].to_numpy(), norms.expected(evidence)[0]["top1"][own.index]
+        matches, mean = own["top1"].to_numpy(), norms.expected(predicted)[0]["top1"][own.index]
         windows = [matches[start : start + 8].mean() for start in range(len(own) - 7)]
         expected = {
             "longest_run": max(map(len, "".join(f"{hit:.0f}" for hit in matches).split("0"))),
@@ -100,7 +114,7 @@ def test_a_sides_features_are_those_of_its_own_moves_counted_plainly(evidence, n
             / norms.spreads["z_top1"],
         }
         assert games.loc[side, list(expected)].to_dict() == pytest.approx(expected)
-        alone = evidence[evidence.side == side]
+        alone = predicted[predicted.side == side]
         pd.testing.assert_frame_equal(
             game_features(decision_features(alone, alone.played, norms), norms), games.loc[[side]]
         )

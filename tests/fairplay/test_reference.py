@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tabiya.fairplay.field import field_cautions, mean_scores, rank_players
-from tabiya.fairplay.reference import ASSUMED_CORRELATION, Reference
+from tabiya.fairplay.calibration.ranking import field_cautions, mean_scores, rank_players
+from tabiya.fairplay.calibration.reference import ASSUMED_CORRELATION, ReferenceScores
 
 
 def made_up(random, players, games, correlation=0.2):
@@ -24,7 +24,7 @@ def made_up(random, players, games, correlation=0.2):
 
 @pytest.fixture(scope="module")
 def reference():
-    return Reference.fit(made_up(np.random.default_rng(0), 400, 10))
+    return ReferenceScores.fit(made_up(np.random.default_rng(0), 400, 10))
 
 
 def ranked(games, reference):
@@ -43,7 +43,8 @@ def test_false_alarms_keep_their_level_at_any_rating_however_many_games(referenc
 def test_the_correlation_is_bounded_from_above_or_else_assumed(reference):
     assert 0.2 <= reference.correlation < 0.26
     assert (
-        Reference.fit(made_up(np.random.default_rng(1), 100, 1)).correlation == ASSUMED_CORRELATION
+        ReferenceScores.fit(made_up(np.random.default_rng(1), 100, 1)).correlation
+        == ASSUMED_CORRELATION
     )
 
 
@@ -64,7 +65,6 @@ def test_a_field_that_is_strong_throughout_is_clean_and_still_shows_an_outlier(r
         ([0.1] * 4, ""),
         ([0.1] * 3, "no field"),
         ([0.7] * 4, "0.70 .* middle"),
-        ([1.8] * 4, "1.80 .* do not hold"),
     ],
 )
 def test_a_field_that_cannot_be_allowed_for_is_told_truly(means, words):

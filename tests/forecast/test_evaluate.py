@@ -1,10 +1,12 @@
+import pickle
+
 import numpy as np
 import pytest
 from people import made_up_games, random_game, write_games
 from sklearn import metrics
 
-from tabiya import InputError, evaluate_forecast, export_games, forecast_games
-from tabiya.forecast.sources import open_sources
+from tabiya import InputError, evaluate_forecast, export_games, forecast_games, load_forecast_model
+from tabiya.forecast.data.splits import open_splits
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -40,6 +42,31 @@ def test_scores_are_those_of_the_predictions(tmp_path):
     assert comebacks["any"] == comebacks.drop(["any", "level"]).sum() > 10
 
 
+def test_an_evaluation_takes_an_open_model_pickles_and_draws(tmp_path):
+    path = write_games(tmp_path / "games.pgn", GAMES[:40])
+    made = evaluate_forecast(path, models=load_forecast_model(), plies=[20])
+    copy = pickle.loads(pickle.dumps(made))
+    assert copy.to_dict() == made.to_dict()
+    assert (copy.parts, copy.plies) == ([("games.pgn", "all")], [20])
+    own = copy.to_frame().query("forecaster == 'model' and results == 'decisive'")
+    drawn = [list(line.get_ydata()) for line in copy.figure("log-loss").axes[0].lines]
+    assert own["log_loss"].tolist() in drawn
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"plies": [0]}, "`plies` must be a whole number from 1"),
+        ({"plies": range(1, 22)}, "`plies` takes up to 20, not 21"),
+        ({"accuracies": [75]}, "`accuracies` takes shares"),
+        ({"models": ["shipped", "shipped"]}, "Give each its own"),
+    ],
+)
+def test_mistakes_name_the_parameter(arguments, message):
+    with pytest.raises(InputError, match=message):
+        evaluate_forecast("unread.pgn", **arguments)
+
+
 def test_a_file_filtered_by_length_is_named_and_not_scored_early(tmp_path):
     path = write_games(tmp_path / "long.pgn", [game for game in GAMES if len(game[1]) >= 30])
     answer = evaluate_forecast(path)
@@ -65,8 +92,8 @@ def test_games_that_cannot_be_scored_are_counted(tmp_path):
 
 def test_the_biases_of_real_files_are_found_and_no_others(real_data):
     names = ("rapid-long", "rapid", "dump", "league", "clocks")
-    with open_sources(real_data / "lichess" / f"{name}.pgn.zst" for name in names) as sources:
-        found = [(*s.biases.shortest.values(), *s.biases.upsets_from.values()) for s in sources]
+    with open_splits(real_data / "lichess" / f"{name}.pgn.zst" for name in names) as splits:
+        found = [(*s.bias.shortest.values(), *s.bias.upsets_from.values()) for s in splits]
     assert found == [(40,), (300,), (), (), ()]
 
 

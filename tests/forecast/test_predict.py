@@ -1,4 +1,6 @@
 import json
+import pickle
+import shutil
 import subprocess
 import sys
 
@@ -7,7 +9,8 @@ import pandas as pd
 import pytest
 from people import TOURNAMENT, made_up_games, write_games
 
-from tabiya import InputError, forecast_games
+from tabiya import ForecastReport, InputError, forecast_games, load_forecast_model
+from tabiya.forecast.model import SHIPPED
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -121,17 +124,48 @@ def test_a_time_control_in_minutes_is_noticed(time_control, warns):
 
 
 def test_answers_that_share_a_folder_keep_their_own_plies(tmp_path, monkeypatch):
-    (tmp_path / ".report-files").write_text("plies.csv")  # As another command leaves it.
     weak, strong = (
         forecast_games(out=tmp_path, moves="e4", white_elo=rating, black_elo=1500)
         for rating in np.array([1200, 1800])
     )
     assert weak.to_frame()["p_white"][1] < 0.5 < strong.to_frame()["p_white"][1]
     monkeypatch.setattr("tabiya.forecast.predict.MOST_GAMES_KEPT", 0)
-    (tmp_path / ".report-files").write_text("plies.csv")
     read_back = forecast_games(out=tmp_path, moves="e4", white_elo=1800, black_elo=1500)
     assert "plies" not in read_back.tables
     pd.testing.assert_frame_equal(read_back.to_frame(), strong.to_frame())
+    copy = read_back.save(tmp_path / "copy")
+    pd.testing.assert_frame_equal(
+        pd.read_csv(copy.path.parent / "tables/plies.csv"), strong.to_frame()
+    )
+
+
+def test_a_forecast_pickles_and_can_be_drawn_and_saved_later(tmp_path):
+    path = write_games(tmp_path / "games.pgn", made_up_games(8))
+    made = forecast_games(path)
+    copy = pickle.loads(pickle.dumps(made))
+    assert isinstance(copy, ForecastReport)
+    assert copy.to_dict() == made.to_dict()
+    assert "add `out` to write them" in str(copy)
+    white_wins = copy.figure("game-6").axes[0].collections[0].get_paths()[0].vertices[:, 1]
+    assert white_wins.max() == pytest.approx(
+        made.to_frame().query("game == 6")["p_white"].max(), abs=1e-5
+    )
+    later, at_once = copy.save(tmp_path / "later"), forecast_games(path, tmp_path / "at-once")
+    assert later.path.read_text("utf-8") == at_once.path.read_text("utf-8")
+    assert "to write them" not in later.path.read_text("utf-8")
+    assert len(pd.read_csv(tmp_path / "later/tables/plies.csv")) == len(made.to_frame())
+
+
+def test_an_open_model_is_not_read_again(tmp_path):
+    model = load_forecast_model(shutil.copytree(SHIPPED, tmp_path / "mine"))
+    shutil.rmtree(tmp_path / "mine")
+    assert last(moves=QUEEN_LOST, model=model).equals(last(moves=QUEEN_LOST))
+
+
+def test_an_engines_mate_is_read_as_a_games_own_is(home):
+    moves = "f3 {[%eval -0.6]} e5 {[%eval -0.6]} g4"
+    added = last(moves=moves, engine="stockfish", depth=4, workers=1)
+    assert added.equals(last(moves=moves + " {[%eval #-1]}"))
 
 
 def test_an_engine_adds_the_evals_that_are_missing(home):
@@ -173,7 +207,7 @@ def test_games_keep_their_places_and_odd_ones_are_named(tmp_path):
         ({"moves": "e4 e4"}, "cannot be read"),
         ({"fen": "8/8 w"}, "FEN"),
         ({"moves": "e4", "time_control": "10+5"}, r"write 600\+5"),
-        ({"moves": "e4", "depth": 20}, "Add --engine"),
+        ({"moves": "e4", "depth": 20}, "`depth` is for the engine. Add `engine`"),
         ({"moves": "e4", "white_elo": 15000}, "from 1 to 4,000"),
         ({"moves": "e4", "model": "nowhere"}, "holds no forecast model"),
     ],

@@ -1,3 +1,4 @@
+import pickle
 import random
 
 import chess
@@ -5,11 +6,11 @@ import numpy as np
 import pytest
 from people import made_up_games, write_games
 
-from tabiya import InputError, evaluate_forecast, forecast_games, train_forecast
-from tabiya.forecast.our_lessons import LAMBDA, softened
-from tabiya.forecast.paper import row_inputs
-from tabiya.forecast.timelines import Timelines
-from tabiya.games.typed import open_given
+from tabiya import InputError, Workers, evaluate_forecast, forecast_games, train_forecast
+from tabiya.forecast.fitting.feedforward import LAMBDA, lambda_returns
+from tabiya.forecast.inputs.timelines import Timelines
+from tabiya.forecast.models.recurrent import row_inputs
+from tabiya.games.library.arguments import open_given
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -17,7 +18,7 @@ GAMES = made_up_games()
 
 
 def timelines(moves):
-    with open_given(None, moves, None) as library:
+    with open_given(None, moves, None, Workers(1)) as library:
         return Timelines.of(library.read("SELECT * REPLACE (600 AS base_s) FROM games"))
 
 
@@ -40,6 +41,11 @@ def test_our_model_learns_and_is_scored_on_the_latest_games(pgn, tmp_path):
     assert scores["log_loss"]["model"] < scores["log_loss"]["base rate"] - 0.08
     assert set(answer.tables["sampling"]["sampling"]) == {"uniform", "uncertainty"}
     assert answer.tables["forecaster"]["learning_rate"].is_monotonic_decreasing
+    copy = pickle.loads(pickle.dumps(answer))
+    assert copy.to_dict() == answer.to_dict()
+    assert (copy.folder, copy.card.data[0].training_games) == (tmp_path, 350)
+    curve = copy.figure("the-forecaster-loss").axes[0].lines[-1].get_ydata()
+    assert min(curve) == copy.card.validation["loss"]
     assert "flatters" in str(evaluate_forecast(pgn, models=tmp_path, part="training", plies=[20]))
     with pytest.raises(InputError, match="other settings: judge"):
         train_forecast(pgn, tmp_path, rounds=5)
@@ -80,7 +86,7 @@ def test_later_games_reach_neither_weights_nor_scalers_nor_baselines(kind, tmp_p
     assert (plies["p_draw"] == 0).all() == (kind == "rnn")
 
 
-def test_the_reports_filters_are_applied_one_by_one_and_flatter(pgn, tmp_path):
+def test_the_outcome_prediction_papers_filters_are_applied_one_by_one(pgn, tmp_path):
     train_forecast(pgn, tmp_path / "at-20", kind="rnn", protocol="paper", horizon=20, rounds=2)
     models = [tmp_path / "at-20", "shipped"]
     answer = evaluate_forecast(
@@ -94,7 +100,7 @@ def test_the_reports_filters_are_applied_one_by_one_and_flatter(pgn, tmp_path):
         forecast_games(moves="e4", model=tmp_path / "at-20")
 
 
-def test_the_reports_inputs_describe_each_move():
+def test_the_recurrent_networks_inputs_describe_each_move():
     moves = "e4 {[%clk 0:10:00]} d5 e5 {[%eval 0.4] [%clk 0:09:50]} f5 exf6 Nxf6 Nf3 e6 Be2 Be7 O-O"
     inputs = row_inputs(timelines(moves))
     none, pawn, knight, king = 6, 0, 1, 5
@@ -119,7 +125,7 @@ def test_soft_targets_follow_the_recursion_of_the_lambda_return():
     target, expected = np.array([0, 0, 1]), []
     for forecast in forecasts[::-1]:
         expected.insert(0, target := (1 - LAMBDA) * forecast + LAMBDA * target[::-1])
-    assert softened(games, results, forecasts) == pytest.approx(np.array(expected), abs=1e-6)
+    assert lambda_returns(games, results, forecasts) == pytest.approx(np.array(expected), abs=1e-6)
 
 
 def test_too_few_games_are_refused(tmp_path):

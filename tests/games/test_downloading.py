@@ -1,5 +1,8 @@
+import hashlib
 import json
 import threading
+from contextlib import contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
@@ -8,22 +11,34 @@ import pytest
 from pgn_samples import site_game
 
 import tabiya
-from tabiya.games.sources import zstd
+from tabiya.games.download import lichess, names
+from tabiya.games.pgn.sources import zstd
 from tabiya.runtime import download
 
 MONTH = "/standard/lichess_db_standard_rated_2024-03.pgn.zst"
 GAMES = [site_game(n, UTCDate="2024.03.01", UTCTime=f"00:00:{59 - n}") for n in range(40)]
 PGN = "".join(GAMES).encode()
 DUMP = zstd.compress(PGN)
+SUMS = "/standard/sha256sums.txt"
+LISTING = f"{'0' * 64}  other.pgn.zst\n{hashlib.sha256(DUMP).hexdigest()}  {MONTH[10:]}\n".encode()
+INTERNAL_ERROR = b'{"code":0,"message":"An internal error has occurred. Please contact us."}'
 
 
 class StandIn(BaseHTTPRequestHandler):
-    """Serves `pages`. Each request first takes one of `faults`: a status, "cut" or None."""
+    """Serves `pages`. Each request first takes one of `faults`.
+
+    A fault is a status, "cut", "internal error", an address to redirect to, or None.
+    """
 
     def do_GET(self):
         site, address = self.server.site, urlsplit(self.path)
         site.requests.append((address.path, dict(parse_qsl(address.query)), self.headers))
         fault = site.faults.pop(0) if site.faults else None
+        if fault == "internal error" or str(fault).startswith("http"):
+            self.send_response(404 if fault == "internal error" else 302)
+            self.send_header("Location", fault)
+            self.end_headers()
+            return self.wfile.write(INTERNAL_ERROR)
         if isinstance(fault, int) or address.path not in site.pages:
             return self.send_error(fault or 404)
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if site.ranges else 0
@@ -38,25 +53,32 @@ class StandIn(BaseHTTPRequestHandler):
         pass
 
 
+@contextmanager
+def stand_in():
+    site = SimpleNamespace(faults=[], requests=[], waits=[], ranges=True, version="v1")
+    site.pages = {MONTH: DUMP, SUMS: LISTING}
+    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
+        server.site, site.address = site, f"http://127.0.0.1:{server.server_port}"
+        site.get = partial(tabiya.download_games, server=site.address)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield site
+        finally:
+            server.shutdown()
+
+
 @pytest.fixture
 def site(monkeypatch):
-    site = SimpleNamespace(pages={MONTH: DUMP}, faults=[], requests=[], waits=[], ranges=True)
-    monkeypatch.setattr(download, "time", SimpleNamespace(sleep=site.waits.append))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
-        server.site, site.version = site, "v1"
-        address = f"http://127.0.0.1:{server.server_port}"
-        site.get = lambda *names, **options: tabiya.download_games(
-            *names, server=address, **options
-        )
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    monkeypatch.delenv("LICHESS_TOKEN", raising=False)
+    with stand_in() as site:
+        monkeypatch.setattr(download, "time", SimpleNamespace(sleep=site.waits.append))
         yield site
-        server.shutdown()
 
 
 @pytest.mark.parametrize("ranges", [True, False])
 def test_a_month_streams_through_cuts_and_rate_limits(site, library, ranges):
-    site.faults, site.ranges = [429, None, "cut", 503, "cut"], ranges
+    site.faults, site.ranges = [429, None, None, "cut", 503, "cut"], ranges
     assert site.get("lichess-month", "2024-03", into=library).added == 40
     assert site.waits[0] == 60
 
@@ -68,7 +90,7 @@ def test_a_month_stops_at_the_limit(site, library):
 
 @pytest.mark.parametrize(("version", "resumes"), [("v1", True), ("v2", False)])
 def test_a_saved_month_resumes_unless_it_has_changed(site, tmp_path, version, resumes):
-    site.faults = [None, "cut", *[500] * 4]
+    site.faults = [None, None, "cut", *[500] * 4]
     with pytest.raises(tabiya.TabiyaError, match="gave up"):
         site.get("lichess-month", "2024-03", out=tmp_path / "m.zst")
     site.version = version
@@ -112,16 +134,164 @@ def test_an_empty_reply_is_no_games(site, library):
 @pytest.mark.parametrize(
     ("kind", "name", "contact", "message"),
     [
-        ("lichess-user", "nobody", None, 'no user "nobody"'),
+        ("lichess-user", "nobody", None, 'no user "nobody", or the account is closed.*identify'),
+        ("lichess-user", "https://lichess.org/abcd1234", None, "nor an address like"),
+        ("lichess-user", "https://www.chess.com/member/ann", None, "nor an address like"),
+        ("lichess-tournament", "lichess.org/broadcast/a/abcd1234", None, "as lichess-broadcast"),
+        ("lichess-broadcast", "abcd1234", None, "no broadcast round or tournament"),
+        ("lichess-broadcast", "lichess.org/broadcast", None, "nor an address like"),
         ("lichess-user", "../x", None, "not a name"),
         ("lichess-tournament", "abcd1234", None, "no arena or Swiss"),
         ("lichess-month", "2099-01", None, "no games for 2099-01"),
         ("lichess-month", "March", None, "not a month"),
         ("chesscom-user", "nobody", "me", 'no user "nobody"'),
-        ("chesscom-user", "nobody", None, "--contact"),
+        ("chesscom-user", "nobody", None, "`contact`"),
     ],
 )
 def test_a_wrong_name_is_explained_and_writes_nothing(site, library, kind, name, contact, message):
     with pytest.raises(tabiya.InputError, match=message):
         site.get(kind, name, into=library, contact=contact)
     assert not library.exists()
+
+
+def test_a_month_that_fails_its_checksum_is_not_kept(site, tmp_path, library):
+    site.pages[MONTH] = zstd.compress(PGN.replace(b"e4", b"d4"))
+    with pytest.raises(tabiya.TabiyaError, match="published SHA-256"):
+        site.get("lichess-month", "2024-03", out=tmp_path / "m.zst")
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(tabiya.TabiyaError, match="published SHA-256"):
+        site.get("lichess-month", "2024-03", into=library)
+
+
+def test_a_mirror_without_checksums_gets_a_note(site, library, capsys):
+    del site.pages[SUMS]
+    assert site.get("lichess-month", "2024-03", into=library).added == 40
+    assert "cannot be checked" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("what", [("lichess-month", "2024-03"), ("lichess-user", "ann")])
+def test_a_download_replaces_only_its_own_file_and_never_with_nothing(site, tmp_path, what):
+    site.pages["/api/games/user/ann"] = PGN
+    (out := tmp_path / "games.pgn").write_text("mine")
+    with pytest.raises(tabiya.InputError, match="left untouched"):
+        site.get(*what, out=out)
+    assert (site.requests, out.read_text()) == ([], "mine")
+    out.unlink()
+    assert site.get(*what, out=out) == site.get(*what, out=out)
+    site.pages = dict.fromkeys(site.pages, b"")
+    with pytest.raises(tabiya.InputError, match="left as it was"):
+        site.get(*what, out=out)
+    assert out.read_bytes() in (PGN, DUMP)
+
+
+def test_a_browsers_partial_download_stays(site, tmp_path):
+    (tmp_path / "m.zst.part").write_text("mine")
+    with pytest.raises(tabiya.InputError, match="another program's"):
+        site.get("lichess-month", "2024-03", out=tmp_path / "m.zst")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("pages", "address"),
+    [
+        (names.LICHESS_USER, "@Ann-1234"),
+        (names.LICHESS_USER, " https://lichess.org/@/Ann-1234/all "),
+        (names.LICHESS_USER, "lichess.org/@/Ann-1234/perf/blitz#top"),
+        (names.LICHESS_TOURNAMENT, "https://lichess.org/swiss/Ann-1234/round/2"),
+        (names.LICHESS_TOURNAMENT, "https://lichess.org/tournament/Ann-1234?page=2"),
+        (names.CHESS_COM_USER, "https://www.chess.com/member/Ann-1234/stats"),
+        (names.CHESS_COM_USER, "https://www.chess.com/pt-BR/stats/live/rapid/Ann-1234/0"),
+        (names.CHESS_COM_USER, "https://www.chess.com/games/archive/Ann-1234?gameType=live"),
+        (names.CHESS_COM_USER, "https://api.chess.com/pub/player/Ann-1234/games/2024/01"),
+    ],
+)
+def test_a_pasted_address_gives_the_name_in_it(pages, address):
+    assert pages.read(address) == "Ann-1234"
+
+
+@pytest.mark.parametrize(
+    ("name", "games"),
+    [
+        ("Round123", 2),
+        ("Tour1234", 40),
+        ("https://lichess.org/broadcast/spring-open/round-1/Round123#boards", 2),
+        ("https://lichess.org/broadcast/spring-open/round-1/Round123/Game1234", 2),
+        ("https://lichess.org/broadcast/spring-open/Tour1234", 40),
+        ("https://lichess.org/api/broadcast/Tour1234.pgn", 40),
+    ],
+)
+def test_a_broadcasts_round_or_tournament(site, library, name, games):
+    boards = [f'[Site "Hall"]\n[Board "{n}"]\n\n1. e4 *\n\n'.encode() for n in (1, 2)]
+    site.pages["/api/broadcast/round/Round123.pgn"] = b"".join(boards)
+    site.pages["/api/broadcast/Tour1234.pgn"], site.faults = PGN, ["cut"]
+    assert site.get("lichess-broadcast", name, into=library).added == games
+
+
+def test_speeds_are_asked_of_the_server(site, library):
+    site.pages["/api/games/user/ann"] = PGN
+    keep = tabiya.GameFilter(speeds=["ultrabullet", "rapid"])
+    site.get("lichess-user", "ann", into=library, keep=keep)
+    assert site.requests[0][1]["perfType"] == "ultraBullet,rapid,chess960"
+
+
+def test_the_token_goes_to_lichess_alone(site, library, monkeypatch, capsys):
+    monkeypatch.setenv("LICHESS_TOKEN", "lip_example\n")
+    monkeypatch.setattr(lichess, "SERVER", site.address)
+    with stand_in() as other:
+        other.pages["/api/games/user/ann"] = PGN
+        site.faults = [503, f"{other.address}/api/games/user/ann", 401]
+        summaries = [each.get("lichess-user", "ann", into=library) for each in (site, other)]
+    with pytest.raises(tabiya.InputError, match="refused the token") as refused:
+        site.get("lichess-user", "ann", into=library)
+    assert {headers["Authorization"] for *_, headers in site.requests} == {"Bearer lip_example"}
+    assert [headers["Authorization"] for *_, headers in other.requests] == [None, None]
+    monkeypatch.setenv("LICHESS_TOKEN", "lip_example\nmore")
+    with pytest.raises(tabiya.InputError, match="one word") as malformed:
+        site.get("lichess-user", "ann", into=library)
+    stored = (library / "library.json").read_text()
+    shown = [summaries, refused.value, malformed.value, capsys.readouterr(), stored]
+    assert "lip_" not in str(shown)
+
+
+@pytest.fixture
+def three_months(site):
+    base = "/pub/player/ann/games"
+    pages = {f"{base}/2024/0{n}": {"games": [{"pgn": GAMES[n]}]} for n in (1, 2, 3)}
+    pages[f"{base}/archives"] = {"archives": list(pages)}
+    site.pages = {path: json.dumps(page).encode() for path, page in pages.items()}
+    return partial(site.get, "chesscom-user", "ann", contact="me")
+
+
+@pytest.mark.parametrize("failing", [["internal error"] * 5, [502] * 5, [404]])
+def test_a_month_that_chess_com_fails_to_send_is_named(site, three_months, tmp_path, failing):
+    faults = ["internal error", None, "internal error", None, *failing]
+    site.faults = list(faults)
+    summary = three_months(into=tmp_path / "library")
+    assert (summary.added, "would not send 2024-02:" in str(summary)) == (2, True)
+    site.faults = list(faults)
+    saved = three_months(out=tmp_path / "ann.pgn")
+    assert (saved.missing_months, "2024-02" in str(saved)) == (["2024-02"], True)
+    assert three_months(into=tmp_path / "library").added == 1
+
+    whole = three_months(out=tmp_path / "ann.pgn").size_bytes
+    site.faults = list(faults)
+    with pytest.raises(
+        tabiya.InputError, match=r"would not send 2024-02, so .* was left as it was"
+    ):
+        three_months(out=tmp_path / "ann.pgn")
+    assert (tmp_path / "ann.pgn").stat().st_size == whole
+
+
+@pytest.mark.parametrize(
+    ("faults", "message"),
+    [
+        (["internal error"] * 5, "keeps failing to list"),
+        ([None, 404, 404, 404], "none of the months"),
+        ([None, None, *[429] * 5], "gave up"),
+    ],
+)
+def test_a_wider_failure_at_chess_com_is_an_error(site, three_months, tmp_path, faults, message):
+    site.faults = list(faults)
+    with pytest.raises(tabiya.TabiyaError, match=message):
+        three_months(out=tmp_path / "ann.pgn")
+    assert not list(tmp_path.iterdir())

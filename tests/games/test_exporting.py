@@ -22,7 +22,7 @@ def rows_of(path):
 def test_pgn_comes_back_the_same(add, library, tmp_path):
     add(random_pgn(10) + BLACK_FIRST)
     tabiya.export_games(library, out := tmp_path / "out.pgn.zst")
-    query = "SELECT * EXCLUDE (source, line) FROM games"
+    query = "SELECT * EXCLUDE (source, line, tags) FROM games"
     assert tabiya.query_games(out, query).to_dict() == tabiya.query_games(library, query).to_dict()
     assert tabiya.import_games(out, library).repeated == 21
 
@@ -89,3 +89,43 @@ def test_a_packed_file_is_whole_and_records_no_scratch_name(add, library, tmp_pa
     assert b".part" not in out.read_bytes()
     summary = tabiya.import_games(out, library)
     assert (summary.repeated, summary.notes) == (1, [])
+
+
+def test_a_file_of_the_users_is_refused_before_the_games_are_read(tmp_path):
+    (out := tmp_path / "notes.pgn").write_text("1. e4 {Best by test.} *")
+    with pytest.raises(tabiya.InputError, match="left untouched"):
+        tabiya.export_games(tmp_path / "missing.pgn", out)
+    assert "Best by test" in out.read_text()
+
+
+def test_a_librarys_source_stays_even_if_it_was_an_export(add, library, tmp_path, monkeypatch):
+    add(site_game(1) + site_game(2, "1. e4"))
+    with pytest.raises(tabiya.InputError, match="left untouched"):
+        tabiya.export_games(library, tmp_path / "games.pgn")
+    monkeypatch.chdir(tmp_path)
+    tabiya.export_games(library, "all.pgn")
+    tabiya.import_games("all.pgn", "second")
+    monkeypatch.chdir(library)
+    with pytest.raises(tabiya.InputError, match="came from this file"):
+        tabiya.export_games("../second", "../all.pgn", where="plies = 1")
+
+
+@pytest.mark.parametrize("name", ["games/000001.parquet", "games/000002.parquet", "games.pgn"])
+def test_no_part_of_another_library_or_of_a_run_is_written(add, library, tmp_path, name):
+    add(site_game(1))
+    (library / "run.sqlite").touch()
+    with pytest.raises(tabiya.InputError, match="is part of a"):
+        tabiya.export_games(tmp_path / "games.pgn", library / name)
+    assert tabiya.export_games(tmp_path / "games.pgn", library / "mine.pgn").games == 1
+
+
+@pytest.mark.parametrize("name", ["out.pgn", "out.csv.gz", "out.parquet"])
+def test_an_export_replaces_its_own_file_but_never_with_nothing(add, library, tmp_path, name):
+    add(site_game(1) + site_game(2, "1. e4"))
+    out = tmp_path / name
+    for where, games in [("false", 0), ("false", 0), ("plies = 1", 1), ("true", 2)]:
+        assert tabiya.export_games(library, out, where=where).games == games
+    before = out.read_bytes()
+    with pytest.raises(tabiya.InputError, match="left as it was"):
+        tabiya.export_games(library, out, where="false")
+    assert out.read_bytes() == before

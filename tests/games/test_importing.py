@@ -7,9 +7,9 @@ import pytest
 from pgn_samples import site_game
 
 import tabiya
-from tabiya.games import splitting
-from tabiya.games.reading import RESULT_CORRECTED
-from tabiya.runtime.files import sole_writer
+from tabiya.games.importing.batch import RESULT_CORRECTED
+from tabiya.games.pgn import splitting
+from tabiya.runtime.storage.files import sole_writer
 
 ENGINE_GAME = '[White "engine"]\n\n1. e4 e5 *\n\n'
 BAD_GAME = '[White "bad"]\n\n1. e4 e5 2. O-O Nc6 1-0\n\n'
@@ -17,7 +17,8 @@ BAD_GAME = '[White "bad"]\n\n1. e4 e5 2. O-O Nc6 1-0\n\n'
 # Dies, as under `kill -9`, just before the nth file takes its lasting name.
 KILLED_IMPORT = """
 import itertools, os, pathlib, sys, tabiya
-from tabiya.games import importing, splitting
+from tabiya.games.importing import coordinator as importing
+from tabiya.games.pgn import splitting
 splitting.BATCH_GAMES = importing.COMMIT_EVERY_ROWS = 10
 calls, replace = itertools.count(1), pathlib.Path.replace
 pathlib.Path.replace = lambda *a: os._exit(9) if next(calls) == int(sys.argv[3]) else replace(*a)

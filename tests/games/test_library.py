@@ -1,11 +1,13 @@
 import json
+import pickle
 from pathlib import Path
 
 import pytest
 from pgn_samples import random_pgn, site_game
 
 import tabiya
-from tabiya.games.library import VIEWS, open_games
+from tabiya.games.library.reader import VIEWS, open_games
+from tabiya.runtime.storage.formats import LIBRARY
 
 KEYS = [6309315600098596248, -4654325085111349170]  # As format 1 stores them.
 
@@ -16,7 +18,7 @@ def snapshot(folder):
 
 def make_newer(library):
     path = library / "library.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 9}))
 
 
 def scramble(library):
@@ -27,7 +29,7 @@ def scramble(library):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (make_newer, "version 2.*Upgrade"),
+        (make_newer, "format 9.*Upgrade"),
         (scramble, "damaged: games/000001.parquet"),
         (lambda library: (library / "games" / "000001.parquet").unlink(), "damaged"),
         (lambda library: (library / "library.json").write_text("[1"), "damaged"),
@@ -84,3 +86,55 @@ def test_a_replaced_part_that_cannot_be_deleted_yet_goes_later(add, column, libr
     assert column("plies") == [2]
     add(site_game(1))
     assert [path.name for path in library.glob("games/*")] == ["000002.parquet"]
+
+
+def test_each_result_keeps_its_stored_key(add, library):
+    add("".join(f'[White "A"]\n1. e4 {result}\n\n' for result in ("1-0", "0-1", "1/2-1/2")))
+    query = f"SELECT key, completeness FROM '{library}/games/000001.parquet'"
+    assert tabiya.query_games(library, query).table.to_pydict() == {
+        "key": [-7494580285537833841, -3068096989367477879, -6766806161582901421],
+        "completeness": [102323, 100449, 101952],
+    }
+
+
+def test_an_older_library_is_upgraded_once(add, column, library, monkeypatch):
+    add(site_game(1))
+    before = snapshot(library)
+    monkeypatch.setattr(
+        LIBRARY,
+        "upgrades",
+        [*LIBRARY.upgrades, lambda old: old | {"last_game": old["last_game"] + 10}],
+    )
+    assert (column("game"), snapshot(library)) == ([1], before)
+    add(site_game(2))
+    add(site_game(3))
+    assert column("game") == [1, 12, 13]
+    assert json.loads((library / "library.json").read_text())["version"] == LIBRARY.version
+
+
+def test_a_library_gives_frames_and_stands_for_its_folder(add, library, tmp_path):
+    add(site_game(1, White="Ann") + site_game(2, "1. d4"))
+    opened = pickle.loads(pickle.dumps(tabiya.Library.open(str(library))))
+    assert (len(opened), repr(opened)) == (2, f"<Library of 2 games in {library}>")
+    assert list(opened.query("SELECT plies FROM games")["plies"]) == [2, 1]
+    assert list(opened.to_frame()) == list(VIEWS["games"])
+    assert opened.to_frame()["tags"][0]["White"] == "Ann"
+    assert tabiya.describe_games(opened).plies == 3
+    assert tabiya.export_games(opened, tmp_path / "out.pgn").games == 2
+    assert tabiya.import_games(tmp_path / "out.pgn", opened).repeated == 2
+    for query, cause in [("SELEC 1", "query failed"), ("DROP VIEW games", "one statement")]:
+        with pytest.raises(tabiya.InputError, match=cause):
+            opened.query(query)
+
+
+def test_results_survive_pickling(add, library, tmp_path):
+    results = [
+        add(site_game(1) + site_game(2, "1. e5")),
+        tabiya.describe_games(library),
+        tabiya.query_games(library, "SELECT white, moves FROM games"),
+        tabiya.export_games(library, tmp_path / "out.csv"),
+        tabiya.list_networks(),
+    ]
+    for result in results:
+        copy = pickle.loads(pickle.dumps(result))
+        assert (str(copy), copy.to_dict()) == (str(result), result.to_dict())

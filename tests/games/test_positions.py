@@ -4,8 +4,9 @@ import chess
 import chess.pgn
 from pgn_samples import random_board
 
-from tabiya.games.library import Library
-from tabiya.games.positions import NEVER, find_position, san_moves
+from tabiya.games.library.positions import find_position, san_moves
+from tabiya.games.library.reader import Library
+from tabiya.rules.replay import NEVER
 
 
 def test_a_position_is_found_by_any_order_of_moves(add, library):

@@ -7,10 +7,12 @@ import chess.pgn
 import pytest
 from pgn_samples import only_game, random_game, random_pgn, read
 
-from tabiya.games import reading, tidying
 from tabiya.games.filters import GameFilter
-from tabiya.games.sources import PACKERS
-from tabiya.games.splitting import split_games
+from tabiya.games.importing import batch as reading
+from tabiya.games.importing import notes as import_notes
+from tabiya.games.pgn import tidying
+from tabiya.games.pgn.sources import COMPRESSORS
+from tabiya.games.pgn.splitting import split_games
 
 MATE = "1. f3 e5 2. g4 Qh4#"
 
@@ -76,7 +78,8 @@ def test_the_board_decides_then_the_tag(tag, moves, result, note):
     ("game", "reason"),
     [
         ("1. e4 e5 2. O-O Nc6 1-0", "ply 3: White's O-O is illegal"),
-        ("1. e4 -- 2. d4 *", "ply 2: -- is a null move"),
+        ("1. e4 e5 2. -- d5 *", "ply 3: -- is a null move"),
+        ("1. e5 -- 2. d4 *", "ply 1: a free move is illegal"),
         ("1. e4 e5 2. N f3 *", '"N" is not a move'),
         ("1. e4 e5 2. ¤f3 *", '"¤f3" is not a move'),
         ("1. e4 e5 2. Xf3 *", "piece letters X"),
@@ -107,13 +110,13 @@ def test_a_bad_game_is_set_aside_and_the_next_is_read(game, reason):
     [
         ("1. e4 {good {very} e5 *", tidying.BRACE_IN_COMMENT),
         ("1. e4 e5; 2. Nf3 Nc6\n1-0", tidying.MOVES_IN_COMMENT),
-        ('[PlyCount "3"]\n1. e4!N,e5 *', reading.PLY_COUNT_DIFFERS),
-        ('[TimeControl "90+30"]\n1. e4 e5 *', reading.MINUTES_OR_SECONDS),
+        ('[PlyCount "3"]\n1. e4!N,e5 *', import_notes.PLY_COUNT_DIFFERS),
+        ('[TimeControl "90+30"]\n1. e4 e5 *', import_notes.MINUTES_OR_SECONDS),
     ],
 )
 def test_what_may_have_been_misread_is_noted(text, note):
     [game], _, notes = read(text)
-    assert (game["plies"], note in notes) == (2, True)
+    assert (game["plies"], str(note) in notes) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -153,7 +156,7 @@ def test_random_games_agree_with_python_chess():
 
 @pytest.mark.parametrize("name", ["clocks", "dump", "dump-eval", "league", "rapid", "rapid-long"])
 def test_real_games_agree_with_python_chess(real_data, name):
-    with PACKERS[".zst"](real_data / "lichess" / f"{name}.pgn.zst") as file:
+    with COMPRESSORS[".zst"](real_data / "lichess" / f"{name}.pgn.zst") as file:
         entries = file.read().split(b"\n[Event ")[1:]
     size = min(int(os.environ.get("TABIYA_TEST_SAMPLE", "150")), len(entries))
     texts = [f"[Event {entry.decode()}\n" for entry in random.Random(4).sample(entries, size)]

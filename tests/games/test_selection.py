@@ -1,5 +1,6 @@
 from datetime import date
 
+import numpy as np
 import pytest
 from pgn_samples import read, site_game
 
@@ -67,3 +68,8 @@ def test_the_command_line_passes_its_filters_on(cli, tmp_path, library, column):
     filters = ["--since", "2024-03-01", "--speed", "blitz,rapid", "--limit", 2]
     assert cli("games", "import", path, "--into", library, *filters).returncode == 0
     assert column("day(date)") == [1, 2]
+
+
+def test_a_filter_takes_numpy_numbers():
+    given = GameFilter(min_rating=np.int64(2000), limit=np.int32(5), players=np.array(["A"]))
+    assert repr(given) == repr(GameFilter(min_rating=2000, limit=5, players=["a"]))

@@ -5,8 +5,8 @@ import pytest
 from pgn_samples import site_game
 
 import tabiya
-from tabiya.games.importing import FILE_CUT_SHORT
-from tabiya.games.sources import PACKERS, zstd
+from tabiya.games.importing.coordinator import FILE_CUT_SHORT
+from tabiya.games.pgn.sources import COMPRESSORS, zstd
 
 TEXT = site_game(1, White="Réti") + site_game(2, "1. d4 ; so\nd5", White="Grünfeld")
 
@@ -18,9 +18,9 @@ def test_encodings_and_line_ends_change_nothing(add, column, encoding, line_end)
     assert column("white || ' ' || plies || ' ' || line") == ["Réti 2 1", "Grünfeld 2 8"]
 
 
-@pytest.mark.parametrize("suffix", PACKERS)
+@pytest.mark.parametrize("suffix", COMPRESSORS)
 def test_packing_is_known_by_content(tmp_path, add, suffix):
-    with PACKERS[suffix](tmp_path / "packed", "wb") as file:
+    with COMPRESSORS[suffix](tmp_path / "packed", "wb") as file:
         file.write(TEXT.encode())
     assert add((tmp_path / "packed").read_bytes()).added == 2
 
@@ -55,7 +55,7 @@ def test_pzstd_frames_may_cut_games(add, lost, games, cut):
         (lambda: b"%PDF-1.7", "a PDF document"),
         (lambda: b"PK\3\4 cut", "zip archive is damaged"),
         (lambda: b"\x1f\x8b" + b"junk" * 9, "is damaged"),
-        (lambda: gzip.compress(gzip.compress(gzip.compress(b"1. e4 *"))), "times over"),
+        (lambda: gzip.compress(gzip.compress(gzip.compress(b"1. e4 *"))), "layers of compression"),
         (lambda: zstd.compress(b" " * 2**24) * 9999, "no new game begins"),
         (lambda: zstd.compress(b"1. e4 {" + b"x" * 2**20 + b"} *\n") * 99, "1,000 times"),
     ],

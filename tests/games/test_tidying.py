@@ -1,7 +1,7 @@
 import pytest
 from pgn_samples import only_game, read
 
-from tabiya.games import tidying
+from tabiya.games.pgn import tidying
 
 CLEAN = "1. e4 Nf6 2. e5 d5 3. exd6 e6 4. dxc7 Be7 5. cxb8=Q O-O 1/2-1/2"
 
@@ -49,8 +49,8 @@ def test_german_knights_are_never_pawns():
     ("text", "note", "evals"),
     [
         ("1. e4 {[%eval 31,22]} *", tidying.CENTIPAWN_EVALS, [31]),
-        ("1. e4 {[%eval big]} *", tidying.UNREADABLE_COMMAND, None),
-        ("1. e4 {[%clk 1:30]} *", tidying.UNREADABLE_COMMAND, None),
+        ("1. e4 {[%eval big]} *", tidying.UNREADABLE_COMMAND.about("[%eval big]"), None),
+        ("1. e4 {[%clk 1:30]} *", tidying.UNREADABLE_COMMAND.about("[%clk 1:30]"), None),
         ("1. e4 e5 3. d4 *", tidying.NUMBERS_OUT_OF_STEP, None),
         ('[Result "1-0"]\n1. e4 1-', tidying.NO_RESULT_MARK, None),
         ('[A "1"][B "1"][B "2"]\n1. e4 *', tidying.REPEATED_TAG, None),
@@ -58,7 +58,7 @@ def test_german_knights_are_never_pawns():
 )
 def test_a_doubtful_reading_leaves_a_note(text, note, evals):
     [game], _, notes = read(text)
-    assert (notes, game["evals_cp"]) == ({note}, evals)
+    assert (notes, game["evals_cp"]) == ({str(note)}, evals)
 
 
 def test_a_double_forfeit_is_not_castling():

@@ -5,17 +5,20 @@ import chess.engine
 import numpy as np
 import pandas as pd
 import pytest
-from people import TOURNAMENT, made_up_games, tournament_games, write_games
+from people import TOURNAMENT, assert_is_plain_data, made_up_games, tournament_games, write_games
 
 from tabiya import InputError, compare_moves, predict_moves, train_moves
-from tabiya.engines.analysis import analyst
-from tabiya.games.library import open_games
-from tabiya.human import decisions, sides
-from tabiya.human.lessons import turns_of
+from tabiya.decisions import examine as decisions
+from tabiya.decisions import sides
+from tabiya.decisions.turns import picked
+from tabiya.engines.analysis import open_analyst
+from tabiya.games.library.reader import open_games
+from tabiya.games.splits import part_of
+from tabiya.human.decision_filter import MOVELENS_DECISIONS
+from tabiya.human.fitting.datasets import turns_of
 from tabiya.human.metrics import move_scores
-from tabiya.human.registry import load_model
-from tabiya.human.turns import picked
-from tabiya.training.splits import part_of
+from tabiya.human.registry import load_move_model
+from tabiya.runtime.parallel.workers import Workers
 
 pytestmark = pytest.mark.usefixtures("no_figures", "shared_home")
 
@@ -24,15 +27,17 @@ QUICK = {"depth": 3, "workers": 1}
 
 @pytest.fixture(scope="module")
 def found(shared_home):
-    method = decisions.prepare_method("stockfish", 3)
-    with open_games(TOURNAMENT) as library, analyst(method, 1) as engine:
+    settings = decisions.prepare_analysis("stockfish", 3)
+    with open_games(TOURNAMENT) as library, open_analyst(settings, Workers(1)) as engine:
         listed = sides.list_sides(library, sides.RATED)[:2]
-        return decisions.examine(sides.with_moves(library, listed), engine), method
+        return decisions.examine(
+            sides.with_moves(library, listed), engine, MOVELENS_DECISIONS
+        ), settings
 
 
 def test_decisions_are_those_that_python_chess_finds_with_the_same_engine(found):
-    (found, method), board, expected = found, chess.Board(), []
-    with chess.engine.SimpleEngine.popen_uci(list(method.program.command)) as engine:
+    (found, settings), board, expected = found, chess.Board(), []
+    with chess.engine.SimpleEngine.popen_uci(list(settings.program.command)) as engine:
         engine.configure({"Hash": 2})
 
         def values(depth, lines, only=None):
@@ -51,7 +56,7 @@ def test_decisions_are_those_that_python_chess_finds_with_the_same_engine(found)
                     expected.append((ply, rank, (values(3, 5, [move]) | lines)[move]))
             board.push(move)
     ranks = picked(found.turns.analysis.ranks, found.played)
-    assert sorted(zip(found.turns.ply, ranks, found.played_value, strict=True)) == expected
+    assert sorted(zip(found.turns.ply, ranks, found.played_mover_cp, strict=True)) == expected
     assert 6 in ranks
 
 
@@ -112,6 +117,7 @@ def test_predict_sets_the_likely_moves_beside_the_engines(tmp_path):
     ]
     mate = answer.tables["by_rating"].query("move == 'Qxf7#'")["probability"]
     assert mate.iloc[0] < mate.iloc[-1]
+    assert_is_plain_data(answer, "moves-by-rating")
 
 
 def test_predict_takes_a_game_of_a_file_and_one_forced_move():
@@ -151,20 +157,21 @@ def test_builtin_learns_from_training_players_alone(tmp_path):
     assert set(map(part_of, movers)) == {"training"}
     rounds = train_moves(path, tmp_path / "mine", rounds=2).to_frame()
     assert rounds["validation_loss"].min() < np.log(turns.is_legal.sum(1)).mean() - 0.04
-    assert (
-        "of test players" in compare_moves(path, models=[tmp_path / "mine"], **QUICK)._page.subtitle
-    )
+    compared = compare_moves(path, models=[tmp_path / "mine"], **QUICK)
+    assert compared.part == "test"
 
 
 @pytest.mark.parametrize("kind", ["regan", "blend"])
 def test_the_models_that_read_the_engine_can_be_trained(kind, crowd, tmp_path):
-    train_moves(crowd, tmp_path / kind, kind=kind, **QUICK)
+    trained = train_moves(crowd, tmp_path / kind, kind=kind, **QUICK)
+    assert_is_plain_data(trained, {"blend": "learning-loss"}.get(kind))
     answer = compare_moves(crowd, models=[tmp_path / kind], **QUICK)
     assert answer.to_frame()["nll"][0] < 3
     assert "was fitted to" not in str(answer)
+    assert_is_plain_data(answer, "top-1-accuracy")
 
 
-def test_the_reports_sample_has_one_game_a_player_and_is_even_by_rating(real_data):
+def test_the_movelens_sample_has_one_game_a_player_and_is_even_by_rating(real_data):
     with open_games(real_data / "lichess" / "rapid.pgn.zst") as library:
         sample = sides.sampled_sides(library, "movelens", 0)
     assert sample["player"].is_unique
@@ -182,5 +189,7 @@ def test_a_position_is_as_late_as_its_move_number():
     assert "also read the last moves" in str(late)
 
 
-def test_a_blend_has_met_what_its_parts_have():
-    assert set(load_model("builtin").met) <= set(load_model("blend:builtin").met)
+def test_a_blend_counts_as_trained_on_the_games_of_its_parts():
+    assert set(load_move_model("builtin").trained_on) <= set(
+        load_move_model("blend:builtin").trained_on
+    )

@@ -7,9 +7,9 @@ import transformers
 from people import AWKWARD_BOARDS, board_after, turns_on
 
 from tabiya import InputError
-from tabiya.human.llm import prompt
-from tabiya.human.registry import load_model
-from tabiya.human.word_scorer import WordScorer
+from tabiya.human.models.llm import prompt
+from tabiya.human.models.word_scorer import WordScorer
+from tabiya.human.registry import load_move_model
 
 TEXT = "1. e4 e5 2. Nf3 Nc6 3. O-O O-O-O 4. a8=Q+ Bc4\n"
 SIZES = {
@@ -63,7 +63,7 @@ def test_short_castling_is_not_credited_with_long(folder):
 
 def test_it_serves_as_a_model_of_moves(folder, home):
     turns = turns_on(*AWKWARD_BOARDS[:3])
-    chances = load_model(f"llm:{folder}")(turns)
+    chances = load_move_model(f"llm:{folder}")(turns)
     assert chances.sum(1) == pytest.approx(1)
     assert ((chances > 0) == turns.is_legal).all()
 
@@ -75,4 +75,4 @@ def test_the_prompt_has_each_colours_rating_and_no_future():
 
 def test_a_folder_without_a_model_is_explained(tmp_path):
     with pytest.raises(InputError, match="cannot be loaded"):
-        load_model(f"llm:{tmp_path}")
+        load_move_model(f"llm:{tmp_path}")

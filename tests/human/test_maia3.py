@@ -5,7 +5,7 @@ import torch
 from people import AWKWARD_BOARDS, board_after, by_move, turns_on
 
 from tabiya import InputError
-from tabiya.human.registry import load_model
+from tabiya.human.registry import load_move_model
 
 uci = pytest.importorskip("maia3.uci")
 
@@ -23,7 +23,7 @@ def folder(tmp_path_factory):
 def test_a_batch_gives_what_their_engine_gives_one_by_one(folder, home):
     boards = [*AWKWARD_BOARDS, board_after("e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 Re1")]
     turns = turns_on(*boards, ratings=(1234, 2345))
-    chances = load_model(f"maia3-5m:{folder}")(turns)
+    chances = load_move_model(f"maia3-5m:{folder}")(turns)
     flags = [
         "--model",
         "maia3-5m",
@@ -55,4 +55,4 @@ def test_a_checkpoint_that_is_not_whole_is_refused(folder, tmp_path):
         f"maia3-23m:{folder / 'maia3-5m.pt'}",
     ):
         with pytest.raises(InputError, match="not a whole checkpoint"):
-            load_model(name)
+            load_move_model(name)

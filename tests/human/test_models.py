@@ -7,11 +7,11 @@ import pytest
 from people import AWKWARD_BOARDS, board_after, by_move, tournament_games, turns_on
 
 from tabiya import InputError
-from tabiya.human import move_traits
-from tabiya.human.memo import remembered
-from tabiya.human.regan import Curve, Options, fit_curve
-from tabiya.human.registry import load_model, load_regan
-from tabiya.human.turns import LINES, UNLISTED, Lines
+from tabiya.decisions.turns import LINES, UNLISTED, RankedLines
+from tabiya.human.models import move_traits
+from tabiya.human.models.prediction_cache import cached_predictions
+from tabiya.human.models.regan import CandidateLosses, SkillCurve, fit_curve
+from tabiya.human.registry import load_move_model, load_regan
 
 
 def with_made_up_lines(turns, seed=0):
@@ -21,7 +21,7 @@ def with_made_up_lines(turns, seed=0):
     ranks = np.where(
         turns.is_legal, np.minimum(np.arange(turns.legal.shape[1]) + 1, UNLISTED), UNLISTED
     )
-    return replace(turns, lines=Lines(ranks, values, 0 * turns.ply))
+    return replace(turns, lines=RankedLines(ranks, values, 0 * turns.ply))
 
 
 def sampled(chances, seed=0):
@@ -30,7 +30,7 @@ def sampled(chances, seed=0):
 
 @pytest.mark.parametrize("name", ["builtin", "regan", "blend:builtin"])
 def test_every_legal_move_gets_a_probability_whatever_came_after(name):
-    model, turns = load_model(name), with_made_up_lines(turns_on(*AWKWARD_BOARDS))
+    model, turns = load_move_model(name), with_made_up_lines(turns_on(*AWKWARD_BOARDS))
     chances = model(turns)
     assert chances.sum(1) == pytest.approx(1)
     assert ((chances > 0) == turns.is_legal).all()
@@ -38,9 +38,9 @@ def test_every_legal_move_gets_a_probability_whatever_came_after(name):
         longer = [board.copy() for board in AWKWARD_BOARDS]
         for board in longer:
             board.push(list(board.legal_moves)[choice])
-        assert model(replace(turns, games=turns_on(*longer).games)) == pytest.approx(
-            chances, abs=1e-6
-        )
+        # Each turn now shares its batch with the next, whose history holds the move played.
+        both = with_made_up_lines(turns_on(*AWKWARD_BOARDS, *longer))
+        assert model(both)[: len(turns), : chances.shape[1]] == pytest.approx(chances, abs=1e-6)
 
 
 def test_turns_give_back_their_boards_and_moves():
@@ -51,7 +51,7 @@ def test_turns_give_back_their_boards_and_moves():
 
 
 def test_builtin_recaptures_sees_either_colour_alike_and_knows_ratings():
-    model, board = load_model("builtin"), board_after("e4 e5 Nf3 Nc6 d4 exd4 Nxd4 Nxd4")
+    model, board = load_move_model("builtin"), board_after("e4 e5 Nf3 Nc6 d4 exd4 Nxd4 Nxd4")
     turns = turns_on(board)
     assert by_move(turns, model(turns))["d1d4"] > 0.9
     both = turns_on(chess.Board(board.fen()), board.mirror())
@@ -84,8 +84,10 @@ def test_the_traits_of_moves_agree_with_python_chess():
 
 
 def test_regans_probabilities_solve_his_equation():
-    curve, losses = Curve(0, 0, 0, 0, np.log(0.1)), np.array([[0, 0.02, 0.1, 0.1, 0.3, 0.3]])
-    [chances] = curve.chances(Options(losses, np.array([[1, 1, 1, 1, 1, 20]])), 0.168, 0.436)
+    curve, losses = SkillCurve(0, 0, 0, 0, np.log(0.1)), np.array([[0, 0.02, 0.1, 0.1, 0.3, 0.3]])
+    [chances] = curve.chances(
+        CandidateLosses(losses, np.array([[1, 1, 1, 1, 1, 20]])), 0.168, 0.436
+    )
     expected = chances[0] ** np.exp((np.array([0, 0.02, 0.1, 0.1, 0.3, 0.4]) / 0.168) ** 0.436)
     assert chances == pytest.approx(expected, abs=1e-4)
     assert chances @ [1, 1, 1, 1, 1, 20] == pytest.approx(1)
@@ -108,13 +110,13 @@ def test_regans_fit_and_intrinsic_ratings_recover_the_players_who_moved():
 def test_maia_gives_what_lc0_prints_and_is_chosen_by_rating(maia, real_data):
     lines = (real_data.parent / "reference" / "lc0-outputs.jsonl").read_text().splitlines()
     cases = [case for case in map(json.loads, lines) if "maia" in case["net"]]
-    model = load_model("maia1")
+    model = load_move_model("maia1")
     for case in cases:
         board, level = board_after(" ".join(case["moves"]), case["fen"]), int(case["net"][5:9])
         turns = turns_on(board, ratings=(level + 99, 900))
         assert by_move(turns, model(turns)) == pytest.approx(case["policy"], abs=0.002)
     assert cases
-    blended = load_model("blend")
+    blended = load_move_model("blend")
     assert blended.name == "blend:maia1"
     assert blended(with_made_up_lines(turns_on(*AWKWARD_BOARDS))).sum(1) == pytest.approx(1)
 
@@ -124,14 +126,14 @@ def test_predictions_are_remembered_by_model_history_and_ratings(home):
 
     def predict(turns):
         asked.append(len(turns))
-        return load_model("builtin")(turns)
+        return load_move_model("builtin")(turns)
 
     turns = turns_on(board_after("Nf3 Nf6 Nc3"), board_after("Nc3 Nf6 Nf3"))
-    first = remembered("a", predict, turns[:1])
-    assert remembered("a", predict, turns)[0] == pytest.approx(first[0])
-    remembered("a", predict, turns)
-    remembered("b", predict, turns)
-    remembered("a", predict, replace(turns, ratings=turns.ratings + 1))
+    first = cached_predictions("a", predict, turns[:1])
+    assert cached_predictions("a", predict, turns)[0] == pytest.approx(first[0])
+    cached_predictions("a", predict, turns)
+    cached_predictions("b", predict, turns)
+    cached_predictions("a", predict, replace(turns, ratings=turns.ratings + 1))
     assert asked == [1, 1, 2, 2]
 
 
@@ -146,4 +148,4 @@ def test_predictions_are_remembered_by_model_history_and_ratings(home):
 )
 def test_a_model_that_is_not_here_is_explained(name, message, home):
     with pytest.raises(InputError, match=message):
-        load_model(name)
+        load_move_model(name)

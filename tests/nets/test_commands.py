@@ -60,7 +60,7 @@ def test_an_import_keeps_the_good_files_and_never_replaces_one(tmp_path, home):
     first = find_network("mine").read_bytes()
     assert list(tabiya.import_networks(tmp_path / "mine.pb.gz").to_frame()["name"]) == ["mine"]
     write_net(tmp_path / "mine.pb.gz", sample_net(seed=2))
-    with pytest.raises(tabiya.InputError, match="Add --name"):
+    with pytest.raises(tabiya.InputError, match="Choose a name with `name`"):
         tabiya.import_networks(tmp_path / "mine.pb.gz")
     for name, cause in [
         ("../x", "plain name"),

@@ -10,11 +10,13 @@ from helpers import DATA
 from net_samples import sample_net, write_net
 
 from tabiya import InputError
-from tabiya.nets import lc0_file
 from tabiya.nets.graph import Graph
-from tabiya.nets.line import Line
+from tabiya.nets.lc0 import file as lc0_file
 from tabiya.nets.network import FORMAT_KEY, load_network
-from tabiya.nets.search import Method, search
+from tabiya.nets.search.batched import SearchSettings, search
+from tabiya.nets.search.history import GameHistory
+from tabiya.nets.store import find_network
+from tabiya.runtime.storage.formats import NETWORK
 
 
 def cases(name):
@@ -23,11 +25,11 @@ def cases(name):
 
 
 def assert_matches_lc0(path, case):
-    line = Line.of(case["fen"], case["moves"])
-    [verdict] = search(load_network(path), Method(), [line], [np.random.default_rng(0)])
+    line = GameHistory.of(case["fen"], case["moves"])
+    [verdict] = search(load_network(path), SearchSettings(), [line], [np.random.default_rng(0)])
     policy = {line.name_of(child["move"]): child["prior"] for child in verdict.children}
     assert policy == pytest.approx(case["policy"], abs=0.002)
-    assert verdict.first_impression == pytest.approx(case["value_for_mover"], abs=0.01)
+    assert verdict.network_value == pytest.approx(case["value_for_mover"], abs=0.01)
 
 
 @cases("lc0-outputs.jsonl")
@@ -105,7 +107,12 @@ def test_a_file_that_a_browser_unpacked_is_read_and_one_that_never_ends_is_not(
 
 @pytest.mark.parametrize(
     ("version", "cause"),
-    [(None, "not one that Tabiya trained"), ("2", "Upgrade"), ("1", "damaged")],
+    [
+        (None, "not one that Tabiya trained"),
+        ("2", "Upgrade"),
+        ("x", "no version"),
+        ("1", "damaged"),
+    ],
 )
 def test_an_onnx_model_must_be_ours_and_fit_the_search(version, cause, tmp_path):
     graph = Graph()
@@ -123,3 +130,11 @@ def test_the_shipped_network_plays_without_pytorch():
     commands = "position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1\ngo\n"
     output = subprocess.check_output([sys.executable, "-c", probe], input=commands, text=True)
     assert output.endswith("bestmove a1a8\n")
+
+
+def test_an_older_network_is_upgraded_in_every_process(tmp_path, monkeypatch):
+    (tmp_path / "old.onnx").write_bytes(find_network("zero-small").read_bytes())
+    monkeypatch.setattr(NETWORK, "upgrades", [lambda old: old | {"added": "later"}])
+    network = load_network(tmp_path / "old.onnx")
+    assert network.metadata["added"] == "later"
+    assert pickle.loads(pickle.dumps(network)).metadata == network.metadata

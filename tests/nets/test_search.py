@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from net_samples import Blank, write_net
 
-from tabiya.nets.boards import DRAWN, GOING_ON, LOST
-from tabiya.nets.line import Line
 from tabiya.nets.network import load_network
-from tabiya.nets.search import Method, search
+from tabiya.nets.search.batched import SearchSettings, search
+from tabiya.nets.search.history import GameHistory
 from tabiya.play.connect_four import ConnectFour, parse_columns
 from tabiya.play.settings import Rules
+from tabiya.rules.results import DRAW, LOSS, UNDECIDED
 
 RULES = pytest.mark.parametrize("rule", ["puct", "gumbel"])
 COLOURS = pytest.mark.parametrize("colour", chess.COLORS)
@@ -19,7 +19,7 @@ COLOURS = pytest.mark.parametrize("colour", chess.COLORS)
 
 def verdict_on(line, simulations, rule, seed=0, **settings):
     evaluator = Blank() if line.game == 0 else Blank((3, 6, 7), 7)
-    method = Method(simulations, rule, **{"considered": 64, **settings})
+    method = SearchSettings(simulations, rule, **{"considered": 64, **settings})
     return search(evaluator, method, [line], [np.random.default_rng(seed)])[0]
 
 
@@ -41,7 +41,7 @@ def for_colour(colour, fen, *moves):
 )
 def test_it_finds_short_mates_for_either_colour(rule, colour, fen, key, simulations):
     fen, [key] = for_colour(colour, fen, key)
-    line = Line.of(fen)
+    line = GameHistory.of(fen)
     verdict = verdict_on(line, simulations, rule)
     assert line.name_of(verdict.move) == key
     assert verdict.value() > 0.5
@@ -50,7 +50,7 @@ def test_it_finds_short_mates_for_either_colour(rule, colour, fen, key, simulati
 @RULES
 @pytest.mark.parametrize(("columns", "best"), [("121212", "1"), ("1212127", "2"), ("12121", "1")])
 def test_it_wins_and_blocks_at_connect_four(rule, columns, best):
-    line = Line.of("", columns)
+    line = GameHistory.of("", columns)
     assert line.name_of(verdict_on(line, 400, rule).move) == best
 
 
@@ -71,20 +71,22 @@ class Gloomy(Blank):
     ],
 )
 def test_a_lost_side_takes_a_repetition_or_the_fifty_moves(rule, fen, moves, saving):
-    line = Line.of(fen, moves.split())
-    method = Method(200, rule)
+    line = GameHistory.of(fen, moves.split())
+    method = SearchSettings(200, rule)
     [verdict] = search(Gloomy(), method, [line], [np.random.default_rng(0)])
     assert line.name_of(verdict.move) in saving
     assert verdict.value() == 0
-    [patient] = search(Gloomy(), Method(200, rule, (150, 5)), [line], [np.random.default_rng(0)])
+    [patient] = search(
+        Gloomy(), SearchSettings(200, rule, (150, 5)), [line], [np.random.default_rng(0)]
+    )
     assert patient.value() < -0.8
 
 
 @RULES
 def test_batches_are_full_and_games_do_not_affect_each_other(rule, tmp_path):
-    lines = [Line.of(chess.STARTING_FEN, [move]) for move in ("e2e4", "d2d4", "g1f3")]
-    lines.append(Line.of("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"))
-    counter, method = Blank(), Method(60, rule)
+    lines = [GameHistory.of(chess.STARTING_FEN, [move]) for move in ("e2e4", "d2d4", "g1f3")]
+    lines.append(GameHistory.of("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"))
+    counter, method = Blank(), SearchSettings(60, rule)
     search(counter, method, lines[:3], [np.random.default_rng(0)] * 3)
     assert counter.batches == [3] * 61
     network = load_network(write_net(tmp_path / "net.pb.gz"))
@@ -105,24 +107,24 @@ def test_without_simulations_gumbel_samples_the_policy_and_puct_takes_its_favour
         def __call__(self, planes):
             return np.tile(np.log(chances), (len(planes), 1)), np.zeros(len(planes), "f4")
 
-    lines, randoms = [Line.of("")] * 4000, [np.random.default_rng(0)] * 4000
-    counts = Counter(verdict.move for verdict in search(Fixed(), Method(), lines, randoms))
+    lines, randoms = [GameHistory.of("")] * 4000, [np.random.default_rng(0)] * 4000
+    counts = Counter(verdict.move for verdict in search(Fixed(), SearchSettings(), lines, randoms))
     assert [counts[column] / 4000 for column in range(7)] == pytest.approx(chances, abs=0.02)
-    assert search(Fixed(), Method(0, "puct"), lines[:1], randoms[:1])[0].move == 0
+    assert search(Fixed(), SearchSettings(0, "puct"), lines[:1], randoms[:1])[0].move == 0
 
 
 def test_sequential_halving_spends_its_budget_as_in_the_paper():
     """Danihelka and others, Figure 1: 16 moves and 200 simulations."""
-    visits = verdict_on(Line.of(chess.STARTING_FEN), 200, "gumbel", considered=16).children[
+    visits = verdict_on(GameHistory.of(chess.STARTING_FEN), 200, "gumbel", considered=16).children[
         "visits"
     ]
     assert sorted(visits[visits > 0]) == [3] * 8 + [9] * 4 + [21] * 2 + [49] * 2
 
 
 def test_dirichlet_noise_changes_only_the_priors_of_the_root():
-    priors = verdict_on(Line.of(chess.STARTING_FEN), 0, "puct", dirichlet_alpha=0.3).children[
-        "prior"
-    ]
+    priors = verdict_on(
+        GameHistory.of(chess.STARTING_FEN), 0, "puct", dirichlet_alpha=0.3
+    ).children["prior"]
     assert priors.sum() == pytest.approx(1)
     assert priors.min() == pytest.approx(0.75 / 20, abs=1e-3)
     assert priors.max() > 0.06
@@ -134,24 +136,24 @@ def test_a_line_follows_python_chess_through_random_games(chess960):
     for _ in range(8):
         fen = "rk5r/pppppppp/8/8/8/8/PPPPPPPP/1R3K1R w HBha - 0 1"
         fen = fen if chess960 else "r3k2r/pPp2ppp/8/8/8/8/PpP2PPP/R3K2R w KQkq - 0 1"
-        board, line = chess.Board(fen, chess960=chess960), Line.of(fen, chess960=chess960)
-        while line.outcome() == GOING_ON and line.plies < 140:
+        board, line = chess.Board(fen, chess960=chess960), GameHistory.of(fen, chess960=chess960)
+        while line.outcome() == UNDECIDED and line.plies < 140:
             names = {line.name_of(move) for move in verdict_on(line, 0, "puct").children["move"]}
             assert names == {move.uci() for move in board.legal_moves}
             castles = [move.uci() for move in board.legal_moves if board.is_castling(move)]
             name, castlings = random.choice(castles or sorted(names)), castlings + bool(castles)
             board.push_uci(name)
             line.push(line.move_named(name))
-        assert (line.outcome() == LOST) == board.is_checkmate()
+        assert (line.outcome() == LOSS) == board.is_checkmate()
     assert castlings > 8
 
 
 def test_compiled_connect_four_ends_where_the_plain_one_does():
-    random, outcomes = Random(2), {"four in a row": LOST, "full board": DRAWN}
+    random, outcomes = Random(2), {"four in a row": LOSS, "full board": DRAW}
     for _ in range(200):
-        game, line = ConnectFour(parse_columns(""), Rules()), Line.of("")
+        game, line = ConnectFour(parse_columns(""), Rules()), GameHistory.of("")
         while not (ending := game.ending()):
-            assert line.outcome() == GOING_ON
+            assert line.outcome() == UNDECIDED
             game.play(column := random.choice(game.choices("random")))
             line.push(line.move_named(column))
         assert line.outcome() == outcomes[ending.termination]

@@ -1,10 +1,14 @@
+import threading
+
 import chess
 import chess.engine
 import pytest
 from helpers import TABIYA
 from net_samples import write_net
 
-from tabiya.nets.uci import UciEngine, _seconds
+from tabiya.nets.uci.engine import UciEngine
+from tabiya.nets.uci.limits import read_go
+from tabiya.nets.uci.options import UciOptions
 
 
 @pytest.fixture(scope="module")
@@ -14,6 +18,8 @@ def net(tmp_path_factory):
 
 def test_another_client_plays_it_from_a_handicap_and_stops_its_analysis(net):
     with chess.engine.SimpleEngine.popen_uci([*TABIYA, "nets", "uci", net], timeout=120) as engine:
+        lichess_bot = {"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/"}
+        engine.configure(lichess_bot | {"UCI_ShowWDL": True})
         board = chess.Board("r3k2r/pppppppp/8/8/8/8/PPPPPPPP/4K2R w Kkq - 0 1")
         clock = chess.engine.Limit(white_clock=5, black_clock=5)
         for limit in [clock, chess.engine.Limit(nodes=20), chess.engine.Limit(depth=3)] * 4:
@@ -58,6 +64,47 @@ def test_the_seed_fixes_its_moves(net, capsys):
     assert moves(1) == moves(1) != moves(2)
 
 
+def limits(command, nodes=1):
+    return read_go(command.split(), chess.Board(), UciOptions(nodes, move_overhead_ms=100))
+
+
 def test_it_never_plans_to_use_more_than_half_of_its_clock():
-    assert _seconds({"btime": 1000, "binc": 5000, "wtime": 90_000}, chess.BLACK) == 0.5
-    assert _seconds({"wtime": 60_000, "movetime": 9000}, chess.WHITE) == 2
+    assert limits("wtime 1000 winc 5000 btime 90000").seconds == 0.4
+    assert limits("wtime 60000 movetime 9000").seconds == 1.9
+    assert limits("wtime -5").seconds == 0
+
+
+def test_a_time_for_the_move_is_used_unless_nodes_are_limited(net, capsys):
+    assert limits("movetime 500 nodes 1").settings.simulations == 0
+    assert limits("movetime 500", nodes=50).settings.simulations == 49
+    assert limits("wtime 60000").settings.simulations == 0
+    info = answers(net, capsys, "setoption name Move Overhead value 0", "go movetime 200")[-2]
+    assert int(info.split()[-3]) >= 200
+
+
+@pytest.mark.parametrize("go", ["go", "go nodes 2", "go nodes 40", "go movetime 20"])
+def test_multipv_gives_every_line_with_a_score_of_its_own(net, capsys, go):
+    position = "position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"
+    setting = "setoption name MultiPV value 3"
+    *infos, best = answers(net, capsys, setting, position, f"{go} searchmoves a1a8 e1e2 a1a2 a1b1")
+    moves = [info.split()[-1] for info in infos[-3:]]
+    assert (len(set(moves)), moves[0]) == (3, best.split()[1])
+    *infos, _ = answers(net, capsys, setting, position, f"{go} searchmoves a1a8 e1e2")
+    scores = {info.split()[-1]: int(info.split()[7]) for info in infos}
+    assert scores.keys() == {"a1a8", "e1e2"}
+    assert scores["a1a8"] == 12780 > scores["e1e2"]
+
+
+def test_it_answers_while_it_compiles(net, capsys, monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr(UciEngine, "_compile", lambda engine: compiled.wait(60))
+    for name in ("UCI_WAIT_S", "ISREADY_WAIT_S"):
+        monkeypatch.setattr(f"tabiya.nets.uci.engine.{name}", 0)
+
+    def commands():
+        yield from ("uci", "go", "isready")
+        assert capsys.readouterr().out.split()[-2:] == ["uciok", "readyok"]
+        compiled.set()
+
+    UciEngine(net, 1, 0).serve(commands())
+    assert "bestmove" in capsys.readouterr().out

@@ -1,6 +1,6 @@
 import pytest
 
-from tabiya.engines.search import Search
+from tabiya.engines.search import SearchOutput
 from tabiya.play.adjudication import Adjudicator
 from tabiya.play.settings import DrawAdjudication, Rules, WinAdjudication
 
@@ -24,7 +24,7 @@ RULES = Rules(
 def test_both_engines_must_agree_for_long_enough(scores, verdict):
     adjudicator, found = Adjudicator(RULES), None
     for ply, score in enumerate(scores, 1):
-        search = score and Search(f"info depth 5 score {score} pv a2a3\n", ply % 2 == 1, 0)
+        search = score and SearchOutput(f"info depth 5 score {score} pv a2a3\n", ply % 2 == 1, 0)
         if not found and (ending := adjudicator.judge(search, ply)):
             found = ply, ending.result
     assert found == verdict

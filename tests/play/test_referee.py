@@ -7,9 +7,9 @@ import pytest
 from tabiya.engines.running import EnginePool
 from tabiya.play.players import prepare_player
 from tabiya.play.referee import play
+from tabiya.play.seated_game import Pairing
 from tabiya.play.settings import PlayerSpec, Rules
 from tabiya.play.starts import Opening
-from tabiya.play.table import Pairing
 
 BOT = prepare_player("bot", PlayerSpec(bot="random"))
 

@@ -1,4 +1,4 @@
-"""The manual's examples and links.
+"""The manual's examples, links, tables and citations.
 
 Blocks of `sh` and `python` are run, page by page. Those of `shell` are long, or need the internet
 or the reader's own files, and their commands are only parsed.
@@ -20,6 +20,8 @@ from tabiya.cli import app
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RUNNERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
+WRITTEN_PAGES = [page for page in PAGES if page.name != "api.md"]  # That one is generated.
+SOURCES = ["the opening paper", "HandiChess", "the outcome-prediction paper", "MoveLens"]
 
 
 def blocks(page, *languages):
@@ -46,6 +48,27 @@ def test_links_lead_somewhere_and_commands_are_well_formed(page):
             while hasattr(command, "commands"):
                 command = command.commands[words.pop(0)]
             command.make_context(line, words)
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", PAGES[0].read_text("utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(page.name for page in PAGES[1:])
+
+
+@pytest.mark.parametrize("page", WRITTEN_PAGES, ids=lambda page: page.name)
+def test_a_page_links_to_each_source_that_it_names(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+    text = " ".join(prose.lower().split())
+    assert not re.search(r"\bthe paper\b", text)
+    for name in map(str.lower, SOURCES):
+        assert name not in text or f"#{name.replace(' ', '-')})" in text, name
+
+
+@pytest.mark.parametrize("page", WRITTEN_PAGES, ids=lambda page: page.name)
+def test_no_table_cell_holds_a_list_of_numbers(page):
+    number = r"[+\u2212]?[\d.,]*\d%?"
+    cells = re.findall(r"(?<=\|) (.*?) (?=\|)", page.read_text("utf-8"))
+    assert not [cell for cell in cells if re.match(rf"{number}(, | \[| \(|\u2013){number}", cell)]
 
 
 @pytest.mark.slow

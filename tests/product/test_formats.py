@@ -17,21 +17,21 @@ from helpers import DATA, records
 from people import TOURNAMENT, board_after, turns_on
 
 import tabiya
+from tabiya.decisions.turns import RankedLines
 from tabiya.engines.analysis_cache import AnalysisCache
 from tabiya.engines.query import Query
-from tabiya.fairplay.calibration import Calibration
-from tabiya.fairplay.glossary import FEATURES
-from tabiya.human.memo import remembered
-from tabiya.human.networks import BlendNetwork
-from tabiya.human.registry import load_model
-from tabiya.human.turns import Lines
+from tabiya.fairplay.calibration.stored import Calibration
+from tabiya.fairplay.scoring.feature_names import FEATURES
+from tabiya.human.fitting.networks import BlendNetwork
+from tabiya.human.models.prediction_cache import cached_predictions
+from tabiya.human.registry import load_move_model
 from tabiya.nets.network import load_network
 from tabiya.nets.store import find_network
-from tabiya.runtime.files import sha256_of
+from tabiya.runtime.storage.files import sha256_of
 from tabiya.study.design.spec_file import load_spec
 from tabiya.training.layers import stack
-from tabiya.training.loop import Course, fit
-from tabiya.training.run import Run
+from tabiya.training.loop import Dataset, fit
+from tabiya.training.options import TrainingOptions
 from tabiya.training.schedule import Schedule
 from tabiya.zero.run_folder import Record
 
@@ -68,7 +68,7 @@ def analysis(folder):
 
 def predictions(folder):
     turns = turns_on(chess.Board(), ratings=(0, 0))
-    return [remembered(sha256_of(find_network("zero-small")), None, turns).sum()]
+    return [cached_predictions(sha256_of(find_network("zero-small")), None, turns).sum()]
 
 
 def network(folder):
@@ -83,9 +83,9 @@ def training_run(folder):
 
 def checkpoint(folder):
     model = BlendNetwork(28)
-    model.bent = stack(28, 2, 1)
-    schedule, given = Schedule(2, 0.01, 6, 0.05), Run(folder, 2, 0, "cpu", {})
-    return [fit("blend", model, Course(None, None), schedule, given)[1].validation_loss]
+    model.mlp = stack(28, 2, 1)
+    schedule, given = Schedule(2, 0.01, 6, 0.05), TrainingOptions(folder, 2, 0, "cpu", {})
+    return [fit("blend", model, Dataset(None, None), schedule, given)[1].validation_loss]
 
 
 def forecast_model(folder):
@@ -95,8 +95,8 @@ def forecast_model(folder):
 def move_model(folder):
     turns = turns_on(board_after("e4 d5"))
     ranks = np.minimum(np.arange(turns.legal.shape[1]) + 1, 6)[None]
-    lines = Lines(ranks, np.array([[50.0, 20, 0, -10, -90]]), np.array([1]))
-    return load_model(str(folder))(replace(turns, lines=lines))[0, :2]
+    lines = RankedLines(ranks, np.array([[50.0, 20, 0, -10, -90]]), np.array([1]))
+    return load_move_model(str(folder))(replace(turns, lines=lines))[0, :2]
 
 
 def calibration(folder):
@@ -111,6 +111,7 @@ SAMPLES = [
     ("run-1", "run.sqlite", run, [4, 4, 8, True]),
     ("run-1", "protocol.md", run, [4, 4, 8, True]),
     ("library-1", "library.json", library, ["w2", 24, "g1f3", -1300, 599, 1]),
+    ("library-2", "library.json", library, ["w2", 24, "g1f3", -1300, 599, 1]),
     ("home-1", "analysis.sqlite", analysis, ["g2g3", 41, 4]),
     ("home-1", "predictions.sqlite", predictions, [1]),
     ("training-run-1", "network.onnx", network, [3, 6, 7]),
@@ -120,7 +121,9 @@ SAMPLES = [
     ("move-model-1-builtin", "card.json", move_model, [0.056058, 0.041015]),
     ("move-model-1-blend", "card.json", move_model, [0.044157, 0.104283]),
     ("move-model-1-regan", "card.json", move_model, [0.356452, 0.199249]),
+    ("move-model-2-blend", "card.json", move_model, [0.003539, 0.464008]),
     ("calibration-1", "card.json", calibration, [1.320872]),
+    ("calibration-2", "card.json", calibration, [1.874700]),
 ]
 INNER_FILES = [
     ("library-1", "games/000001.parquet", library, None),
@@ -167,7 +170,7 @@ def test_a_newer_one_is_named_and_left_untouched(folder, file, read, holds):
         with closing(sqlite3.connect(path)) as database:
             database.execute("PRAGMA user_version = 9")
     else:
-        version = rb'((?:format|version)(?:\\?": ?| = |\x12\x01))1'
+        version = rb'((?:format|version)(?:\\?": ?| = |\x12\x01))\d'
         path.write_bytes(re.sub(version, rb"\g<1>9", path.read_bytes()))
     assert_refused(folder, read, "Upgrade Tabiya")
 

@@ -18,7 +18,8 @@ KILLS = 50
 # Small batches and commits, so that kills fall in and between many of them.
 IMPORT = """
 import sys, tabiya
-from tabiya.games import importing, splitting
+from tabiya.games.importing import coordinator as importing
+from tabiya.games.pgn import splitting
 splitting.BATCH_GAMES, importing.COMMIT_EVERY_ROWS = 40, 100
 print("ready", file=sys.stderr)
 tabiya.import_games(sys.argv[1], sys.argv[2])
@@ -26,15 +27,19 @@ tabiya.import_games(sys.argv[1], sys.argv[2])
 
 
 def torment(command, span_s, progress, check, folder):
-    """Kill `command` so often, within `span_s` of its first words. Finished work starts anew."""
+    """Kill `command` within `span_s` of its start, words or progress. Finished work starts anew."""
     chance, seen = random.Random(KILLS), []
     for out in (folder / f"killed-{number}" for number in count()):
         while len(seen) < KILLS:
+            before = progress(out)
             with subprocess.Popen(
                 [*command, out], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL
             ) as process:
                 if len(seen) % 5 != 4:  # Else it may still be starting.
                     process.stderr.readline()
+                # On a busy machine, the workers may take longer than the span to start.
+                while len(seen) % 5 < 3 and process.poll() is None and progress(out) == before:
+                    time.sleep(0.05)
                 time.sleep(chance.uniform(0, span_s))
                 process.kill()
             assert process.returncode in (0, -9)

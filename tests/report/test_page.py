@@ -1,6 +1,7 @@
 import pandas as pd
 
-from tabiya.report.page import Finding, Page, write_report
+from tabiya.report.files import write_report
+from tabiya.report.page import Finding, Page
 
 
 def test_a_new_report_clears_the_last_ones_files_and_no_others(tmp_path):

@@ -16,14 +16,14 @@ from pgn_samples import site_game
 import tabiya
 from bench.loopback import Loopback
 from tabiya.engines.find import locate
-from tabiya.play.players import needs_of
-from tabiya.runtime import cluster as cluster_module
-from tabiya.runtime.executor import open_pool
-from tabiya.runtime.files import make_folder
-from tabiya.runtime.home import home_folder
+from tabiya.play.players import requirements_of
+from tabiya.runtime.parallel import cluster as cluster_module
+from tabiya.runtime.parallel.workers import Workers
+from tabiya.runtime.storage.files import make_folder
+from tabiya.runtime.storage.home import home_folder
 from tabiya.study.design.spec_file import load_spec
 from tabiya.study.runs.records import Records
-from tabiya.study.runs.runner import play_study, pool_for, prepare_players
+from tabiya.study.runs.runner import play_study, players_of, pool_for
 from tabiya.zero import recipe
 from tabiya.zero.run_folder import Record
 
@@ -84,8 +84,8 @@ def test_a_network_travels_to_the_workers(cluster, tmp_path):
     write_net(tmp_path / "net.pb.gz")
     spec = write_spec(tmp_path, a='{ net = "net.pb.gz" }', conditions=MATCH, rules=SHORT)
     tabiya.run_study(spec, tmp_path / "near", games_per_cell=4, workers=1)
-    players = prepare_players(file := load_spec(spec))
-    with pool_for(players, None, cluster.address) as pool:
+    players = players_of(file := load_spec(spec))
+    with pool_for(players, Workers(cluster=cluster.address)) as pool:
         (tmp_path / "net.pb.gz").unlink()
         play_study(file, players, make_folder(tmp_path / "far"), 4, pool)
     assert records(tmp_path / "far") == records(tmp_path / "near")
@@ -135,12 +135,12 @@ def test_a_script_beside_the_spec_is_found_and_missing_tablebases_are_noticed(
     engine, tables = json.dumps([python, "engine.py", *arguments]), make_folder(tmp_path / "tables")
     player = f"{{ engine = {engine}, nodes = 1, options = {{ Note = '{tables}' }} }}"
     spec = write_spec(tmp_path, a=player, rules=SHORT)
-    needs = list(needs_of(prepare_players(load_spec(spec)).values()))
+    needs = list(requirements_of(players_of(load_spec(spec)).values()))
     tabiya.run_study(spec, tmp_path / "run", games_per_cell=1, cluster=cluster.address)
     assert len(records(tmp_path / "run")) == 2
     tables.rmdir()
     with pytest.raises(tabiya.InputError, match=r'"steady" .* lacks .*tables'):
-        open_pool(None, cluster.address, needs).__enter__()
+        Workers(cluster=cluster.address).pool(needs).__enter__()
 
 
 def test_a_worker_with_another_engine_is_refused_by_name(cluster, guest, tmp_path):
@@ -165,7 +165,7 @@ def test_a_worker_with_another_engine_is_refused_by_name(cluster, guest, tmp_pat
     ("file", "change", "cause"),
     [
         ("version.py", '__version__ = "0.0.1"', r"it has Tabiya 0\.0\.1 .*, and this is \d"),
-        ("cluster.py", "raise ImportError('too old')", "it cannot load Tabiya"),
+        ("parallel/cluster.py", "raise ImportError('too old')", "it cannot load Tabiya"),
     ],
     ids=["version", "broken"],
 )

@@ -1,7 +1,7 @@
 import pytest
 
 from tabiya import InputError
-from tabiya.runtime.files import has_writer, read_text, replacing, sole_writer
+from tabiya.runtime.storage.files import has_writer, read_text, replacing, sole_writer
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

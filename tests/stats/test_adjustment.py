@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import special
 
-from tabiya.stats.adjustment import adjusted_rates
 from tabiya.stats.intervals import wilson
+from tabiya.stats.regression.adjustment import adjusted_rates
 
 
 def population(rng, players, shape):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from tabiya.stats.blocks import BlockContrast
+from tabiya.stats.comparisons.blocks import BlockContrast
 
 
 def test_blocks_that_are_all_alike_get_a_sign_test_and_no_interval():

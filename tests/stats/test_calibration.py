@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from scipy.stats import multinomial
 
-from tabiya.stats import contrasts
-from tabiya.stats.factorial import likelihood_ratio_tests
+from tabiya.stats.comparisons import contrasts
+from tabiya.stats.comparisons.factorial import likelihood_ratio_tests
+from tabiya.stats.comparisons.ranks import beats_every_rival, shrunk_ranking
+from tabiya.stats.comparisons.spread import block_dispersion, homogeneity, range_test
 from tabiya.stats.intervals import anytime_interval, elo_difference, score_interval, share_interval
-from tabiya.stats.ranks import beats_every_rival, shrunk_ranking
-from tabiya.stats.rates import Kind, Rates, Tally
-from tabiya.stats.spread import block_dispersion, homogeneity, range_test
+from tabiya.stats.rates import Rates, Tally, UnitCount
 
 STARTS, GAMES = 4, 120
 # The share of draws in each cell of a [starts, conditions] grid.
@@ -29,7 +29,7 @@ by_draws = pytest.mark.parametrize("draws", DRAWS)
 @pytest.fixture(autouse=True)
 def _fewer_simulations(monkeypatch):
     for module in ("spread", "ranks"):
-        monkeypatch.setattr(f"tabiya.stats.{module}.SIMULATIONS", 999)
+        monkeypatch.setattr(f"tabiya.stats.comparisons.{module}.SIMULATIONS", 999)
 
 
 def chances(score, draws):
@@ -80,7 +80,7 @@ def test_intervals_cover(truth, games):
 def test_intervals_cover_when_a_lopsided_opening_ties_the_games_of_a_pair():
     rng = np.random.default_rng(3)
     pairs = multinomial.rvs(100, [0.03, 0.1, 0.7, 0.12, 0.05], size=2000, random_state=rng)
-    tallies = [Tally([Kind(half / 2, 2, n) for half, n in enumerate(row)]) for row in pairs]
+    tallies = [Tally([UnitCount(half / 2, 2, n) for half, n in enumerate(row)]) for row in pairs]
     intervals = map(score_interval, tallies)
     assert_rate("paired score interval", [low <= 0.515 <= high for _, low, high in intervals], 0.95)
 

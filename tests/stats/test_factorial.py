@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
-from tabiya.stats.factorial import is_sparse, likelihood_ratio_tests
+from tabiya.stats.comparisons.factorial import is_sparse, likelihood_ratio_tests
 from tabiya.stats.rates import Rates
 
 

@@ -11,7 +11,7 @@ from tabiya.stats.intervals import (
     score_interval,
     share_interval,
 )
-from tabiya.stats.rates import Kind, Tally
+from tabiya.stats.rates import Tally, UnitCount
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_nothing_but_draws_still_has_a_width():
 
 
 def test_pairs_are_respected():
-    paired = Tally([Kind(0, 2, 10), Kind(1, 2, 80), Kind(2, 2, 10)])
+    paired = Tally([UnitCount(0, 2, 10), UnitCount(1, 2, 80), UnitCount(2, 2, 10)])
     assert elo_difference(paired) == pytest.approx((0, -30.5, 30.5), abs=0.05)
     assert elo_difference(Tally.of_results(100, 0, 100)).high == pytest.approx(48.5, abs=0.05)
 

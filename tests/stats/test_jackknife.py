@@ -1,8 +1,8 @@
 import numpy as np
 from scipy import special
 
-from tabiya.stats.jackknife import fit_jackknifed
 from tabiya.stats.rates import Rates
+from tabiya.stats.regression.jackknife import fit_jackknifed
 
 
 def test_intervals_cover_although_every_group_misfits():

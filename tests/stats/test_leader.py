@@ -3,8 +3,8 @@ import pytest
 from scipy import optimize, special
 
 from bench.adaptive import find_best, stop_when_sure
-from tabiya.stats.leader import allocate, is_within, shown_margin
-from tabiya.stats.ranks import posterior_ranking
+from tabiya.stats.comparisons.leader import allocate, is_within, shown_margin
+from tabiya.stats.comparisons.ranks import posterior_ranking
 from tabiya.stats.rates import Rates
 
 
@@ -49,7 +49,7 @@ def test_the_stopping_rule_holds_its_error_rate_in_the_hardest_case():
 
 
 def test_the_posterior_is_calibrated_when_leaders_got_more_games(monkeypatch):
-    monkeypatch.setattr("tabiya.stats.ranks.SIMULATIONS", 500)
+    monkeypatch.setattr("tabiya.stats.comparisons.ranks.SIMULATIONS", 500)
     rng, claimed, right = np.random.default_rng(4), [], []
     truth = rng.normal(0.45, 0.03, (600, 10))
     units = np.full(truth.shape, 50.0)

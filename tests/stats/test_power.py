@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from tabiya.stats import contrasts
-from tabiya.stats.factorial import likelihood_ratio_tests
-from tabiya.stats.power import Design
+from tabiya.stats.comparisons import contrasts
+from tabiya.stats.comparisons.factorial import likelihood_ratio_tests
+from tabiya.stats.power import StudySize
 from tabiya.stats.rates import Rates
 
-STUDY_1 = Design(starts=10, games=(290, 290, 290), variance=0.45 * 0.55)
-CONNECT_FOUR = Design(starts=7, games=(290,), variance=0.406 * 0.594)
+STUDY_1 = StudySize(starts=10, games=(290, 290, 290), variance=0.45 * 0.55)
+CONNECT_FOUR = StudySize(starts=7, games=(290,), variance=0.406 * 0.594)
 
 
 def test_the_chance_of_finding_the_best():
@@ -26,13 +26,13 @@ def test_that_chance_agrees_with_simulated_studies(starts, games, top):
     truth = np.sort(rng.normal(0.45, 0.03, (20_000, starts)))
     observed = rng.binomial(games, truth) + rng.random(truth.shape)
     simulated = np.mean((observed > observed[:, -1:]).sum(axis=1) < top)
-    chance = Design(starts, (games,), 0.45 * 0.55).chance_best_in_top(top, 0.03)
+    chance = StudySize(starts, (games,), 0.45 * 0.55).chance_best_in_top(top, 0.03)
     assert chance == pytest.approx(simulated, abs=0.012)
 
 
 @pytest.mark.parametrize(("alpha", "games"), [(0.05, 1215), (0.005, 2060)])
 def test_the_games_for_an_eight_point_contrast(alpha, games):
-    design = Design(10, (1, 1, 1), 0.45 * 0.55, alpha)
+    design = StudySize(10, (1, 1, 1), 0.45 * 0.55, alpha)
     assert design.scale_for("four cells", 0.08) == pytest.approx(games, abs=2)
     assert design.scaled(games).detectable("four cells") == pytest.approx(0.08, abs=1e-4)
 
@@ -66,7 +66,7 @@ def test_table_4(design, test, powers, error):
 
 
 def test_predicted_power_is_what_the_tests_have_in_unequal_cells():
-    design, rng = Design(5, (600, 200, 400), 0.25), np.random.default_rng(1)
+    design, rng = StudySize(5, (600, 200, 400), 0.25), np.random.default_rng(1)
     truth, sizes = np.full((5, 3), 0.48), np.tile(design.games, (5, 1))
     truth[0, 2] += 0.09
     grids = [Rates(rng.binomial(sizes, truth) / sizes, sizes.astype(float)) for _ in range(250)]

@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from tabiya.stats import scoring
 from tabiya.stats.bootstrap import percentile_interval, resampled_means
-from tabiya.stats.conformal import Conformal
-from tabiya.stats.roc import resampled_areas
+from tabiya.stats.prediction import scoring
+from tabiya.stats.prediction.conformal import Conformal
+from tabiya.stats.prediction.roc import resampled_areas
 
 
 def test_intervals_cover_when_rows_of_a_cluster_are_alike():

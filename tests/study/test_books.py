@@ -3,14 +3,16 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import chess
+import chess.polyglot
 import pytest
-from helpers import MATCH, spec_text
+from helpers import DATA, MATCH, spec_text
 
 import tabiya
 from tabiya import InputError
 from tabiya.study.design.schedule import schedule
 from tabiya.study.design.spec_file import parse_spec
 
+FAULTS = DATA / "faults"
 AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -"
 AFTER_D4 = "rnbqkbnr/pppppppp/8/8/3P4/8/PPP1PPPP/RNBQKBNR b KQkq -"
 TSV = "eco\tname\tpgn\nB00\tKing's Pawn\t1. e4\nA40\tQueen's Pawn\t1. d4\n"
@@ -127,3 +129,79 @@ def test_chess960_has_all_its_positions(starts):
     (pool,) = starts('book = "chess960"', rules='game = "chess960"')
     assert {line.root().chess960_pos() for line in pool.lines} == set(range(960))
     assert chess.STARTING_FEN in {line.fen for line in pool.lines}
+
+
+def lines_of(starts, keys):
+    return {line.in_words() for line in starts(keys)[0].lines}
+
+
+def test_moves_after_a_fen_are_played(starts, tmp_path):
+    assert lines_of(starts, f"book = '{FAULTS}/book-moves.epd'") == {
+        *("1.e4 c5", "1.d4 d5", "1.c4 e5")
+    }
+    forms = ["position startpos moves e2e4", "fen {} d2d4", "{} 1. c4; id 'x'", "{} c3 'a remark';"]
+    (tmp_path / "b.txt").write_text("\n".join(f.format(chess.STARTING_FEN) for f in forms))
+    assert lines_of(starts, 'book = "b.txt"') == {"1.e4", "1.d4", "1.c4", "initial position"}
+
+
+def test_variations_are_mentioned_and_can_be_taken(starts, capsys):
+    book = f"book = '{FAULTS}/book-tree.pgn'"
+    assert lines_of(starts, book) == {"1.e4 e5 2.Nf3"}
+    assert "variations = true" in capsys.readouterr().err
+    assert lines_of(starts, f"{book}, variations = true") == {
+        *("1.e4 e5 2.Nf3", "1.e4 c5 2.Nf3", "1.e4 e6 2.d4", "1.d4 d5 2.c4", "1.c4 e5")
+    }
+    assert lines_of(starts, f"{book}, variations = true, plies = 1") == {"1.e4", "1.d4", "1.c4"}
+    assert not capsys.readouterr().err
+
+
+def test_a_bad_variation_is_refused_and_a_bracket_in_a_comment_is_none(starts, tmp_path, capsys):
+    (tmp_path / "b.pgn").write_text('[Event "a (b)"]\n\n1. e4 { (best) } *\n')
+    starts('book = "b.pgn"')
+    assert not capsys.readouterr().err
+    (tmp_path / "b.pgn").write_text("1. e4 (1. e5) *\n")
+    with pytest.raises(InputError, match="game 1: illegal san"):
+        starts('book = "b.pgn", variations = true')
+
+
+def test_a_line_that_ends_the_game_is_left_out_with_a_note(starts, capsys):
+    assert lines_of(starts, f"book = '{FAULTS}/book-mate.pgn'") == {"1.e4 e5 2.Nf3", "1.d4 d5"}
+    assert "left out 1 line" in capsys.readouterr().err
+
+
+def test_lines_that_look_like_snapshots_stay_and_a_repetition_goes(starts, tmp_path):
+    tags = '[Event "E"]\n[Round "1"]\n[White "A"]\n[Black "B"]\n\n'
+    lines = ["e4 e5", "e4 e5 Nf3", "Nf3 Nf6 Ng1 Ng8 " * 2]
+    (tmp_path / "b.pgn").write_text("".join(f"{tags}{line} *\n\n" for line in lines))
+    assert lines_of(starts, 'book = "b.pgn"') == {"1.e4 e5", "1.e4 e5 2.Nf3"}
+
+
+def book_ends(reader, board, plies):
+    moves = [entry.move for entry in reader.find_all(board)] if plies else []
+    if not moves:
+        yield board.epd()
+    for move in moves:
+        board.push(move)
+        yield from book_ends(reader, board, plies - 1)
+        board.pop()
+
+
+def test_a_polyglot_book_gives_its_positions(starts, real_data, tmp_path):
+    path = real_data / "books" / "performance.bin"
+    assert lines_of(starts, f"book = '{path}', plies = 1") == {"1.e4", "1.d4", "1.c4"}
+    lines = starts(f"book = '{path}', plies = 4")[0].lines
+    with chess.polyglot.open_reader(path) as reader:
+        expected = set(book_ends(reader, chess.Board(), 4))
+    assert len(expected) > 10
+    assert sorted(line.board().epd() for line in lines) == sorted(expected)
+    (tmp_path / "b.bin").write_text("not a book")
+    with pytest.raises(InputError, match="not a Polyglot book"):
+        starts('book = "b.bin"')
+
+
+@pytest.mark.parametrize(
+    ("letter", "name"), [("\xa0", "no-break space"), ("\u200b", "zero width space")]
+)
+def test_an_unseen_character_in_a_spec_is_named(letter, name):
+    with pytest.raises(InputError, match=f"Line 2 has a {name}"):
+        parse_spec(spec_text(top=f'title = "a{letter}b"\nseed{letter}= 1'))

@@ -5,7 +5,7 @@ from helpers import edit
 from scipy import stats
 
 import tabiya
-from tabiya.stats.contrasts import Contrast, slope_along
+from tabiya.stats.comparisons.contrasts import Contrast, slope_along
 from tabiya.study.analysis.complexity import complexity_table
 
 STARTS = """[

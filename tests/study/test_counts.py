@@ -2,8 +2,8 @@ import pytest
 
 from tabiya import InputError
 from tabiya.report.tables import write_csv
-from tabiya.study.analysis import cell_table
-from tabiya.study.sources.counts import counts_evidence
+from tabiya.study.analysis.families.tables import cell_table
+from tabiya.study.sources.counts import read_counts
 
 HEADER = "family,start,condition,games,wins,draws\n"
 CLEAN = HEADER + "f,Réti,900,1200,500,300\nf,Réti,1500,20,5,0\nf,=e4,900,30,30,0\n"
@@ -13,7 +13,7 @@ CLEAN = HEADER + "f,Réti,900,1200,500,300\nf,Réti,1500,20,5,0\nf,=e4,900,30,30
 def read(tmp_path):
     def cells(text, encoding="utf-8"):
         (tmp_path / "counts.csv").write_bytes(text.encode(encoding))
-        return cell_table(counts_evidence(tmp_path / "counts.csv"))
+        return cell_table(read_counts(tmp_path / "counts.csv"))
 
     return cells
 
@@ -110,3 +110,10 @@ def test_a_bad_row_is_named(read, row, cause):
 def test_a_bad_file_is_refused(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+def test_a_file_far_past_the_limit_is_refused_before_its_rows_are_read(tmp_path):
+    rows = "".join(f"s{number},9,4\n" for number in range(20_000))
+    (path := tmp_path / "many.csv").write_text(f'start,games,wins\n{rows}a,1,1,"one too many"\n')
+    with pytest.raises(InputError, match="more than 10,000 rows"):
+        read_counts(path)

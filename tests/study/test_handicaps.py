@@ -10,11 +10,12 @@ from scipy import special
 
 import tabiya
 from tabiya.play.handicaps import Handicap
-from tabiya.study.analysis.piece_values import fit_piece_values
-from tabiya.study.chapters.even import _finding
+from tabiya.study.analysis.designs.survey import even_verdict
+from tabiya.study.analysis.handicaps.piece_values import fit_piece_values
+from tabiya.study.data import CellResults, ObservedGame
 from tabiya.study.design.schedule import schedule
 from tabiya.study.design.spec_file import load_spec, parse_spec
-from tabiya.study.evidence import CellResults, Observation
+from tabiya.study.pages.designs.survey import _even_finding
 from tabiya.study.runs.survey import _fairest
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -184,7 +185,7 @@ def simulated(handicap, logit, games, random, tempo=0.0):
     )
     for side, sign, results in (("white", 1, ("0-1", "1-0")), ("black", -1, ("1-0", "0-1"))):
         wins = random.random(games // 2) < special.expit(logit + sign * tempo)
-        cell.observe(Observation(1, None, side, results[int(won)], "", 1, 0) for won in wins)
+        cell.observe(ObservedGame(1, None, side, results[int(won)], "", 1, 0) for won in wins)
     return cell
 
 
@@ -210,6 +211,8 @@ def test_the_fit_finds_values_that_were_planted():
         .std()
     )
     assert errors["predicted"] < 0.03 < 0.05 < errors["predicted_by_textbook"]
+    assert [fit.rms_error, fit.textbook_rms_error] == pytest.approx(list(errors), rel=0.05)
+    assert fit.p < 0.01
     level = [replace(h, other=Handicap.draw(draws, 39).own) for h in handicaps * 30]
     level = [h for h in level if not h.points_given and not h.is_empty]
     assert len(level) > 40
@@ -236,11 +239,17 @@ def test_an_even_handicap_is_confirmed_on_games_of_its_own(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "said"), [(0.44, 0.58, "even to within 8.0"), (0, 0.97, "too few games")]
+    ("low", "high", "said"),
+    [
+        (0.44, 0.58, "even to within 8.0"),
+        (0, 0.97, "too few games"),
+        (0.51, 0.6, "too small"),
+        (0.4, 0.49, "too large"),
+    ],
 )
 def test_odds_are_called_even_only_on_a_narrow_interval(low, high, said):
     row = Mock(handicap="Q", giver="a", games=2, score=low, score_low=low, score_high=high)
-    assert said in _finding(row).headline
+    assert said in _even_finding(row, even_verdict(low, high)).headline
 
 
 def pgn_of(path, *games):
@@ -296,3 +305,25 @@ def test_a_default_name_begins_with_the_counted_army():
         "R+4P v Q",
         "nothing v Q",
     ]
+
+
+def test_the_search_for_even_odds_plays_a_handicap_once_and_pools_no_unlike_ones(
+    tmp_path, no_figures, capsys
+):
+    sizes = {"survey_games": 2, "games": 2, "nodes": 1, "workers": 1}
+    handicaps = ["f7", "f2", "2P", "N", "Q"]
+    report = tabiya.find_even_handicap(
+        "stockfish", "stockfish,elo=1350", tmp_path, handicaps=handicaps, **sizes
+    )
+    assert '"f2" is the same handicap as "f7"' in capsys.readouterr().err
+    composition = report.tables["composition"].query("family == 'survey'")
+    assert sorted(composition["points_given"]) == [1, 2, 3, 9]
+    assert not any("composition" in name for name in report.figure_names)
+
+
+@pytest.mark.parametrize(("players", "chosen"), [((0, 1), "Q"), ((1, 0), "P")])
+def test_a_clean_sweep_chooses_the_handicap_that_comes_nearest(tmp_path, players, chosen):
+    giver, taker = (("stockfish,depth=6", "random")[each] for each in players)
+    sizes = {"survey_games": 2, "games": 2, "workers": 1}
+    report = tabiya.find_even_handicap(giver, taker, tmp_path, handicaps=["N", "P", "Q"], **sizes)
+    assert report.tables["even"]["handicap"].tolist() == [chosen]

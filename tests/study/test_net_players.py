@@ -7,13 +7,13 @@ from helpers import FULL_STRENGTH, MATCH, SHORT, records, write_spec
 from net_samples import sample_net, write_net
 
 import tabiya
-from tabiya.play.movers import pick_by_softmax
+from tabiya.play.batches import in_batches
+from tabiya.play.movers.choice import pick_by_softmax
 from tabiya.play.players import Player
-from tabiya.play.referee import in_batches
+from tabiya.play.seated_game import Pairing
 from tabiya.play.settings import PlayerSpec, Rules
 from tabiya.play.starts import Opening
-from tabiya.play.table import Pairing
-from tabiya.study.design.typed_players import seated
+from tabiya.study.design.player_shorthand import player_tables
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -108,6 +108,8 @@ def test_mistakes_are_refused_before_any_game(parts, cause, folder):
 
 def test_a_typed_network_takes_the_common_nodes_and_no_other_limit():
     players = ["maia-1100", "maia-1500,nodes=2", "stockfish"]
-    nodes = [keys.get("nodes") for keys in seated(players, {"nodes": 9}, {"nodes": 3000}).values()]
+    nodes = [
+        keys.get("nodes") for keys in player_tables(players, {"nodes": 9}, {"nodes": 3000}).values()
+    ]
     assert nodes == [9, 2, 9]
-    assert seated(players, {"depth": 1}, {})["maia-1100"] == {"net": "maia-1100"}
+    assert player_tables(players, {"depth": 1}, {})["maia-1100"] == {"net": "maia-1100"}

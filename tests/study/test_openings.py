@@ -64,3 +64,20 @@ def test_real_counts_agree_with_sql_and_regulars_widen_the_intervals(real_data):
     e4 = cells.loc["1.e4"]
     assert (e4.games, e4.wins) == (games, wins)
     assert e4.win_rate_high - e4.win_rate > 1.96 * (0.25 / games) ** 0.5
+
+
+def test_a_lead_and_its_p_value_agree_on_real_games(real_data):
+    rapid = real_data / "lichess" / "rapid.pgn.zst"
+    rest = tabiya.compare_openings(rapid, moves="e4 e5").tables["against_rest"]
+    is_clear = (rest.lead_low > 0) | (rest.lead_high < 0)
+    assert list(is_clear) == list(rest.p < 0.05)
+    assert list(rest.lead > 0) == list(rest.odds_ratio > 1)
+
+
+def test_the_chart_of_outcomes_shows_the_games_as_they_were_played(games):
+    report = tabiya.compare_openings(games, moves="1.d4 Nf6 2.Nf3", bands=[])
+    wins = report.figure("outcomes-moves-all-ratings").axes[0].containers[0]
+    cells = report.to_frame()
+    assert sorted(bar.get_width() for bar in wins) == pytest.approx(
+        sorted(cells.wins / cells.games)
+    )

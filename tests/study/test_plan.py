@@ -37,7 +37,7 @@ def test_draws_make_a_score_surer():
     [
         ({"sds": [3]}, "0.03 for 3 points"),
         ({"draw_rate": 0.95}, "under 0.9"),
-        ({"alpha": 0}, "alpha is 0"),
+        ({"alpha": 0}, "`alpha` is 0"),
         ({"starts": 0}, "from 1 to 500"),
     ],
 )

@@ -3,19 +3,26 @@
 import pytest
 from helpers import DATA
 
-from tabiya.study.analysis import analyse
-from tabiya.study.pages.verdict import findings
-from tabiya.study.sources.counts import counts_evidence
+import tabiya
+from tabiya.study.analysis.study import analyse_study
+from tabiya.study.pages.families.verdict import family_findings
+from tabiya.study.sources import FileOrigin, LoadedStudy
+from tabiya.study.sources.counts import read_counts
 
 
 @pytest.fixture(scope="module")
-def evidence():
-    return counts_evidence(DATA / "study1-counts.csv")
+def data():
+    return read_counts(DATA / "study1-counts.csv")
 
 
 @pytest.fixture(scope="module")
-def tables(evidence):
-    return analyse(evidence)
+def analysis(data):
+    return analyse_study(LoadedStudy(data, {"counts": FileOrigin("counts", "counts")}))
+
+
+@pytest.fixture(scope="module")
+def tables(analysis):
+    return analysis.tables
 
 
 def printed(figures, step):
@@ -125,8 +132,8 @@ def test_rank_correlations(tables):
     assert list(extremes.to_numpy().flat) == printed([0.17, 0.61, 0.16, 0.71], 0.01)
 
 
-def test_the_answer_is_the_papers(evidence, tables):
-    white, black = findings(evidence, tables)
+def test_the_answer_is_the_papers(analysis):
+    white, black = family_findings(analysis)
     assert white.headline == "white: No start is shown to be the best."
     assert (
         "1.d4 leads with 52.8% wins (47.0 to 58.4), but its chance of being best is 5"
@@ -141,10 +148,10 @@ def test_the_answer_is_the_papers(evidence, tables):
 
 
 def test_the_connect_four_control():
-    evidence = counts_evidence(DATA / "connect4-counts.csv")
-    tables = analyse(evidence)
+    report = tabiya.report_study(DATA / "connect4-counts.csv")
+    tables = report.tables
     (spread,) = tables["spread"].itertuples()
     assert [spread.statistic, spread.reliability] == printed([64.47, 0.91], 0.01)
     centre = tables["against_rest"].set_index("start").loc["column 4"]
     assert [centre.lead, centre.lead_low, centre.lead_high] == printed([0.225, 0.165, 0.285], 0.001)
-    assert findings(evidence, tables)[0].headline == "column 4 is the best start."
+    assert family_findings(report.analysis)[0].headline == "column 4 is the best start."

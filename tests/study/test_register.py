@@ -70,9 +70,17 @@ def test_a_run_that_came_first_or_stopped_early_is_exploratory(protocol, run, st
     assert said in words
 
 
-def test_an_extension_is_one_departure(protocol, run):
-    run(30, **PARTS)
-    assert "exploratory: it was extended from 30 to 31 games a cell." in str(run(31, **PARTS))
+def test_an_extension_stands_beside_the_registered_analysis(protocol, run, capsys):
+    registered, extended = run(30, **PARTS), run(50, **PARTS)
+    assert extended.tables["hypotheses"].equals(registered.tables["hypotheses"])
+    beside = extended.tables["extended_hypotheses"]
+    assert set(beside.status) == set(extended.tables["tests"].status) == {"exploratory"}
+    assert beside.p[0] != registered.tables["hypotheses"].p[0]
+    assert "Confirmatory, on the registered games" in str(extended)
+    assert "departs" not in capsys.readouterr().err
+
+    edit(protocol.parent, "DELETE FROM games WHERE number = 7")
+    assert set(tabiya.report_study(protocol.parent).tables["hypotheses"].status) == {"exploratory"}
 
 
 def test_a_protocol_elsewhere_is_adopted_and_none_is_overwritten(protocol, tmp_path, no_figures):

@@ -34,7 +34,7 @@ def test_the_new_spec_loads_and_shows_the_true_defaults(tmp_path):
         ({"a": "{ engine = 5, nodes = 9 }"}, "players.a.engine: give a name, a path"),
         ({"a": '{ bot = "random", elo = 900 }'}, "Remove elo"),
         ({"a": ENGINE % 'limiter = "seeded"'}, "Add elo"),
-        ({"a": ENGINE % 'clock = "5 min"'}, 'players.a.clock: "5 min" is not a clock'),
+        ({"a": ENGINE % 'clock = "brisk"'}, 'players.a.clock: "brisk" is not a clock'),
         ({"a": ENGINE % "options = { Hash = [1] }"}, "players.a.options: give a table"),
         ({"a": ENGINE % "dept = 3"}, 'players.a.dept: unknown key. Did you mean "depth"?'),
         ({"conditions": '[{ name = 1, white = "a" }]'}, 'condition "1": name the players'),

@@ -3,17 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tabiya.study.analysis import analyse
-from tabiya.study.pages.page import study_page
-from tabiya.study.sources.counts import counts_evidence
+from tabiya.study.analysis.study import analyse_study
+from tabiya.study.pages.study import study_page
+from tabiya.study.sources import FileOrigin, LoadedStudy
+from tabiya.study.sources.counts import read_counts
 
 
 @pytest.fixture
 def answer(tmp_path):
     def words(*rows, **changes):
         (tmp_path / "c.csv").write_text("\n".join(["start,condition,games,wins,draws", *rows]))
-        evidence = replace(counts_evidence(tmp_path / "c.csv"), **changes)
-        return study_page(evidence, analyse(evidence), []).in_words()
+        data = replace(read_counts(tmp_path / "c.csv"), **changes)
+        study = LoadedStudy(data, {"c": FileOrigin("counts", "c.csv")})
+        return study_page(analyse_study(study)).in_words()
 
     return words
 
@@ -60,7 +62,7 @@ def test_a_run_that_may_have_been_stopped_on_a_look_needs_a_wider_lead(answer):
 @pytest.mark.parametrize("seed", range(25))
 def test_any_ragged_table_gets_an_answer_without_nan(answer, monkeypatch, seed):
     for module in ("spread", "ranks"):
-        monkeypatch.setattr(f"tabiya.stats.{module}.SIMULATIONS", 200)
+        monkeypatch.setattr(f"tabiya.stats.comparisons.{module}.SIMULATIONS", 200)
     rng, rows = np.random.default_rng(seed), ["z,0,1,1,0"]
     for start, condition in np.ndindex(*rng.integers(1, 4, 2)):
         games = rng.choice([0, 1, 2, 40, 10**6])

@@ -4,14 +4,15 @@ import pytest
 import torch
 from net_samples import Blank
 
-from tabiya.nets.boards import CHESS, CONNECT_FOUR
 from tabiya.nets.network import Network
+from tabiya.nets.search.boards import CHESS, CONNECT_FOUR
 from tabiya.play.starts import Opening
-from tabiya.zero.examples import DRAW, LOSS, UNKNOWN, WIN, targets
-from tabiya.zero.export import export
-from tabiya.zero.learner import Learner
+from tabiya.rules.results import DRAW, LOSS, UNDECIDED, WIN
+from tabiya.zero.learning.export import export
+from tabiya.zero.learning.learner import Learner
 from tabiya.zero.recipe import PRESETS
-from tabiya.zero.self_play import Spell, play_spell
+from tabiya.zero.self_play.examples import NO_RESULT, targets
+from tabiya.zero.self_play.jobs import SelfPlayJob, self_play
 
 RECIPE = PRESETS["default"].model_copy(update={"simulations": 40, "considered": 40})
 # The mover has one move, and is then mated.
@@ -19,16 +20,16 @@ DOOMED = {"white": "k7/2K5/8/8/8/8/8/1R6 b - - 0 1", "black": "1r6/8/8/8/8/8/2k5
 CPU = torch.device("cpu")
 
 
-def harvest_of(fen, moves, evaluator=None, games=1, **changes):
+def play_from(fen, moves, evaluator=None, games=1, **changes):
     recipe = RECIPE.model_copy(update=changes)
-    return play_spell(Spell(evaluator or Blank(), recipe, [Opening(fen)], games, moves))
+    return self_play(SelfPlayJob(evaluator or Blank(), recipe, [Opening(fen)], games, moves))
 
 
 @pytest.mark.parametrize("winner", DOOMED)
 def test_a_mate_by_either_colour_teaches_the_right_signs(winner):
-    harvest = harvest_of(DOOMED[winner], moves=2)
-    [examples] = harvest.examples
-    assert harvest.endings == {winner: 1}
+    played = play_from(DOOMED[winner], moves=2)
+    [examples] = played.examples
+    assert played.endings == {winner: 1}
     assert list(examples["result"]) == [LOSS, WIN]
     assert examples["value"][0] < -0.9 < 0.99 < examples["value"][1]
     learner = Learner(CHESS, RECIPE.model_copy(update={"batch": 8}), 0, CPU)
@@ -40,20 +41,20 @@ def test_a_mate_by_either_colour_teaches_the_right_signs(winner):
 
 
 def test_a_game_cut_at_the_cap_teaches_no_draw():
-    values, results = targets([0.8, -0.8, 0.8], outcome=1, horizon=0.9)
-    assert (values, results) == (pytest.approx([0.8, -0.8, 0.8]), [UNKNOWN] * 3)
-    assert targets([0.0, 0.0], outcome=0, horizon=0.9)[1] == [DRAW, DRAW]
-    harvest = harvest_of(chess.STARTING_FEN, moves=4, max_plies=4)
-    assert harvest.endings == {"cut": 1}
+    values, results = targets([0.8, -0.8, 0.8], outcome=UNDECIDED, horizon=0.9)
+    assert (values, results) == (pytest.approx([0.8, -0.8, 0.8]), [NO_RESULT] * 3)
+    assert targets([0.0, 0.0], outcome=DRAW, horizon=0.9)[1] == [DRAW, DRAW]
+    played = play_from(chess.STARTING_FEN, moves=4, max_plies=4)
+    assert played.endings == {"cut": 1}
     learner = Learner(CHESS, RECIPE, 0, CPU)
-    learner.losses(harvest.examples[0])[1].backward()
+    learner.losses(played.examples[0])[1].backward()
     assert not learner.model.result.bias.grad.any()
 
 
 def test_a_finished_game_makes_room_for_a_new_one():
     evaluator = Blank()
-    harvest = harvest_of(chess.STARTING_FEN, 5, evaluator, games=3, max_plies=2)
-    assert (len(harvest.examples), len(harvest.going), set(evaluator.batches)) == (6, 3, {3})
+    played = play_from(chess.STARTING_FEN, 5, evaluator, games=3, max_plies=2)
+    assert (len(played.examples), len(played.unfinished), set(evaluator.batches)) == (6, 3, {3})
 
 
 @pytest.mark.parametrize("game", [CHESS, CONNECT_FOUR])
@@ -74,7 +75,7 @@ def test_the_papers_preset_plays_and_makes_a_real_step():
     recipe = PRESETS["paper"].model_copy(update={"batch": 2, "simulations": 8, "max_plies": 2})
     learner = Learner(CHESS, recipe, 0, CPU)
     before = [each.detach().clone() for each in learner.model.parameters()]
-    [examples] = play_spell(Spell(Network(export(learner.model)), recipe, [], 1, 2)).examples
+    [examples] = self_play(SelfPlayJob(Network(export(learner.model)), recipe, [], 1, 2)).examples
     learner.learn(examples, range(1), np.random.default_rng(0))
     assert sum(each.numel() for each in before) > 2_900_000
     # Adam's first step moves a weight by the rate, and decay alone by a thousandth of that.

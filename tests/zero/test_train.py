@@ -1,3 +1,4 @@
+import pickle
 import shutil
 import subprocess
 
@@ -9,9 +10,11 @@ from helpers import MATCH, TABIYA, connect_four, wait_until, write_spec
 import tabiya
 from tabiya.play.players import prepare_player
 from tabiya.play.settings import PlayerSpec
+from tabiya.runtime.storage.formats import TRAINING_RUN
+from tabiya.runtime.storage.outputs import TRAINING_RUN_FILE
 from tabiya.zero import matches, recipe
-from tabiya.zero.buffer import Buffer
-from tabiya.zero.run_folder import STATE_FILE, Record
+from tabiya.zero.run_folder import Record
+from tabiya.zero.self_play.replay_buffer import ReplayBuffer
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -21,7 +24,7 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("zero")
     quick = {"channels": 16, "round_positions": 1024, "window": 5000, "simulations": 12}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tabiya.report.figures.Chart.render", lambda chart: {"svg": b""})
+        patch.setattr("tabiya.report.chart.Chart.render", lambda chart: {"svg": b""})
         patch.setitem(recipe.PRESETS, "default", recipe.PRESETS["default"].model_copy(update=quick))
         tabiya.train_zero(folder, game="connect4", games=900, match_games=0, workers=1)
     return folder
@@ -40,6 +43,24 @@ def test_it_learns_connect_four(copy):
     assert scores.score_high[0, "a greedy mover"] < scores.score_low[newest, "a greedy mover"]
     assert scores.score_low[newest, "its untrained self"] > 0.6
     assert "is stronger than it was untrained" in str(report)
+    assert (report.is_stronger, report.network) == (True, copy / "network.onnx")
+    assert report.curves[["white", "black", "drawn", "cut"]].sum(axis=1).max() == pytest.approx(1)
+    assert pickle.loads(pickle.dumps(report)).to_dict() == report.to_dict()
+
+
+def test_a_run_in_which_no_game_ended_is_reported(tmp_path):
+    report = tabiya.train_zero(tmp_path, game="connect4", minutes=1e-9, match_games=2, workers=1)
+    assert (report.is_stronger, report.games_per_hour) == (False, 0)
+    assert "nothing was learnt yet" in str(report)
+
+
+def test_an_older_run_is_upgraded_once(copy, monkeypatch):
+    def add_machine(old):
+        return old | {"machines": [*old["machines"], "added"]}
+
+    monkeypatch.setattr(TRAINING_RUN, "upgrades", [add_machine])
+    report = tabiya.train_zero(copy, match_games=0, workers=1)  # Saves the run, and reads it again.
+    assert (report.record.format, report.record.machines.count("added")) == (2, 1)
 
 
 def test_a_run_is_a_player_in_a_study(trained, tmp_path):
@@ -51,7 +72,7 @@ def test_a_run_is_a_player_in_a_study(trained, tmp_path):
 
 
 def state_of(folder):
-    return safetensors.numpy.load_file(folder / STATE_FILE)
+    return safetensors.numpy.load_file(folder / TRAINING_RUN_FILE)
 
 
 @pytest.mark.slow
@@ -74,7 +95,7 @@ def test_a_killed_run_ends_exactly_as_an_undisturbed_one(copy, tmp_path):
     assert len(list(copy.glob("buffer/*"))) < 9
 
 
-@pytest.mark.parametrize("name", [STATE_FILE, "buffer/*.npz"])
+@pytest.mark.parametrize("name", [TRAINING_RUN_FILE, "buffer/*.npz"])
 def test_a_damaged_run_is_named_and_left_alone(name, copy):
     path = max(copy.glob(name))
     path.write_bytes(path.read_bytes()[:-99])
@@ -85,7 +106,7 @@ def test_a_damaged_run_is_named_and_left_alone(name, copy):
 
 
 def test_a_newer_run_asks_for_an_upgrade(copy):
-    safetensors.numpy.save_file({}, copy / STATE_FILE, {"record": '{"format": 2}'})
+    safetensors.numpy.save_file({}, copy / TRAINING_RUN_FILE, {"record": '{"format": 2}'})
     with pytest.raises(tabiya.InputError, match=r"format 2.*Upgrade"):
         tabiya.report_zero(copy)
 
@@ -99,7 +120,8 @@ def test_a_newer_run_asks_for_an_upgrade(copy):
         ({"preset": "papr"}, 'Did you mean "paper"'),
         ({"device": "gpu"}, 'cannot use the device "gpu"'),
         ({"minutes": 0}, "more than 0"),
-        ({"match_games": 3}, "even number"),
+        ({"match_games": 3}, "`match_games` must be an even number"),
+        ({"seed": -1}, "`seed` must be a whole number"),
     ],
 )
 def test_mistakes_are_refused(options, cause, trained):
@@ -124,7 +146,9 @@ def test_chess_trains_from_a_studys_starts_and_meets_stockfish(tmp_path, home, m
     )
     record = Record.read(tmp_path / "run")
     assert len(record.design.starts) == 14
-    queens = Buffer(tmp_path / "run", record).examples["planes"][:, [4, 10]].sum(axis=(1, 2, 3))
+    queens = (
+        ReplayBuffer(tmp_path / "run", record).examples["planes"][:, [4, 10]].sum(axis=(1, 2, 3))
+    )
     assert set(queens) == {1}
     stockfish = report.to_frame().query("opponent == 'Stockfish at level 0'")
     assert (list(stockfish.games), list(stockfish.wins)) == ([2, 2], [0, 0])
@@ -137,4 +161,4 @@ def test_a_mate_by_either_colour_is_reported_for_its_winner(copy):
     strong = prepare_player("it", PlayerSpec(net=str(copy), nodes=200), game="connect4")
     weak = prepare_player("bot", PlayerSpec(bot="random"))
     pairs = [matches.Match(0, strong, weak), matches.Match(0, weak, strong)]
-    assert matches.play_matches(copy, record, pairs, 4, 1) == [[1] * 4, [0] * 4]
+    assert matches.play_matches(copy, record, pairs, 4, tabiya.Workers(1)) == [[1] * 4, [0] * 4]

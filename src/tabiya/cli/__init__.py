@@ -14,6 +14,7 @@ import typer
 import tabiya
 from tabiya.cli import fairplay, forecast, games, moves, nets, study, zero
 from tabiya.cli.common import Json, Out, Workers, command_group, show
+from tabiya.runtime import defaults
 
 app = command_group("Answers about chess, with evidence and honest error bars.")
 app.add_typer(study.app, name="study")
@@ -41,7 +42,9 @@ def _options(
 
 
 @app.command()
-def demo(out: Out = Path("tabiya-demo"), workers: Workers = None, json: Json = False) -> None:
+def demo(
+    out: Out = Path(defaults.DEMO_FOLDER), workers: Workers = None, json: Json = False
+) -> None:
     """Play 1,000 Stockfish games and say which first move is best."""
     show(tabiya.demo(out, workers=workers), json)
 

@@ -3,15 +3,19 @@
 import json
 import os
 import shlex
+import sys
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from tabiya.runtime.answer import Answer
 from tabiya.runtime.errors import InputError
-from tabiya.runtime.files import existing_file
+from tabiya.runtime.parameters import parameters_spelled
+from tabiya.runtime.storage.files import existing_file
 
 Json = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder that receives the results.")]
@@ -38,6 +42,12 @@ Fen = Annotated[str | None, option("--fen", "FEN", "The position before --moves.
 Engine = Annotated[str, option("--engine", "NAME", 'A name, a path, or "a command".')]
 Depth = Annotated[int, option("--depth", "N", "Of the engine's five lines.")]
 GameNumber = Annotated[int | None, option("--game", "N", "Its place in GAMES. Default: the first.")]
+Encoding = Annotated[
+    str | None, option("--encoding", "NAME", "Of files that are not UTF-8, such as cp1251.")
+]
+TimeControl = Annotated[
+    str | None, option("--time-control", "TEXT", "In place of the games' own: 600+5, 90min+30s.")
+]
 _GAMES = "A PGN file, compressed or not, or a library."
 Games = Annotated[Path, typer.Argument(metavar="GAMES", help=_GAMES)]
 OptionalGames = Annotated[Path | None, typer.Argument(metavar="[GAMES]", help=_GAMES)]
@@ -76,9 +86,30 @@ def comma_parted(texts: Iterable[str]) -> list[str]:
     return [word.strip() for text in texts for word in text.split(",") if word.strip()]
 
 
+def comma_joined(values: Iterable[object]) -> str:
+    return ",".join(map(str, values))
+
+
+class _Command(TyperCommand):
+    """Has the library's messages name each parameter by its flag, or as the argument it is."""
+
+    def invoke(self, ctx: Any) -> Any:
+        names = {
+            each.name: each.opts[0] if each.param_type_name == "option" else str(each.name).upper()
+            for each in self.params
+        }
+        with parameters_spelled(lambda name: names.get(name, f"--{name.replace('_', '-')}")):
+            return super().invoke(ctx)
+
+
+class _Group(typer.Typer):
+    def command(self, name: str | None = None, **settings: Any) -> Any:
+        return super().command(name, cls=_Command, **settings)
+
+
 def command_group(description: str) -> typer.Typer:
     """Make a group with plain help: Rich's would double the time that `--help` takes."""
-    return typer.Typer(
+    return _Group(
         help=description,
         no_args_is_help=True,
         add_completion=False,
@@ -89,4 +120,9 @@ def command_group(description: str) -> typer.Typer:
 
 def show(answer: Answer, as_json: bool) -> None:
     """Print an answer for a person or for a program."""
-    print(json.dumps(answer.to_dict(), indent=2, allow_nan=False) if as_json else answer)
+    if as_json:
+        # A forecast's whole text is far larger than its data, and a write for each token is slow.
+        tokens = json.JSONEncoder(indent=2, allow_nan=False).iterencode(answer.to_dict())
+        while text := "".join(islice(tokens, 10_000)):
+            sys.stdout.write(text)
+    print("" if as_json else answer)

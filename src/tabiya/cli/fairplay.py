@@ -9,6 +9,7 @@ import tabiya
 from tabiya.cli.common import (
     Cluster,
     Depth,
+    Encoding,
     Engine,
     GameNumber,
     Games,
@@ -16,6 +17,7 @@ from tabiya.cli.common import (
     OptionalOut,
     Out,
     Seed,
+    TimeControl,
     Workers,
     command_group,
     engine_command,
@@ -23,6 +25,7 @@ from tabiya.cli.common import (
     show,
 )
 from tabiya.cli.moves import Protocol
+from tabiya.runtime import defaults
 
 app = command_group("Screen games for engine assistance. A screen is never a verdict.")
 
@@ -30,7 +33,9 @@ Model = Annotated[
     str | None,
     option("--model", "NAME", "builtin, maia1 or a blend's folder. Default: maia1 if here."),
 ]
-Calibration = Annotated[Path | None, option("--calibration", "DIR", "Default: a shipped one.")]
+Calibration = Annotated[
+    Path | None, option("--calibration", "DIR", "Or lichess-rapid. Default: that, if it holds.")
+]
 CalibratedDepth = Annotated[int | None, option("--depth", "N", "Default: the calibration's.")]
 Ratings = Annotated[Path | None, option("--ratings", "CSV", "Columns: player, rating, spellings.")]
 Anonymise = Annotated[bool, typer.Option("--anonymise", "--anonymize", help="Hide the names.")]
@@ -47,10 +52,12 @@ def screen(
     anonymise: Anonymise = False,
     model: Model = None,
     calibration: Calibration = None,
-    engine: Engine = "stockfish",
+    engine: Engine = defaults.ENGINE,
     depth: CalibratedDepth = None,
     workers: Workers = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
+    time_control: TimeControl = None,
     json: Json = False,
 ) -> None:
     """Rank a tournament's players by evidence, corrected for how many there are."""
@@ -66,6 +73,8 @@ def screen(
         depth=depth,
         workers=workers,
         cluster=cluster,
+        encoding=encoding,
+        time_control=time_control,
     )
     show(answer, json)
 
@@ -79,9 +88,11 @@ def review(
     anonymise: Anonymise = False,
     model: Model = None,
     calibration: Calibration = None,
-    engine: Engine = "stockfish",
+    engine: Engine = defaults.ENGINE,
     depth: CalibratedDepth = None,
     workers: Workers = None,
+    encoding: Encoding = None,
+    time_control: TimeControl = None,
     json: Json = False,
 ) -> None:
     """Show one game on a board, with all that lies behind its score."""
@@ -96,6 +107,8 @@ def review(
         engine=engine_command(engine),
         depth=depth,
         workers=workers,
+        encoding=encoding,
+        time_control=time_control,
     )
     show(answer, json)
 
@@ -110,17 +123,19 @@ def calibrate(
         typer.Option(help="calibration: keep the test players for a check."),
     ] = None,
     protocol: Protocol = "all",
-    sample: Sample = 1600,
-    regulars: Regulars = 100,
+    sample: Sample = defaults.SAMPLED_GAMES,
+    regulars: Regulars = defaults.REGULAR_PLAYERS,
     model: Model = None,
     scorer: Annotated[
         Path | None, option("--scorer", "DIR", "Score games as this calibration does.")
     ] = None,
-    engine: Engine = "stockfish",
+    engine: Engine = defaults.ENGINE,
     depth: CalibratedDepth = None,
     seed: Seed = 0,
     workers: Workers = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
+    time_control: TimeControl = None,
     json: Json = False,
 ) -> None:
     """Build a calibration from your own games and engine. Run it again to resume."""
@@ -139,6 +154,8 @@ def calibrate(
         seed=seed,
         workers=workers,
         cluster=cluster,
+        encoding=encoding,
+        time_control=time_control,
     )
     show(answer, json)
 
@@ -150,18 +167,22 @@ def benchmark(
     part: Annotated[
         Literal["validation", "test"], typer.Option(help="The players to score.")
     ] = "test",
-    sample: Sample = 1600,
-    regulars: Regulars = 100,
-    replays: Annotated[int, option("--replays", "N", "Games for a model to replay, thrice.")] = 100,
+    sample: Sample = defaults.SAMPLED_GAMES,
+    regulars: Regulars = defaults.REGULAR_PLAYERS,
+    replays: Annotated[
+        int, option("--replays", "N", "Games for a model to replay, with and without help.")
+    ] = defaults.REPLAYED_GAMES,
     model: Model = None,
-    engine: Engine = "stockfish",
-    depth: Depth = 8,
+    engine: Engine = defaults.ENGINE,
+    depth: Depth = defaults.ANALYSIS_DEPTH,
     other_engine: Annotated[
         str | None, option("--other-engine", "NAME", "Also try its moves, and its analysis.")
     ] = None,
     seed: Seed = 0,
     workers: Workers = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
+    time_control: TimeControl = None,
     json: Json = False,
 ) -> None:
     """Plant engine moves in real games, and measure what finds them. Run it again to resume."""
@@ -179,5 +200,7 @@ def benchmark(
         seed=seed,
         workers=workers,
         cluster=cluster,
+        encoding=encoding,
+        time_control=time_control,
     )
     show(answer, json)

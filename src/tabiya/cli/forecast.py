@@ -9,6 +9,7 @@ import tabiya
 from tabiya.cli.common import (
     Cluster,
     Device,
+    Encoding,
     Fen,
     Json,
     Libraries,
@@ -18,6 +19,7 @@ from tabiya.cli.common import (
     Out,
     Rounds,
     Seed,
+    TimeControl,
     Workers,
     comma_parted,
     command_group,
@@ -27,11 +29,13 @@ from tabiya.cli.common import (
     show,
     whole_numbers,
 )
+from tabiya.runtime import defaults
 
 app = command_group("Forecast the result of a game between people, move by move.")
 
 Protocol = Annotated[
-    Literal["all", "paper"], typer.Option(help="paper: only the games that the report kept.")
+    Literal["all", "paper"],
+    typer.Option(help="paper: only the games that the outcome-prediction paper kept."),
 ]
 
 
@@ -43,17 +47,20 @@ def predict(
     fen: Fen = None,
     white_elo: Annotated[int | None, option("--white-elo", "N", "In place of White's own.")] = None,
     black_elo: Annotated[int | None, option("--black-elo", "N", "In place of Black's own.")] = None,
-    time_control: Annotated[
-        str | None, option("--time-control", "600+5", "In seconds, in place of the game's own.")
-    ] = None,
-    evals: Annotated[bool, typer.Option(help="Use the evals that the games have.")] = True,
+    time_control: TimeControl = None,
+    use_evals: Annotated[
+        bool, typer.Option("--evals/--no-evals", help="Use the evals that the games have.")
+    ] = True,
     engine: Annotated[
         str | None, option("--engine", "NAME", "Add missing evals, say with stockfish.")
     ] = None,
-    depth: Annotated[int, option("--depth", "N", "Of that engine's search.")] = 10,
+    depth: Annotated[
+        int, option("--depth", "N", "The depth of that engine's search.")
+    ] = defaults.FORECAST_DEPTH,
     model: Annotated[Path | None, option("--model", "DIR", "Default: the shipped one.")] = None,
     workers: Workers = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Give the chances of a win, a draw and a loss after every ply."""
@@ -65,12 +72,13 @@ def predict(
         white_elo=white_elo,
         black_elo=black_elo,
         time_control=time_control,
-        use_evals=evals,
+        use_evals=use_evals,
         engine=engine and engine_command(engine),
         depth=depth,
         model=model,
         workers=workers,
         cluster=cluster,
+        encoding=encoding,
     )
     show(answer, json)
 
@@ -80,22 +88,25 @@ def train(
     games: Libraries,
     out: Out,
     kind: Annotated[
-        Literal["ours", "cnn-rnn", "rnn"], typer.Option(help="Ours, or one of the report's.")
-    ] = "ours",
+        Literal["ours", "cnn-rnn", "rnn"],
+        typer.Option(help="Tabiya's, or one of the outcome-prediction paper's."),
+    ] = defaults.FORECAST_KIND,
     protocol: Protocol = "all",
     horizon: Annotated[
-        int | None, option("--horizon", "PLY", "For the report's models. Default: 10 or 30.")
+        int | None, option("--horizon", "PLY", "For cnn-rnn and rnn. Default: 10 and 30.")
     ] = None,
     new_judge: Annotated[
-        bool, typer.Option("--new-judge", help="Also learn to judge positions, from the evals.")
+        bool, typer.Option("--new-judge", help="Also train the network that estimates evals.")
     ] = False,
     compare_sampling: Annotated[
         bool,
-        typer.Option("--compare-sampling", help="Also try fewer games, chosen in two ways."),
+        typer.Option("--compare-sampling", help="Also compare random and uncertainty sampling."),
     ] = False,
     rounds: Rounds = None,
     seed: Seed = 0,
     device: Device = None,
+    encoding: Encoding = None,
+    time_control: TimeControl = None,
     json: Json = False,
 ) -> None:
     """Train a model on the earlier games. Run it again to resume."""
@@ -110,6 +121,8 @@ def train(
         rounds=rounds,
         seed=seed,
         device=device,
+        encoding=encoding,
+        time_control=time_control,
     )
     show(answer, json)
 
@@ -118,7 +131,7 @@ def train(
 def evaluate(
     games: Libraries,
     out: OptionalOut = None,
-    model: Annotated[
+    models: Annotated[
         list[str] | None, option("--model", "DIR", "May be repeated. Default: shipped.")
     ] = None,
     part: Annotated[
@@ -129,25 +142,29 @@ def evaluate(
     plies: Annotated[
         list[str] | None, option("--plies", "20,40,60", "Where to look closely.")
     ] = None,
-    accuracy: Annotated[
+    accuracies: Annotated[
         list[str] | None, option("--accuracy", "75%", "Find the move that reaches it.")
     ] = None,
     as_is: Annotated[
-        bool, typer.Option("--as-is", help="Also score games that seem chosen by their future.")
+        bool, typer.Option("--as-is", help="Also score games selected by length or result.")
     ] = False,
     seed: Seed = 0,
+    encoding: Encoding = None,
+    time_control: TimeControl = None,
     json: Json = False,
 ) -> None:
     """Score models against the baselines, by ply, rating and speed."""
     answer = tabiya.evaluate_forecast(
         games,
         out,
-        models=model or "shipped",
+        models=models or defaults.FORECAST_MODEL,
         part=part,
         protocol=protocol,
         plies=whole_numbers("--plies", plies or []),
-        accuracies=list(map(share, comma_parted(accuracy or []))),
+        accuracies=list(map(share, comma_parted(accuracies or []))),
         as_is=as_is,
         seed=seed,
+        encoding=encoding,
+        time_control=time_control,
     )
     show(answer, json)

@@ -14,11 +14,14 @@ import typer
 import tabiya
 from tabiya.cli.common import (
     Cluster,
+    Encoding,
     Fen,
     Games,
     Json,
     OptionalOut,
     Seed,
+    TimeControl,
+    comma_joined,
     comma_parted,
     command_group,
     option,
@@ -26,6 +29,7 @@ from tabiya.cli.common import (
     whole_numbers,
 )
 from tabiya.games.filters import SPEEDS, Bots, GameFilter, Site
+from tabiya.runtime import defaults
 
 app = command_group("Import, download, query and export people's games.")
 
@@ -51,6 +55,9 @@ Players = Annotated[
     list[str] | None, option("--player", "NAME", "With either colour. Repeat it for several.")
 ]
 Sample = Annotated[float, option("--sample", "SHARE", "Keep each game with this chance.")]
+UnclearControl = Annotated[
+    str | None, option("--time-control", "TEXT", "If a game's own is unclear: 600+5, 90min+30s.")
+]
 Limit = Annotated[int | None, option("--limit", "N", "Stop once this many have passed.", min=1)]
 
 
@@ -106,6 +113,8 @@ def import_(
     keep: GameFilter,
     workers: Threads = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
+    time_control: UnclearControl = None,
     as_json: Json = False,
 ) -> None:
     """Add PGN games to a library, checking every move.
@@ -113,14 +122,25 @@ def import_(
     It keeps all tags, the main line, evals and clocks, and drops variations, glyphs and comments
     in words. Running it again adds nothing twice, and goes on after a kill.
     """
-    show(tabiya.import_games(files, into, keep=keep, workers=workers, cluster=cluster), as_json)
+    show(
+        tabiya.import_games(
+            files,
+            into,
+            keep=keep,
+            workers=workers,
+            cluster=cluster,
+            encoding=encoding,
+            time_control=time_control,
+        ),
+        as_json,
+    )
 
 
 @app.command()
 @_with_filter_options
 def download(
     site: Annotated[Site, typer.Argument(help="What to download.")],
-    name: Annotated[str, typer.Argument(help="A month as 2024-03, a user, or a tournament's id.")],
+    name: Annotated[str, typer.Argument(help="A month as 2024-03, or a name, id or address.")],
     into: Annotated[Path | None, option("--into", "LIBRARY", "Import while it streams.")] = None,
     out: Annotated[Path | None, option("--out", "FILE", "Save it whole instead.")] = None,
     *,
@@ -138,9 +158,11 @@ def download(
 
 
 @app.command()
-def info(games: Games, as_json: Json = False) -> None:
+def info(
+    games: Games, encoding: Encoding = None, time_control: TimeControl = None, as_json: Json = False
+) -> None:
     """Count the games, players, ratings, results and speeds."""
-    show(tabiya.describe_games(games), as_json)
+    show(tabiya.describe_games(games, encoding=encoding, time_control=time_control), as_json)
 
 
 @app.command()
@@ -148,12 +170,13 @@ def sql(
     games: Games,
     query: Annotated[str, typer.Argument(help='DuckDB SQL. "DESCRIBE games" lists the columns.')],
     as_csv: Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")] = False,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Query the views `games` and `set_aside`."""
     if as_csv and as_json:
         raise tabiya.InputError("--csv and --json ask for different output. Give one of them.")
-    result = tabiya.query_games(games, query)
+    result = tabiya.query_games(games, query, encoding=encoding)
     if as_csv:
         if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows it would have a local code page.
             sys.stdout.reconfigure(encoding="utf-8", newline="")
@@ -171,10 +194,14 @@ def export(
     set_aside: Annotated[
         bool, typer.Option("--set-aside", help="Write the games that were set aside instead.")
     ] = False,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Write games as PGN, CSV or Parquet."""
-    show(tabiya.export_games(games, out, by=by, where=where, set_aside=set_aside), as_json)
+    show(
+        tabiya.export_games(games, out, by=by, where=where, set_aside=set_aside, encoding=encoding),
+        as_json,
+    )
 
 
 @app.command()
@@ -186,9 +213,14 @@ def openings(
     chess960: Annotated[bool, typer.Option("--chess960", help="Search Chess960 games.")] = False,
     bands: Annotated[
         str, option("--bands", "RATINGS", "Where each band begins, or 'none'.")
-    ] = "1200,1600,2000,2400",
-    top: Annotated[int, option("--top", "N", "How many of the commonest moves.")] = 10,
-    min_games: Annotated[int, option("--min-games", "N", "For a move in a band.")] = 30,
+    ] = comma_joined(defaults.RATING_BANDS),
+    top: Annotated[
+        int, option("--top", "N", "How many of the commonest moves.")
+    ] = defaults.OPENINGS_TOP,
+    min_games: Annotated[
+        int, option("--min-games", "N", "For a move in a band.")
+    ] = defaults.OPENINGS_MIN_GAMES,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Compare how the moves from a position score for people, by rating."""
@@ -202,5 +234,6 @@ def openings(
         bands=ratings,
         top=top,
         min_games=min_games,
+        encoding=encoding,
     )
     show(report, as_json)

@@ -9,6 +9,7 @@ from tabiya.cli.common import (
     Cluster,
     Depth,
     Device,
+    Encoding,
     Engine,
     Fen,
     GameNumber,
@@ -21,19 +22,21 @@ from tabiya.cli.common import (
     Out,
     Rounds,
     Seed,
+    TimeControl,
     Workers,
     command_group,
     engine_command,
     option,
     show,
 )
+from tabiya.runtime import defaults
 
 app = command_group("Predict the move that a person would play.")
 
 _MODELS = "builtin, blend, regan, maia1, maia3-5m, llm:NAME, or a trained model's folder"
 Protocol = Annotated[
     Literal["all", "movelens"],
-    typer.Option(help="movelens: the report's games, one to a player, even by rating."),
+    typer.Option(help="movelens: as in MoveLens, one game for each player, evenly by rating."),
 ]
 
 
@@ -44,12 +47,13 @@ def predict(
     moves: Moves = None,
     fen: Fen = None,
     game: GameNumber = None,
-    ply: Annotated[int | None, option("--ply", "N", "After so many. Default: the last.")] = None,
+    ply: Annotated[int | None, option("--ply", "N", "The position after N plies.")] = None,
     rating: Annotated[int | None, option("--rating", "N", "In place of the players' own.")] = None,
-    model: Annotated[str, option("--model", "NAME", f"{_MODELS}.")] = "blend",
-    engine: Engine = "stockfish",
-    depth: Depth = 8,
+    model: Annotated[str, option("--model", "NAME", f"{_MODELS}.")] = defaults.MOVE_MODEL,
+    engine: Engine = defaults.ENGINE,
+    depth: Depth = defaults.ANALYSIS_DEPTH,
     workers: Workers = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Give the likely moves beside the engine's, and how they change with rating."""
@@ -65,6 +69,7 @@ def predict(
         engine=engine_command(engine),
         depth=depth,
         workers=workers,
+        encoding=encoding,
     )
     show(answer, json)
 
@@ -74,28 +79,32 @@ def compare(
     games: Games,
     more_models: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     out: OptionalOut = None,
-    model: Annotated[
+    models: Annotated[
         list[str] | None,
-        option("--model", "NAME...", f"{_MODELS}; projection. Default: all at hand."),
+        option("--model", "NAME...", f"{_MODELS}; projection. Default: all installed."),
     ] = None,
     part: Annotated[
         Literal["training", "validation", "calibration", "test", "all"] | None,
-        typer.Option(help="Of the players. Default: test in games trained on, else all."),
+        typer.Option(help="Whose moves. Default: test for games trained on, else all."),
     ] = None,
     protocol: Protocol = "all",
-    decisions: Annotated[int, option("--decisions", "N", "Draw games until so many.")] = 12_000,
-    engine: Engine = "stockfish",
-    depth: Depth = 8,
+    decisions: Annotated[
+        int, option("--decisions", "N", "Draw games until they hold N decisions.")
+    ] = defaults.COMPARED_DECISIONS,
+    engine: Engine = defaults.ENGINE,
+    depth: Depth = defaults.ANALYSIS_DEPTH,
     seed: Seed = 0,
     workers: Workers = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
+    time_control: TimeControl = None,
     json: Json = False,
 ) -> None:
     """Score models on the same decisions, overall and by rating."""
     answer = tabiya.compare_moves(
         games,
         out,
-        models=[*(model or []), *(more_models or [])],
+        models=[*(models or []), *(more_models or [])],
         part=part,
         protocol=protocol,
         decisions=decisions,
@@ -104,6 +113,8 @@ def compare(
         seed=seed,
         workers=workers,
         cluster=cluster,
+        encoding=encoding,
+        time_control=time_control,
     )
     show(answer, json)
 
@@ -114,17 +125,23 @@ def train(
     out: Out,
     kind: Annotated[
         Literal["builtin", "blend", "regan"], typer.Option(help="What to train.")
-    ] = "builtin",
-    base: Annotated[str, option("--base", "NAME", "The model that a blend builds on.")] = "builtin",
+    ] = defaults.MOVE_MODEL_KIND,
+    base: Annotated[
+        str, option("--base", "NAME", "The model that a blend builds on.")
+    ] = defaults.BLEND_BASE,
     protocol: Protocol = "all",
-    sample: Annotated[int, option("--sample", "N", "Games, for blend and regan.")] = 1600,
-    engine: Engine = "stockfish",
-    depth: Depth = 8,
+    sample: Annotated[
+        int, option("--sample", "N", "Games, for blend and regan.")
+    ] = defaults.SAMPLED_GAMES,
+    engine: Engine = defaults.ENGINE,
+    depth: Depth = defaults.ANALYSIS_DEPTH,
     rounds: Rounds = None,
     seed: Seed = 0,
     device: Device = None,
     workers: Workers = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
+    time_control: TimeControl = None,
     json: Json = False,
 ) -> None:
     """Train a model on the training players' moves. Run it again to resume."""
@@ -142,5 +159,7 @@ def train(
         device=device,
         workers=workers,
         cluster=cluster,
+        encoding=encoding,
+        time_control=time_control,
     )
     show(answer, json)

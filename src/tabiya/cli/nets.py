@@ -7,6 +7,7 @@ import typer
 
 import tabiya
 from tabiya.cli.common import Json, command_group, option, show
+from tabiya.runtime import defaults
 
 app = command_group("Get networks, and play against them.")
 
@@ -41,7 +42,9 @@ def list_(json: Json = False) -> None:
 
 @app.command()
 def uci(
-    network: Annotated[str, typer.Argument(help="A name, a file or a training run.")] = "maia-1500",
+    network: Annotated[
+        str, typer.Argument(help="A name, a file or a training run.")
+    ] = defaults.UCI_NETWORK,
     nodes: Annotated[int, option("--nodes", "N", "For each move. 1 samples the policy.")] = 1,
     seed: Annotated[int | None, option("--seed", "N", "Default: new each time.", min=0)] = None,
 ) -> None:

@@ -8,16 +8,19 @@ import typer
 import tabiya
 from tabiya.cli.common import (
     Cluster,
+    Encoding,
     Json,
     OptionalOut,
     Out,
     Workers,
+    comma_joined,
     comma_parted,
     command_group,
     option,
     share,
     show,
 )
+from tabiya.runtime import defaults
 
 app = command_group("Play and analyse studies of openings and handicaps.")
 
@@ -32,7 +35,7 @@ Nodes = Annotated[
 
 @app.command()
 def new(
-    path: Annotated[Path, typer.Argument(metavar="SPEC")] = Path("study.toml"),
+    path: Annotated[Path, typer.Argument(metavar="SPEC")] = Path(defaults.SPEC_FILE),
     preset: Annotated[str | None, option("--preset", "NAME", "Copy this preset.")] = None,
     json: Json = False,
 ) -> None:
@@ -60,7 +63,7 @@ def book(
         got = tabiya.get_openings(source)
         if not words:
             return show(got, json)
-    named = "named" if get or not source else source
+    named = defaults.NAMED_BOOK if get or not source else source
     return show(tabiya.find_openings(" ".join(words or []), book=named), json)
 
 
@@ -68,19 +71,37 @@ def book(
 def plan(
     spec: Annotated[str | None, typer.Argument(metavar="[SPEC]", help="Or give numbers.")] = None,
     out: OptionalOut = None,
-    starts: Annotated[int | None, option("--starts", "N", "Without a spec. Default: 10.")] = None,
-    conditions: Annotated[int | None, option("--conditions", "N", "Default: 3.")] = None,
-    games_per_cell: Annotated[int | None, option("--games-per-cell", "N", "Default: 290.")] = None,
-    mean: Annotated[str, option("--mean", "SHARE", "The mean score.")] = "0.45",
-    draw_rate: Annotated[str, option("--draw-rate", "SHARE", "The share of draws.")] = "0",
-    sd: Annotated[str, option("--sd", "SHARES", "SDs of the true scores.")] = "0.02,0.03,0.04",
-    effect: Annotated[str, option("--effect", "SHARES", "Effects to detect.")] = "0.08",
-    top: Annotated[int, option("--top", "K", "The length of a shortlist.")] = 3,
-    target: Annotated[str, option("--target", "SHARE", "The wanted chance and power.")] = "0.8",
-    alpha: Annotated[
-        float | None, option("--alpha", "P", "The tests' level. Default: 0.05.")
+    starts: Annotated[
+        int | None, option("--starts", "N", f"Without a spec. Default: {defaults.PLAN_STARTS}.")
     ] = None,
-    trial_games: Annotated[int, option("--trial-games", "N", "Timed, for each condition.")] = 4,
+    conditions: Annotated[
+        int | None, option("--conditions", "N", f"Default: {defaults.PLAN_CONDITIONS}.")
+    ] = None,
+    games_per_cell: Annotated[
+        int | None, option("--games-per-cell", "N", f"Default: {defaults.PLAN_GAMES_PER_CELL}.")
+    ] = None,
+    mean: Annotated[str, option("--mean", "SHARE", "The mean score.")] = str(
+        defaults.PLAN_MEAN_SCORE
+    ),
+    draw_rate: Annotated[str, option("--draw-rate", "SHARE", "The share of draws.")] = "0",
+    sds: Annotated[str, option("--sd", "SHARES", "SDs of the true scores.")] = comma_joined(
+        defaults.PLAN_SDS
+    ),
+    effects: Annotated[str, option("--effect", "SHARES", "Effects to detect.")] = comma_joined(
+        defaults.PLAN_EFFECTS
+    ),
+    top: Annotated[
+        int, option("--top", "K", "The length of a shortlist.")
+    ] = defaults.PLAN_SHORTLIST,
+    target: Annotated[str, option("--target", "SHARE", "The wanted chance and power.")] = str(
+        defaults.PLAN_TARGET
+    ),
+    alpha: Annotated[
+        float | None, option("--alpha", "P", f"The tests' level. Default: {defaults.PLAN_ALPHA}.")
+    ] = None,
+    trial_games: Annotated[
+        int, option("--trial-games", "N", "Timed, for each condition.")
+    ] = defaults.PLAN_TRIAL_GAMES,
     workers: Workers = None,
     json: Json = False,
 ) -> None:
@@ -93,8 +114,8 @@ def plan(
         games_per_cell=games_per_cell,
         mean=share(mean),
         draw_rate=share(draw_rate),
-        sds=list(map(share, comma_parted([sd]))),
-        effects=list(map(share, comma_parted([effect]))),
+        sds=list(map(share, comma_parted([sds]))),
+        effects=list(map(share, comma_parted([effects]))),
         top=top,
         target=share(target),
         alpha=alpha,
@@ -139,13 +160,21 @@ def match(
         typer.Argument(metavar="A B...", help="As stockfish,elo=1500,Hash=16 or maia-1500."),
     ],
     out: Out = Path("tabiya-match"),
-    games: Annotated[int | None, option("--games", "N", "For each match. Default: 100.")] = None,
+    games: Annotated[
+        int | None, option("--games", "N", f"For each match. Default: {defaults.MATCH_GAMES}.")
+    ] = None,
     nodes: Nodes = None,
     depth: Annotated[int | None, option("--depth", "N", "For each search.")] = None,
     movetime_ms: Annotated[int | None, option("--movetime-ms", "N", "For each search.")] = None,
-    clock: Annotated[str | None, option("--clock", "S+S", "With no other limit, 10+0.1.")] = None,
-    book: Annotated[str | None, option("--book", "FILE", "EPD, PGN or TSV, or 'named'.")] = None,
+    clock: Annotated[
+        str | None, option("--clock", "S+S", f"With no other limit, {defaults.MATCH_CLOCK}.")
+    ] = None,
+    book: Annotated[
+        str | None, option("--book", "FILE", "EPD, PGN, Polyglot, TSV or 'named'.")
+    ] = None,
     pick: Annotated[str | None, option("--pick", "WORDS", "Only the lines so named.")] = None,
+    variations: Annotated[bool, typer.Option("--variations", help="Of a PGN book too.")] = False,
+    book_plies: Annotated[int | None, option("--book-plies", "N", "Of each line.")] = None,
     sprt: Annotated[str | None, option("--sprt", "ELO0,ELO1", "Normalised, as 0,5.")] = None,
     adjudicate: Annotated[bool, typer.Option("--adjudicate", help="End clear games.")] = False,
     chess960: Annotated[bool, typer.Option("--chess960", help="Play Chess960.")] = False,
@@ -165,6 +194,8 @@ def match(
         clock=clock,
         book=book,
         pick=pick,
+        variations=variations,
+        book_plies=book_plies,
         sprt=None if sprt is None else _two_numbers(sprt),
         adjudicate=adjudicate,
         chess960=chess960,
@@ -183,8 +214,12 @@ def even(
     handicaps: Annotated[
         list[str] | None, option("--handicaps", "N,R,R+P", "Default: 14, from P to Q+R+R+N.")
     ] = None,
-    survey_games: Annotated[int, option("--survey-games", "N", "For each handicap.")] = 30,
-    games: Annotated[int, option("--games", "N", "New ones, for the fairest.")] = 200,
+    survey_games: Annotated[
+        int, option("--survey-games", "N", "For each handicap.")
+    ] = defaults.EVEN_SURVEY_GAMES,
+    games: Annotated[
+        int, option("--games", "N", "New ones, for the fairest.")
+    ] = defaults.EVEN_GAMES,
     nodes: Nodes = None,
     seed: Annotated[int, option("--seed", "N", "Fixes the games.")] = 0,
     workers: Workers = None,
@@ -252,14 +287,15 @@ def report(
         str | None,
         option("--side", "WHO", "For games: white or black; in handicaps also a player, or Q."),
     ] = None,
-    draw_rate: Annotated[
+    draw_rates: Annotated[
         list[str] | None,
         option("--draw-rate", "CONDITION=SHARE", "For counts without draws, over both colours."),
     ] = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Analyse a run, counts or games. Several of one design are compared and pooled."""
-    rates = {name: share(text) for name, _, text in (e.rpartition("=") for e in draw_rate or [])}
+    rates = {name: share(text) for name, _, text in (e.rpartition("=") for e in draw_rates or [])}
     answer = tabiya.report_study(
         sources,
         out,
@@ -267,6 +303,7 @@ def report(
         starts_by=starts_by,
         side=side,
         draw_rates=rates,
+        encoding=encoding,
     )
     show(answer, json)
 
@@ -274,15 +311,17 @@ def report(
 @app.command()
 def replay(
     run: RunFolder,
-    game: Annotated[
+    games: Annotated[
         list[int] | None,
-        typer.Option(metavar="N", help="A game's number. Default: the first of each cell."),
+        typer.Option(
+            "--game", metavar="N", help="A game's number. Default: the first of each cell."
+        ),
     ] = None,
     all_games: Annotated[bool, typer.Option("--all", help="Replay every game.")] = False,
     workers: Workers = None,
     json: Json = False,
 ) -> None:
     """Play stored games again, and compare them move for move."""
-    replayed = tabiya.replay_study(run, game or (), all_games=all_games, workers=workers)
+    replayed = tabiya.replay_study(run, games or (), all_games=all_games, workers=workers)
     show(replayed, json)
     raise typer.Exit(0 if replayed.identical else 1)

@@ -7,6 +7,7 @@ import typer
 
 import tabiya
 from tabiya.cli.common import Cluster, Device, Json, Out, Workers, command_group, option, show
+from tabiya.runtime import defaults
 
 app = command_group("Train a network by self-play, from nothing but the rules.")
 
@@ -16,7 +17,9 @@ _MATCH_SIZE = "Against each opponent. 0 plays none."
 @app.command()
 def train(
     out: Out,
-    minutes: Annotated[float | None, option("--minutes", "N", "In all. Default: 30.")] = None,
+    minutes: Annotated[
+        float | None, option("--minutes", "N", f"In all. Default: {defaults.ZERO_MINUTES}.")
+    ] = None,
     games: Annotated[int | None, option("--games", "N", "Of self-play, in all.")] = None,
     preset: Annotated[str | None, option("--preset", "NAME", "default, or paper.")] = None,
     game: Annotated[
@@ -26,7 +29,9 @@ def train(
         str | None, option("--starts", "SPEC", "A spec or a preset. Default: random handicaps.")
     ] = None,
     seed: Annotated[int | None, option("--seed", "N", "Default: 0.")] = None,
-    match_games: Annotated[int, option("--match-games", "N", _MATCH_SIZE)] = 20,
+    match_games: Annotated[
+        int, option("--match-games", "N", _MATCH_SIZE)
+    ] = defaults.ZERO_MATCH_GAMES,
     device: Device = None,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -52,16 +57,16 @@ def train(
 @app.command()
 def report(
     run: Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The --out of `zero train`.")],
-    games: Annotated[int, option("--games", "N", _MATCH_SIZE)] = 20,
-    simulations: Annotated[int, option("--simulations", "N", "For each move.")] = 16,
+    games: Annotated[int, option("--games", "N", _MATCH_SIZE)] = defaults.ZERO_MATCH_GAMES,
+    simulations: Annotated[
+        int, option("--simulations", "N", "For each move.")
+    ] = defaults.ZERO_SIMULATIONS,
     workers: Workers = None,
     cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Measure a stopped run's checkpoints, and write its report again."""
-    show(
-        tabiya.report_zero(
-            run, games=games, simulations=simulations, workers=workers, cluster=cluster
-        ),
-        json,
+    answer = tabiya.report_zero(
+        run, games=games, simulations=simulations, workers=workers, cluster=cluster
     )
+    show(answer, json)

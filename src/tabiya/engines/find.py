@@ -4,14 +4,13 @@ import os
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
 
 from tabiya.engines.process import EngineError
 from tabiya.engines.uci import Engine
 from tabiya.runtime.errors import InputError
-from tabiya.runtime.files import existing_file, sha256_of
+from tabiya.runtime.storage.files import existing_file, sha256_of
 
 # Debian and Homebrew install engines here, and neither is always on PATH.
 USUAL_FOLDERS = ("/usr/games", "/usr/local/games", "/opt/homebrew/bin", "/usr/local/bin")
@@ -35,29 +34,26 @@ def locate(engine: str | Sequence[str], folder: Path = Path()) -> tuple[str, ...
 
 
 def fingerprint(command: Sequence[str], networks: Iterable[Path] = ()) -> str:
-    """Give the program's SHA-256, and after a `+` that of its script and of each network."""
+    """Return the program's SHA-256, and after a `+` that of its script and of each network."""
     program, *arguments = command
     scripts = [path for argument in arguments if (path := existing_file(argument))]
     return "+".join(sha256_of(path) for path in [Path(program), *scripts[:1], *networks])
 
 
-@dataclass(frozen=True)
+@dataclass
 class Program:
-    """An engine that a worker must have too. It looks for its own under the name that was given."""
+    """An engine that a cluster's worker must have too, and looks for by the name `given`."""
 
     given: str | Sequence[str]
     command: tuple[str, ...]
-    files: list[str]  # Those words of the command that are paths.
     engine_name: str
     fingerprint: str
+    files: list[str] = field(init=False)  # Those words of the command that are paths.
 
-    @classmethod
-    def of(cls, given: str | Sequence[str], command: tuple[str, ...], engine_name: str) -> Self:
-        return cls(
-            given, command, list(filter(existing_file, command)), engine_name, fingerprint(command)
-        )
+    def __post_init__(self) -> None:
+        self.files = list(filter(existing_file, self.command))
 
-    def meet(self, scratch: Path) -> dict[str, str]:
+    def locate_on_worker(self, scratch: Path) -> dict[str, str]:
         own = self._found()
         if (digest := fingerprint(own)) != self.fingerprint:
             raise InputError(

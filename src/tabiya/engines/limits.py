@@ -41,7 +41,7 @@ class Limit:
         return "{} wtime {} btime {} winc {} binc {}".format(command, white, black, *increments)
 
     def patience_s(self) -> float:
-        """Give a wait that no healthy engine would exceed, apart from time on its clock."""
+        """Return a timeout that no healthy engine would exceed, leaving aside its clock."""
         allowances = [
             self.nodes and self.nodes / SLOWEST_NODES_PER_S,
             self.depth and DEPTH_ZERO_S * GROWTH_PER_PLY**self.depth,

@@ -46,6 +46,12 @@ class Option:
             choices=tuple(value for key, value in pairs if key == "var"),
         )
 
+    def nearest(self, number: int) -> int:
+        """Return the value in this option's range that is nearest to `number`."""
+        if self.minimum is None or self.maximum is None:
+            return number
+        return max(self.minimum, min(number, self.maximum))
+
     def text_for(self, value: OptionValue) -> str:
         """Write `value` for `setoption`, or say why the engine would not take it."""
         text = str(value).lower() if isinstance(value, bool) else str(value)

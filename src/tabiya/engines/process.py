@@ -9,13 +9,15 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Literal, NamedTuple, cast
 
 from tabiya.engines.awake_clock import TICK_S, AwakeClock
 
+ATTEMPTS = 3  # How often a game or an analysis is begun before its engine's faults stop the work.
 KEPT_OUTPUT_BYTES = 1 << 20
-LAST_WORDS_BYTES = 2000
-LAST_WORDS_LINES = 5
+LAST_OUTPUT_BYTES = 2000
+LAST_OUTPUT_LINES = 5
 READ_BYTES = 1 << 16
 EXIT_GRACE_S = 0.5
 
@@ -23,7 +25,7 @@ FaultKind = Literal["crash", "hang", "illegal move"]
 
 
 class EngineError(Exception):
-    """The engine crashed, hung or broke the rules. It has been stopped."""
+    """An engine, or a function that plays, crashed, hung or made an illegal move."""
 
     def __init__(self, kind: FaultKind, cause: str, last_words: str = "") -> None:
         super().__init__(kind, cause, last_words)
@@ -42,13 +44,20 @@ class Reply(NamedTuple):
 
 
 class EngineProcess:
-    """Reads block, which is fastest and works on any system; a thread kills what is overdue."""
+    """A running engine's pipes.
+
+    Reads are blocking, which is fastest and works on any system. To end a read that takes too
+    long, a second thread kills the engine.
+    """
 
     def __init__(self, command: Sequence[str]) -> None:
         self._guard = _start_guard()
+        # An engine may be a script that calls the program beside it by name, as gnuchessu does.
+        path = os.pathsep.join([*os.get_exec_path(), str(Path(command[0]).absolute().parent)])
         try:
             self._child = subprocess.Popen(
                 command,
+                env=os.environ | {"PATH": path},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -88,7 +97,7 @@ class EngineProcess:
                 self._deadline = math.inf
                 text = self._output[1 : found.end()].decode(errors="replace")
                 return Reply(text, self._clock.now() - started)
-        raise self._silence(request.splitlines()[-1], timeout_s)
+        raise self._missing_reply_error(request.splitlines()[-1], timeout_s)
 
     def fault(self, kind: FaultKind, cause: str) -> EngineError:
         """Stop the engine, so that nothing it says later is taken for an answer."""
@@ -108,7 +117,7 @@ class EngineProcess:
         self._drainer.join(EXIT_GRACE_S)
         self._stdout.close()
 
-    def _silence(self, command: str, timeout_s: float) -> EngineError:
+    def _missing_reply_error(self, command: str, timeout_s: float) -> EngineError:
         if self._overdue:
             return self.fault("hang", f"did not answer `{command}` within {timeout_s:.3g} s")
         self.close()
@@ -128,7 +137,7 @@ class EngineProcess:
     def _drain_errors(self) -> None:
         with cast(IO[bytes], self._child.stderr) as stream:
             while chunk := stream.read(READ_BYTES):
-                self._errors = (self._errors + chunk)[-LAST_WORDS_BYTES:]
+                self._errors = (self._errors + chunk)[-LAST_OUTPUT_BYTES:]
 
     def _release_guard(self) -> None:
         if self._guard:
@@ -136,9 +145,9 @@ class EngineProcess:
 
 
 def _start_guard() -> subprocess.Popen[bytes] | None:
-    """Lead a new process group with a shell that kills the group when its input ends.
+    """Start a shell that leads a new process group, and kills the group when its input ends.
 
-    We alone hold that input, so it ends however we die, `kill -9` included.
+    Only this process holds that input open, so the engine dies with it, even after `kill -9`.
     """
     if sys.platform == "win32":
         return None
@@ -147,6 +156,6 @@ def _start_guard() -> subprocess.Popen[bytes] | None:
 
 
 def _last_lines(output: bytes) -> str:
-    lines = output[-LAST_WORDS_BYTES:].decode(errors="replace").strip().splitlines()
-    printable = ("".join(filter(str.isprintable, line)) for line in lines[-LAST_WORDS_LINES:])
+    lines = output[-LAST_OUTPUT_BYTES:].decode(errors="replace").strip().splitlines()
+    printable = ("".join(filter(str.isprintable, line)) for line in lines[-LAST_OUTPUT_LINES:])
     return "".join(f"{line}\n" for line in printable)

@@ -14,8 +14,6 @@ from typing import NamedTuple
 
 import chess
 
-from tabiya.engines.fen import read, written
-
 _SHORTEST_CYCLE = 4  # In plies.
 
 
@@ -26,19 +24,19 @@ class Query(NamedTuple):
 
     @staticmethod
     def of(board: chess.Board) -> "Query":
-        """History goes along only where a position has stood twice, and could a third time.
+        """Ask about a board, with its recent moves only if a position has occurred twice in them.
 
-        Elsewhere it changes no search, and without it games share their analysis.
+        Otherwise the moves do not affect the search, and without them games share their analysis.
         """
         if board.halfmove_clock < _SHORTEST_CYCLE:
-            return Query(written(board))
+            return Query(_fen_of(board))
         recent = board.copy(stack=board.halfmove_clock)
         moves = tuple(move.uci() for move in recent.move_stack)
         while recent.move_stack:
             if recent.is_repetition(2):
-                return Query(written(recent.root()), moves)
+                return Query(_fen_of(recent.root()), moves)
             recent.pop()
-        return Query(written(board))
+        return Query(_fen_of(board))
 
     def __str__(self) -> str:
         return self.position + self.restriction
@@ -56,7 +54,12 @@ class Query(NamedTuple):
         return (self.fen.split()[1] == "w") == (len(self.moves) % 2 == 0)
 
     def board(self, chess960: bool = False) -> chess.Board:
-        board = read(self.fen, chess960)
+        board = chess.Board(self.fen, chess960=chess960)
         for move in self.moves:
             board.push_uci(move)
         return board
+
+
+def _fen_of(board: chess.Board) -> str:
+    """Write a FEN whose move number is 1, since that number does not affect the analysis."""
+    return f"{board.epd()} {board.halfmove_clock} 1"

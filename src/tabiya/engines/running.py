@@ -10,11 +10,13 @@ MAX_ENGINES = 8  # Each holds its network and its hash table in memory.
 
 
 class EnginePool:
+    """Running engines. When there are too many, the least recently used one is closed."""
+
     def __init__(self) -> None:
         self._engines: dict[Hashable, Engine] = {}  # The least recently used comes first.
 
     def get(self, command: tuple[str, ...], use: Hashable, timeout_s: float = 0) -> Engine:
-        """Give a running engine. Different uses never get the same process."""
+        """Return a running engine. Different uses never get the same process."""
         engine = self._engines.pop((command, use), None)
         if engine is None or engine.process.closed:
             engine = Engine(command, timeout_s)
@@ -32,7 +34,7 @@ _of_thread = threading.local()
 
 
 def worker_engines() -> EnginePool:
-    """Give this thread's engines. A cluster's worker may have several threads."""
+    """Return this thread's engines. A cluster's worker may have several threads."""
     if not hasattr(_of_thread, "engines"):
         _of_thread.engines = EnginePool()
         atexit.register(_of_thread.engines.close)

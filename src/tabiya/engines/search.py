@@ -1,5 +1,6 @@
 """What an engine printed during one search. Its `info` lines are read only when asked for."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,7 +10,7 @@ import chess
 from chess.engine import Cp, Mate, PovScore
 
 
-class Line(NamedTuple):
+class EngineLine(NamedTuple):
     """One candidate move. `move` is None where the game is over; a bound is not `exact`."""
 
     move: str | None
@@ -20,20 +21,26 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchOutput:
     output: str
     turn: chess.Color
     seconds: float
 
     @property
     def best_move(self) -> str:
-        """The word after `bestmove`, unchecked."""
+        """The word after `bestmove`, unchecked. Some engines write a promotion in capitals."""
         words = self.output.rpartition("bestmove")[2].split()
-        return words[0] if words else ""
+        return words[0].lower() if words else ""
 
-    def listings(self) -> Iterator[list[Line]]:
+    @property
+    def nodes(self) -> int:
+        """How many nodes the engine last said that it had searched, or 0 if it never did."""
+        counts = re.findall(r"\bnodes ([0-9]{1,18})\b", self.output)
+        return int(counts[-1]) if counts else 0
+
+    def listings(self) -> Iterator[list[EngineLine]]:
         """Yield each run of lines that the engine printed together, the newest run first."""
-        listing: list[Line] = []
+        listing: list[EngineLine] = []
         for text in reversed(self.output.splitlines()):
             if line := _parse_info(text, self.turn):
                 listing.insert(0, line)
@@ -41,24 +48,24 @@ class Search:
                     yield listing
                     listing = []
 
-    def lines(self, wanted: int | None = None) -> list[Line]:
-        """Give the lines of the deepest finished iteration, best first.
+    def lines(self, wanted: int | None = None) -> list[EngineLine]:
+        """Return the lines of the deepest finished iteration, best first.
 
-        A search that runs out of budget ends on bounds, on too few lines, or on a mix of two
-        depths. None of those can be compared with each other.
+        A search that runs out of budget may end on bounds, on too few lines, or on lines of two
+        depths. Their scores cannot be compared with each other, so they are passed over.
         Older iterations are not read once one has the `wanted` number of lines.
         """
-        best: list[Line] = []
+        best: list[EngineLine] = []
         for listing in self.listings():
-            is_even = all(line.exact and line.depth == listing[0].depth for line in listing)
-            if is_even and len({line.move for line in listing}) == len(listing) > len(best):
+            is_comparable = all(line.exact and line.depth == listing[0].depth for line in listing)
+            if is_comparable and len({line.move for line in listing}) == len(listing) > len(best):
                 best = listing
             if len(best) == wanted:
                 break
         return best
 
 
-def _parse_info(text: str, turn: chess.Color) -> Line | None:
+def _parse_info(text: str, turn: chess.Color) -> EngineLine | None:
     words = text.partition(" string ")[0].split()
     if "score" not in words or words[0] != "info":
         return None
@@ -69,4 +76,5 @@ def _parse_info(text: str, turn: chess.Color) -> Line | None:
     except (KeyError, ValueError):
         return None
     exact = "lowerbound" not in words and "upperbound" not in words
-    return Line(after.get("pv"), PovScore(score, turn), depth, rank, exact)
+    move = after["pv"].lower() if "pv" in after else None
+    return EngineLine(move, PovScore(score, turn), depth, rank, exact)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Self
 
-from tabiya.engines.search import Line, Search
+from tabiya.engines.search import EngineLine, SearchOutput
 from tabiya.runtime.errors import InputError
 
 CANDIDATES = 4
@@ -26,6 +26,8 @@ _NEWEST = _SCALES[0][0]
 
 @dataclass(frozen=True)
 class Skill:
+    """A skill level, with the scale on which the imitated Stockfish measures its scores."""
+
     level: float
     units_per_pawn: int
     spread_cap: int
@@ -48,10 +50,10 @@ class Skill:
 
     @property
     def depth(self) -> int:
-        """The depth at which Stockfish chooses. Its further search only warms its tables."""
+        """The depth at which Stockfish chooses. Deeper search does not change its choice."""
         return 1 + int(self.level)
 
-    def choose(self, search: Search, random: Random) -> str:
+    def choose(self, search: SearchOutput, random: Random) -> str:
         """Pick a move from a search that was made with several lines."""
         listing = _final_listing(search)
         if not listing:
@@ -63,14 +65,14 @@ class Skill:
         spread = min(losses[-1], self.spread_cap) if scored == listing else self.spread_cap
         weakness = 120 - 2 * self.level
 
-        def appeal(loss: int) -> int:
-            luck = int(random.random() * int(weakness))
-            return int((weakness * loss + spread * luck) / 128) - loss
+        def noisy_score(loss: int) -> int:
+            noise = int(random.random() * int(weakness))
+            return int((weakness * loss + spread * noise) / 128) - loss
 
-        _, chosen = max((appeal(loss), index) for index, loss in enumerate(losses))
+        _, chosen = max((noisy_score(loss), index) for index, loss in enumerate(losses))
         return scored[chosen].move or search.best_move
 
-    def _units(self, line: Line) -> int:
+    def _units(self, line: EngineLine) -> int:
         score = line.score.relative
         if (centipawns := score.score()) is not None:
             return round(centipawns * self.units_per_pawn / 100)
@@ -78,7 +80,7 @@ class Skill:
         return MATE_UNITS - (2 * moves - 1) if moves > 0 else -MATE_UNITS - 2 * moves
 
 
-def _final_listing(search: Search) -> list[Line]:
-    """Give Stockfish's last listing, which is always whole, or else the last finished one."""
+def _final_listing(search: SearchOutput) -> list[EngineLine]:
+    """Return Stockfish's last listing, which is always whole, or else the last finished one."""
     last = next(search.listings(), [])
     return last if len({line.move for line in last}) >= CANDIDATES else search.lines()

@@ -8,7 +8,7 @@ import chess
 
 from tabiya.engines.options import Option
 from tabiya.engines.process import EngineProcess
-from tabiya.engines.search import Search
+from tabiya.engines.search import SearchOutput
 from tabiya.runtime.errors import InputError, suggestion
 
 HANDSHAKE_S = 10.0
@@ -16,7 +16,7 @@ READY_S = 60.0  # Time to load a network or to clear a large hash table.
 
 
 def _line_starting(word: bytes) -> re.Pattern[bytes]:
-    """A pattern that opens with a newline is found ten times as fast as one with `^`."""
+    """Match a line by its first word. A leading newline is found ten times as fast as `^`."""
     return re.compile(rb"\n[ \t]*" + word + rb"\b.*\n")
 
 
@@ -59,14 +59,15 @@ class Engine:
 
     def search(
         self, position: str, turn: chess.Color, go: str, timeout_s: float, afresh: bool = False
-    ) -> Search:
+    ) -> SearchOutput:
         """Search `position`, which is the text that follows UCI's `position`.
 
-        Starting `afresh` here saves the wait that `new_game` would add.
+        With `afresh` the engine first forgets all earlier searches, without the extra wait for an
+        answer that `new_game` would add.
         """
         forget = "ucinewgame\nisready\n" * afresh
         reply = self.process.ask(f"{forget}position {position}\n{go}", _BESTMOVE, timeout_s)
-        return Search(reply.text, turn, reply.seconds)
+        return SearchOutput(reply.text, turn, reply.seconds)
 
     def _changes_to(self, settings: Mapping[str, str]) -> str:
         wanted = {**{name: self.option(name).default for name in self._settings}, **settings}

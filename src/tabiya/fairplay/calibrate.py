@@ -1,78 +1,144 @@
 """Build a calibration from the user's own games and engine."""
 
-import shlex
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
-from tabiya.engines.analysis import analyst
+from tabiya.decisions.roster import Roster
+from tabiya.decisions.sides import SamplingProtocol
+from tabiya.engines.analysis import open_analyst
 from tabiya.fairplay import NOT_A_VERDICT
-from tabiya.fairplay.alarms import alarms_table, false_alarms
-from tabiya.fairplay.calibration import FORMAT, Calibration
-from tabiya.fairplay.roster import Roster
-from tabiya.fairplay.sample import Sample
-from tabiya.fairplay.setup import Setup
-from tabiya.games.library import UNLESS_RATED, open_games
-from tabiya.human.sides import Protocol
-from tabiya.report.page import Finding, Page, Section
+from tabiya.fairplay.calibration.error_rates import false_alarms
+from tabiya.fairplay.calibration.sample import PlayerSample
+from tabiya.fairplay.calibration.stored import FORMAT, Calibration
+from tabiya.fairplay.pages.calibration import calibration_page
+from tabiya.fairplay.scoring.human_models import ScreeningModel
+from tabiya.fairplay.screener import Screener
+from tabiya.games.library.reader import UNLESS_RATED, open_games
+from tabiya.report.page import Page
 from tabiya.report.result import Report
-from tabiya.runtime.errors import check_choice, check_count
-from tabiya.runtime.files import PathName
-from tabiya.training.bundle import command_line, folder_for
+from tabiya.runtime import defaults
+from tabiya.runtime.parallel.workers import Workers
+from tabiya.runtime.parameters import check_choice, check_count, takes_numpy_numbers
+from tabiya.runtime.storage.files import PathName
+from tabiya.runtime.storage.outputs import CARD_FILE
+from tabiya.training.model_folder import command_line, folder_for
 
-LEAST_GAMES = 30
+MIN_GAMES = 30
 
 
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ScreenCalibration(Report):
+    """A calibration that was built.
+
+    The tables are `reference`, with the score of each game in it, and `false_alarms` if the test
+    players were kept for a check. The latter, if it exists, is the frame.
+
+    Attributes:
+        folder: Where the calibration is. `screen_games` takes it.
+        method: The engine, the model and the size of the calibration.
+        cautions: What limits the calibration.
+    """
+
+    main_tables = ("false_alarms", "reference")
+    store_file = CARD_FILE
+
+    folder: Path
+    method: dict[str, str]
+    cautions: list[str]
+
+    def _page(self) -> Page:
+        return calibration_page(self.tables, self.folder, self.method, self.cautions)
+
+
+@takes_numpy_numbers
 def calibrate_screen(
     games: PathName,
     out: PathName,
     *,
     ratings: PathName | None = None,
     part: Literal["all", "calibration"] | None = None,
-    protocol: Protocol = "all",
-    sample: int = 1600,
-    regulars: int = 100,
-    model: str | None = None,
+    protocol: SamplingProtocol = "all",
+    sample: int = defaults.SAMPLED_GAMES,
+    regulars: int = defaults.REGULAR_PLAYERS,
+    model: ScreeningModel = None,
     scorer: PathName | None = None,
-    engine: str | Sequence[str] = "stockfish",
+    engine: str | Sequence[str] = defaults.ENGINE,
     depth: int | None = None,
     seed: int = 0,
-    workers: int | None = None,
+    workers: int | Workers | None = None,
     cluster: str | None = None,
-) -> Report:
-    """Make a `sample` of games, and the latest games of some `regulars`, the reference of a screen.
+    encoding: str | None = None,
+    time_control: str | None = None,
+) -> ScreenCalibration:
+    """Build a calibration from your own games and engine. Their players are presumed honest.
 
-    Their players are presumed honest. Games are scored as in the calibration `scorer`, by default
-    the shipped one. With the calibration `part` alone, the test players check the result;
-    that is the default for the games that the models were trained on.
+    Args:
+        games: A PGN file, which may be compressed, or a library.
+        out: The folder for the calibration and its report.
+        ratings: A CSV file with the column player, and rating or spellings or both. It replaces the
+            games' ratings, and joins the spellings of one name.
+        part: "all" uses every player. "calibration" uses that part, and checks the result on the
+            test players; it is the default for games that the models were trained on.
+        protocol: How games are drawn. "all" takes any rated game without a bot. "movelens" follows
+            MoveLens: slow games of 50 plies or more, one for each player, evenly by rating.
+        sample: How many games to draw.
+        regulars: How many players with 12 games or more to add, in each part. They show how alike
+            one player's games are.
+        model: "builtin", "maia1" or a blend, by its folder or from `load_move_model`. By default,
+            the scorer's, or else Maia-1 if it is installed.
+        scorer: A calibration whose trees give the raw scores. By default, a shipped one.
+        engine: The UCI engine's name, its path, or its command as a list.
+        depth: How many plies deep the engine searches. By default, as for the `scorer`.
+        seed: The seed of all random choices.
+        workers: How many processes analyse, or a `Workers`. By default, one for each core.
+        cluster: The address of a Dask scheduler, to analyse there.
+        encoding: Of PGN and CSV files, such as "cp1251". By default UTF-8, or else Windows-1252.
+        time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+
+    Returns:
+        The reference games' scores and, if test players were kept, the rates of false alarms.
+
+    Example:
+        >>> import tabiya
+        >>> built = tabiya.calibrate_screen("league.pgn", "calibration")  # doctest: +SKIP
+        >>> tabiya.screen_games("event.pgn", calibration=built.folder)  # doctest: +SKIP
     """
+    workers = Workers.of(workers, cluster)
+    ScreenCalibration.check_out(out, games, ratings)
     check_choice("part", part or "all", ("all", "calibration"))
-    for name, value in (("sample", sample), ("regulars", regulars or None), ("workers", workers)):
+    for name, value in (("sample", sample), ("regulars", regulars or None)):
         check_count(name, value)
-    setup, folder = Setup.prepare(engine, depth, model, scorer), folder_for(out, FORMAT)
-    scoring, name = setup.calibration.scorer, Path(games).name
+    screener, folder = Screener.prepare(engine, depth, model, scorer), folder_for(out, FORMAT)
+    scoring, name = screener.calibration.scorer, Path(games).name
     with (
-        open_games(Path(games), workers) as library,
-        analyst(setup.method, workers, cluster) as running,
+        open_games(Path(games), workers, encoding, time_control) as library,
+        open_analyst(screener.settings, workers) as analyst,
     ):
-        drawn = Sample.draw(library, protocol, Roster.read(ratings), sample, regulars, seed)
-        cautions = library.omissions() + (library.left_out(UNLESS_RATED) if ratings is None else [])
-        part = part or (
-            "calibration" if library.fingerprint() in setup.people.blended.met else "all"
+        drawn = PlayerSample.draw(
+            library, protocol, Roster.read(ratings, encoding), sample, regulars, seed
         )
-        sides = drawn.sides(part, "singles", "regulars")
+        cautions = library.omissions() + (library.left_out(UNLESS_RATED) if ratings is None else [])
+        cautions += library.control_cautions()
+        part = part or (
+            "calibration" if library.fingerprint() in screener.models.blended.trained_on else "all"
+        )
+        sides = drawn.sides(part, drawn.singles, drawn.regulars)
         scored = scoring.score(
-            drawn.evidence(sides, "reference players", LEAST_GAMES, running, setup.people)
+            drawn.predicted(sides, "reference players", MIN_GAMES, analyst, screener.models)
         )
         options = {"part": part, "protocol": protocol, "sample": sample, "regulars": regulars}
-        model, method = setup.people.name, setup.method
+        model, settings = screener.models.name, screener.settings
         given = {"ratings": ratings, "scorer": scorer, "engine": engine, "depth": depth}
-        command = command_line(FORMAT.command, [name], **options, model=model, **given, seed=seed)
+        reading = {"encoding": encoding, "time_control": time_control}
+        command = command_line(
+            FORMAT.command, [name], **options, model=model, **given, **reading, seed=seed
+        )
         calibration = Calibration.fit(
-            scoring, scored, method, command=command, data=name, model=model
+            scoring, scored, settings, screener.models, command=command, data=name
         )
         calibration.save(folder)
         reference = calibration.reference
@@ -82,27 +148,11 @@ def calibrate_screen(
             )
         }
         if part == "calibration":
-            tested = scoring.score(
-                drawn.evidence(
-                    drawn.sides("test", "singles"), "test players", 0, running, setup.people
-                )
-            )
-            tables["false_alarms"] = pd.DataFrame(
-                false_alarms("single games", reference.game_scores(tested), reference)
-            )
-    finding = Finding(
-        f"The calibration holds {calibration}.",
-        [f"Use it: `tabiya fairplay screen GAMES --calibration {shlex.quote(str(folder))}`"],
-    )
-    shown = [alarms_table(tables["false_alarms"])] if "false_alarms" in tables else []
-    section = Section(
-        "The calibration", facts=replace(setup, calibration=calibration).facts(), tables=shown
-    )
-    page = Page(
-        "A fair-play calibration",
-        "",
-        [finding],
-        [NOT_A_VERDICT, *cautions, *calibration.weaknesses()],
-        [section],
-    )
-    return Report.write(page, tables, folder, list(reversed(tables)))
+            sides = drawn.sides("test", drawn.singles)
+            tested = drawn.predicted(sides, "test players", 0, analyst, screener.models)
+            scores = reference.game_scores(scoring.score(tested))
+            tables["false_alarms"] = pd.DataFrame(false_alarms("single games", scores, reference))
+    method = replace(screener, calibration=calibration).method()
+    cautions = [NOT_A_VERDICT, *cautions, *calibration.weaknesses()]
+    result = ScreenCalibration(tables=tables, folder=folder, method=method, cautions=cautions)
+    return result.save(folder)

@@ -3,15 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from tabiya.fairplay.evidence import LEAST_DECISIONS, Evidence
-from tabiya.fairplay.field import LEAST_IN_ALL
-from tabiya.fairplay.glossary import SHOWN_Z
-from tabiya.fairplay.setup import Setup
-from tabiya.games.library import ORDINARY, Library
+from tabiya.fairplay.calibration.ranking import MIN_PLAYER_DECISIONS
+from tabiya.fairplay.scoring.feature_names import SHOWN_Z
+from tabiya.fairplay.scoring.predicted_decisions import MIN_GAME_DECISIONS, PredictedDecisions
+from tabiya.fairplay.screener import Screener
+from tabiya.games.library.reader import ORDINARY, Library
 from tabiya.human.registry import load_regan
+from tabiya.runtime.parameters import parameter
 from tabiya.stats.intervals import with_interval
 
-_TOO_FEW = f"too few decisions: {LEAST_IN_ALL} are needed, in games with {LEAST_DECISIONS} or more"
+_TOO_FEW = (
+    f"too few decisions: {MIN_PLAYER_DECISIONS} are needed, "
+    f"in games with {MIN_GAME_DECISIONS} or more"
+)
 _PLAYER_COLUMNS = [
     "player",
     "games",
@@ -26,9 +30,12 @@ _PLAYER_COLUMNS = [
 _GAME_COLUMNS = ["game", "player", "colour", "opponent", "rating", "result", "decisions"]
 
 
-def skipped_table(library: Library) -> pd.DataFrame:
+def skipped_table(library: Library, anonymise: bool) -> pd.DataFrame:
+    """List the games that cannot be read or screened, each with the reason."""
+    # The reader's own reason quotes the file, where any word may be a name.
+    reason = "'it cannot be read'" if anonymise else "reason"
     frame: pd.DataFrame = library.read(
-        f"""SELECT NULL::BIGINT AS game, line, reason FROM set_aside UNION ALL
+        f"""SELECT NULL::BIGINT AS game, line, {reason} AS reason FROM set_aside UNION ALL
         SELECT {library.numbering}, line, CASE
             WHEN chess960 THEN 'it is Chess960'
             ELSE 'it is an odds game, or starts from a set-up position' END
@@ -37,19 +44,25 @@ def skipped_table(library: Library) -> pd.DataFrame:
     return frame.astype({"game": "Int64"})
 
 
-def descriptions_of(evidence: Evidence, scored: pd.DataFrame, setup: Setup) -> pd.DataFrame:
-    """Give each scored player's z-scores, pooled as the score is, and intrinsic rating."""
+def descriptions_of(
+    predicted: PredictedDecisions, scored: pd.DataFrame, screener: Screener, untested: set[str]
+) -> pd.DataFrame:
+    """Give each scored player's z-scores, pooled as the score is, and intrinsic rating.
+
+    Those ratings are on the calibration's scale, so the `untested` players get none.
+    """
     own = scored.groupby("player")
-    z_scores = own[SHOWN_Z].mean().apply(setup.calibration.reference.pooled, games=own.size())
-    codes, players = pd.factorize(evidence.decisions.of_side("player"))
+    z_scores = own[SHOWN_Z].mean().apply(screener.calibration.reference.pooled, games=own.size())
+    codes, players = pd.factorize(predicted.decisions.of_side("player"))
     estimates = (
-        load_regan().intrinsic_ratings(evidence.decisions.turns, evidence.played.columns, codes)
+        load_regan().intrinsic_ratings(predicted.decisions.turns, predicted.played.columns, codes)
         if len(codes)
         else []
     )
     intrinsic = pd.DataFrame(
         [with_interval("intrinsic_rating", each) for each in estimates], players
     )
+    intrinsic.loc[intrinsic.index.isin(untested)] = np.nan
     return intrinsic.round().join(z_scores)
 
 
@@ -58,7 +71,7 @@ def players_table(
     examined: pd.DataFrame,
     ranking: pd.DataFrame,
     descriptions: pd.DataFrame,
-    setup: Setup,
+    screener: Screener,
 ) -> pd.DataFrame:
     players = sides.groupby("player").agg(games=("game", "size"), rating=("rating", "mean")).round()
     players["decisions"] = (
@@ -70,10 +83,11 @@ def players_table(
         .sort_values("score", ascending=False, kind="stable")
     )
     players["scored_games"] = players["scored_games"].fillna(0).astype(int)
-    low, high = setup.calibration.reference.ratings
+    low, high = screener.calibration.reference.ratings
     notes = {
-        "no rating: supply one with --ratings": players["rating"].isna(),
+        f"no rating: supply one with {parameter('ratings')}": players["rating"].isna(),
         _TOO_FEW: players["score"].isna(),
+        "no calibration covers all their games": players["p_value"].isna(),
         f"rated outside the calibration's {low:.0f} to {high:.0f}": ~players["rating"].between(
             low, high
         ),
@@ -91,7 +105,7 @@ def games_table(examined: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
 
 
 def anonymous(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Players go by their rank, and ratings are rounded, as a crosstable would give them away."""
+    """Name players by their rank, and round the ratings, which a crosstable would match."""
     players, games = (tables[name].round({"rating": -2}) for name in ("players", "games"))
     labels = {name: f"Player {rank}" for rank, name in enumerate(players["player"], 1)}
     return {

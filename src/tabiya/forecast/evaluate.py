@@ -1,169 +1,202 @@
 """Score forecast models against the baselines, on games that they have not learnt from."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
 from typing import get_args
 
 import numpy as np
-import pandas as pd
 from scipy.stats import poisson
 
-from tabiya.forecast import questions, scores
-from tabiya.forecast.baselines import BASELINES
-from tabiya.forecast.evaluation_page import evaluation_page
-from tabiya.forecast.model import ForecastModel, load_model
-from tabiya.forecast.sources import DatePart, Protocol, open_sources
-from tabiya.forecast.timelines import DRAW
-from tabiya.forecast.trials import WITHOUT_CLOCKS, WITHOUT_EVALS, Trials, run_trials
+from tabiya.forecast.data.splits import DatePart, ProtocolName, open_splits
+from tabiya.forecast.evaluation.accuracy import filters_table, known_table, thresholds_table
+from tabiya.forecast.evaluation.comebacks import COMEBACK_PLY, comeback_table
+from tabiya.forecast.evaluation.predictions import Predictions, predict_snapshots
+from tabiya.forecast.evaluation.scores import score_tables
+from tabiya.forecast.model import ForecastModel, load_forecast_model
+from tabiya.forecast.models.baselines import BASELINES
+from tabiya.forecast.pages.evaluation import evaluation_page
+from tabiya.report.page import Page
 from tabiya.report.result import Report
-from tabiya.runtime.errors import InputError, check_choice, check_count
-from tabiya.runtime.files import PathName, as_paths
+from tabiya.rules.results import DRAW
+from tabiya.runtime import defaults
+from tabiya.runtime.errors import InputError
+from tabiya.runtime.parameters import check_choice, check_count, parameter, takes_numpy_numbers
+from tabiya.runtime.storage.files import PathName
 from tabiya.runtime.words import listed
 
-CHIEF_PLIES, PAPER_PLIES = (20, 40, 60), (10, 20, 30, 40, 50, 60)
+MAIN_PLIES, PAPER_PLIES = (20, 40, 60), (10, 20, 30, 40, 50, 60)
 CURVE_PLIES = (10, 20, 30, 40, 50, 60, 80, 100)
 ACCURACIES = (0.6, 0.7, 0.75, 0.8, 0.9)
 MAX_PLY, MOST_PLIES = 1000, 20
 
+Models = PathName | ForecastModel | Iterable[PathName | ForecastModel]
 
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ForecastEvaluation(Report):
+    """What `evaluate_forecast` returns. Its frame is the table `scores`.
+
+    Attributes:
+        tables: `scores` by ply and forecaster, their paired `differences` from the baselines,
+            `calibration`, `confusion` and more. A table that would be empty is left out.
+        parts: The name of each file or library, with the part of it that was scored.
+        plies: The plies that the page looks at closely.
+        cautions: What limits these scores, in sentences.
+
+    Example:
+        >>> import tabiya
+        >>> scored = tabiya.evaluate_forecast("games.pgn", plies=[40])  # doctest: +SKIP
+        >>> scored.figure("calibration-at-ply-40").savefig("calibration.pdf")  # doctest: +SKIP
+    """
+
+    main_tables = ("scores", "differences", "gap", "thresholds", "comebacks")
+    other_tables = (
+        *("by_rating", "by_speed", "differences_by_rating", "differences_by_speed", "clocks"),
+        *("confusion", "calibration", "known", "filters"),
+    )
+
+    parts: list[tuple[str, DatePart]]
+    plies: list[int]
+    cautions: list[str]
+
+    def _page(self) -> Page:
+        return evaluation_page(self.tables, self.parts, self.plies, self.cautions)
+
+
+@takes_numpy_numbers
 def evaluate_forecast(
     games: PathName | Iterable[PathName],
     out: PathName | None = None,
     *,
-    models: PathName | Iterable[PathName] = "shipped",
+    models: Models = defaults.FORECAST_MODEL,
     part: DatePart | None = None,
-    protocol: Protocol = "all",
+    protocol: ProtocolName = "all",
     plies: Sequence[int] = (),
     accuracies: Sequence[float] = (),
     as_is: bool = False,
     seed: int = 0,
-) -> Report:
-    """Score by ply, rating and speed. The baselines are those of the first model of this protocol.
+    encoding: str | None = None,
+    time_control: str | None = None,
+) -> ForecastEvaluation:
+    """Score forecast models against simple baselines, by ply, rating and speed.
 
-    Without a `part`, a library that a model was trained on gives its test games, and any other
-    gives all. `accuracies` are those for which to find the move that reaches them. Games that
-    seem to have been chosen by their future count only `as_is`.
+    Args:
+        games: One or more PGN files or libraries. Finished games with both ratings count.
+        out: A folder for the report, if you want one.
+        models: One or more folders that `train_forecast` wrote, open models, or "shipped". The
+            baselines are those of the first model that was trained under this `protocol`.
+        part: "training", "validation", "test" or "all", of each library's split by date. By
+            default a library that a model was trained on gives its test games, and any other all.
+        protocol: "all" scores the games that are in play at a ply. "paper" scores those that the
+            outcome-prediction paper kept, even if they are over by then.
+        plies: The plies to look at closely. By default 20, 40 and 60, or with "paper" every tenth
+            up to 60.
+        accuracies: Shares, for each of which to find the move by which the winner is named that
+            often. By default five, from 0.6 to 0.9.
+        as_is: Also score games that seem to have been selected by their length or result.
+        seed: Seeds the bootstrap.
+        encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
+        time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+
+    Returns:
+        Log-loss, Brier score, accuracy and calibration, with 95% intervals.
+
+    Example:
+        >>> import tabiya
+        >>> scores = tabiya.evaluate_forecast("games.pgn", plies=[30]).to_frame()  # doctest: +SKIP
+        >>> scores.query("ply == 30")[["forecaster", "log_loss"]]  # doctest: +SKIP
     """
-    chief = sorted(set(plies or (PAPER_PLIES if protocol == "paper" else CHIEF_PLIES)))
-    _check(part, protocol, chief, accuracies)
-    loaded = _named(as_paths(models) or ["shipped"])
-    models_first = sorted(loaded.values(), key=lambda model: model.card.protocol != protocol)
-    with open_sources(games) as sources:
-        met = [any(m.has_met(s.fingerprint) for m in loaded.values()) for s in sources]
-        parts: list[DatePart] = [part or ("test" if is_met else "all") for is_met in met]
-        piles = [
-            source.pile(each, as_is=as_is) for source, each in zip(sources, parts, strict=True)
-        ]
-        curve = sorted({*chief, *CURVE_PLIES, questions.COMEBACK_PLY})
-        everything, tally, stride = run_trials(piles, loaded, models_first[0].baselines, curve)
-    cautions = [each for source in sources for each in source.cautions(as_is)]
+    plies = sorted(set(plies or (PAPER_PLIES if protocol == "paper" else MAIN_PLIES)))
+    _check(part, protocol, plies, accuracies)
+    ForecastEvaluation.check_out(out)
+    loaded = _by_name(models)
+    reference = min(loaded.values(), key=lambda model: model.card.protocol != protocol)
+    with open_splits(games, encoding, time_control) as splits:
+        parts: list[tuple[str, DatePart]] = []
+        game_sets, cautions = [], []
+        for split in splits:
+            is_seen = any(model.was_trained_on(split.fingerprint) for model in loaded.values())
+            chosen: DatePart = part or ("test" if is_seen else "all")
+            parts.append((split.name, chosen))
+            game_sets.append(split.game_set(chosen, as_is=as_is))
+            cautions += split.cautions(as_is)
+        curve = sorted({*plies, *CURVE_PLIES, COMEBACK_PLY})
+        everything, tally, stride = predict_snapshots(game_sets, loaded, reference.baselines, curve)
     if stride > 1:
         cautions.append(f"Of so many games, one in {stride:,} was scored.")
-    everything = _without_repeats(everything)
-    trials = _under(protocol, everything, chief, cautions)
-    if next(iter(loaded)) not in trials.comparable().chances:
-        raise InputError("The report's models need evals, and most of these games have none.")
-    cautions += _cautions(trials, models_first, protocol)
-    tables = _score_tables(trials, [p for p in chief if p in trials.moments["ply"].unique()], seed)
-    tables["known"] = questions.known_table(tally)
-    tables["thresholds"] = questions.thresholds_table(
-        tables["known"], sorted(accuracies or ACCURACIES)
-    )
-    tables["comebacks"] = questions.comeback_table(everything.moments)
+    scored = _scored_under(protocol, everything, plies, cautions)
+    if next(iter(loaded)) not in scored.comparable().chances:
+        raise InputError("The first model needs evals, and most of these games have none.")
+    cautions += _cautions(scored, loaded.values(), reference, protocol)
+    tables = score_tables(scored, plies, seed)
+    tables["known"] = known_table(tally)
+    tables["thresholds"] = thresholds_table(tables["known"], sorted(accuracies or ACCURACIES))
+    tables["comebacks"] = comeback_table(everything.snapshots)
     if protocol == "paper":
-        tables["filters"] = questions.filters_table(
-            everything[everything.moments["ply"].isin(chief)]
-        )
+        tables["filters"] = filters_table(everything.at(plies))
     tables = {name: table for name, table in tables.items() if len(table)}
-    named = [
-        s.name + ("" if p == "all" else f" ({p} games)")
-        for s, p in zip(sources, parts, strict=True)
-    ]
-    page = evaluation_page(f"On {listed(named)}.", tables, chief, cautions)
-    return Report.write(
-        page, tables, out, ["scores", "differences", "gap", "thresholds", "comebacks"]
-    )
+    return ForecastEvaluation(tables=tables, parts=parts, plies=plies, cautions=cautions).save(out)
 
 
-def _check(
-    part: str | None, protocol: str, plies: Sequence[int], accuracies: Sequence[float]
-) -> None:
+def _check(part: str | None, protocol: str, plies: list[int], accuracies: Sequence[float]) -> None:
     check_choice("part", part or "all", get_args(DatePart))
-    check_choice("protocol", protocol, get_args(Protocol))
-    check_count("the number of plies", len(plies), MOST_PLIES)
+    check_choice("protocol", protocol, get_args(ProtocolName))
+    if len(plies) > MOST_PLIES:
+        raise InputError(f"{parameter('plies')} takes up to {MOST_PLIES}, not {len(plies)}.")
     for ply in plies:
-        check_count("a ply", ply, MAX_PLY)
+        check_count("plies", ply, MAX_PLY)
     if not all(0 < accuracy <= 1 for accuracy in accuracies):
-        raise InputError("An accuracy is a share: write it as 0.75 or as 75%.")
+        raise InputError(f"{parameter('accuracies')} takes shares, such as 0.75 for 75%.")
 
 
-def _named(folders: Sequence[PathName]) -> dict[str, ForecastModel]:
-    """One model is just "model". Several go by their folders' names."""
-    models = [load_model(folder) for folder in folders]
+def _by_name(given: Models) -> dict[str, ForecastModel]:
+    """Open the models. A single one is called "model", and several go by their folders' names."""
+    given = [given] if isinstance(given, str | PathLike | ForecastModel) else given
+    models = list(map(load_forecast_model, given)) or [load_forecast_model()]
     named = {model.name if len(models) > 1 else "model": model for model in models}
     if len(named) < len(models) or set(named) & set(BASELINES):
         raise InputError("Models go by the names of their folders here. Give each its own.")
     return named
 
 
-def _without_repeats(trials: Trials) -> Trials:
-    """Drop a model's second showing where the games never had what it goes without."""
-    has = {
-        WITHOUT_EVALS: trials.moments["eval"].notna(),
-        WITHOUT_CLOCKS: trials.moments["has_clock"],
-    }
-    idle = tuple(suffix for suffix, known in has.items() if not known.any())
-    return Trials(trials.moments, {n: p for n, p in trials.chances.items() if not n.endswith(idle)})
-
-
-def _under(protocol: Protocol, trials: Trials, chief: Sequence[int], biases: list[str]) -> Trials:
-    moments = trials.moments
-    by_paper = (
-        moments["is_paper_setting"] & moments["is_paper_length"] & (moments["result"] != DRAW)
-    )
-    kept = trials[
-        by_paper & moments["ply"].isin(chief) if protocol == "paper" else moments["in_play"]
-    ]
-    if not kept.moments["ply"].isin(chief).any():
-        passing = "passes the report's filters" if protocol == "paper" else "is in play"
+def _scored_under(
+    protocol: ProtocolName, predictions: Predictions, plies: list[int], cautions: list[str]
+) -> Predictions:
+    """Keep the snapshots that the protocol scores. If none is left, the `cautions` may say why."""
+    if protocol == "paper":
+        by_paper = f"is_paper_setting and is_paper_length and result != {DRAW}"
+        kept = predictions[predictions.snapshots.eval(by_paper)].at(plies)
+        passing = "passes the outcome-prediction paper's filters"
+    else:
+        kept, passing = predictions[predictions.snapshots["in_play"]], "is in play"
+    if not kept.at(plies):
         raise InputError(
-            f"No game that may be scored {passing} at ply {listed(list(map(str, chief)), 'or')}. "
-            f"{' '.join(biases)} Give other games, another --part, other --plies or --as-is."
+            f"No game that may be scored {passing} at ply {listed(list(map(str, plies)), 'or')}. "
+            f"{' '.join(cautions)} Give other games, another {parameter('part')}, other "
+            f"{parameter('plies')} or {parameter('as_is')}."
         )
     return kept
 
 
-def _score_tables(trials: Trials, chief: Sequence[int], seed: int) -> dict[str, pd.DataFrame]:
-    clocked = trials[trials.moments["has_clock"]]
-    plain = {name: p for name, p in trials.chances.items() if not name.endswith(WITHOUT_CLOCKS)}
-    trials = Trials(trials.moments, plain)
-    tables = scores.score_groups(scores.by_ply(trials), seed)._asdict()
-    for column in ("rating", "speed"):
-        grouped = scores.score_groups(scores.by_ply_and(column, trials, chief), seed)
-        tables |= {f"by_{column}": grouped.scores, f"differences_by_{column}": grouped.differences}
-    clocks = scores.score_groups(scores.by_ply_and("speed", clocked, chief), seed).differences
-    if len(clocks):
-        tables["clocks"] = clocks[clocks["against"].str.endswith(WITHOUT_CLOCKS)]
-    return tables | {
-        "confusion": scores.confusion_table(trials, chief),
-        "calibration": scores.calibration_table(trials, chief),
-    }
-
-
-def _cautions(trials: Trials, models: Sequence[ForecastModel], protocol: Protocol) -> Iterator[str]:
-    games = trials.moments.drop_duplicates("game")
-    digests = np.concatenate([model.met_games for model in models])
-    by_chance = poisson.isf(0.001, len(games) * len(digests) / 2**32)  # Digests can coincide.
-    if (met := games["digest"].isin(digests).sum()) > by_chance:
-        yield f"A model was trained or chosen on {met:,} of these games, which flatters it."
+def _cautions(
+    scored: Predictions, models: Iterable[ForecastModel], reference: ForecastModel, protocol: str
+) -> Iterator[str]:
+    games = scored.snapshots.drop_duplicates("game")
+    digests = np.concatenate([model.seen_games for model in models])
+    by_chance = poisson.isf(0.001, len(games) * len(digests) / 2**32)  # Digests can collide.
+    if (seen := games["digest"].isin(digests).sum()) > by_chance:
+        yield f"A model was trained or chosen on {seen:,} of these games, which flatters it."
     if 0 < (bare := games["eval"].isna().sum()) < len(games):
         yield (
             f"{bare:,} of {len(games):,} games have no evals. Where most games of a group have "
             "them, only those are scored; elsewhere, no forecaster that needs them is."
         )
-    if models[0].card.protocol != protocol:
-        yield "The baselines were fitted under the other --protocol, which weakens them here."
+    if reference.card.protocol != protocol:
+        yield f"The baselines are weaker here, being fitted for the other {parameter('protocol')}."
     if protocol == "paper":
         yield (
-            "The report's filters choose games by their future, and score games that are already "
-            "over. No live forecast is this accurate. Its two questions are answered without them."
+            "The outcome-prediction paper's filters select games by how they end, and score games "
+            "that are already over. No live forecast is this accurate. The move by which the "
+            "winner is known, and the comebacks, are found without those filters."
         )

@@ -1,47 +1,97 @@
 """Forecast games after every ply."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from tabiya.engines.analysis import MAX_DEPTH, Method, analyst
+from tabiya.engines.analysis import MAX_DEPTH, AnalysisSettings, open_analyst
 from tabiya.engines.limits import Limit
-from tabiya.forecast import coverage
-from tabiya.forecast.batches import PLIES_SCHEMA, Forecast, forecast_batch
-from tabiya.forecast.evals import DEFAULT_DEPTH, with_evals
-from tabiya.forecast.model import ForecastModel, load_model
-from tabiya.forecast.prediction_page import GAMES_SHOWN, prediction_page
-from tabiya.forecast.timelines import Timelines
-from tabiya.games.library import HAS_BOT, SITE, Library, quoted
-from tabiya.games.ratings import checked_rating
-from tabiya.games.tags import time_control_of
-from tabiya.games.typed import open_given
+from tabiya.forecast.inputs.engine_evals import with_evals
+from tabiya.forecast.inputs.timelines import Timelines
+from tabiya.forecast.model import ForecastModel, load_forecast_model
+from tabiya.forecast.pages.prediction import prediction_page
+from tabiya.forecast.prediction import coverage
+from tabiya.forecast.prediction.batches import (
+    PLIES_SCHEMA,
+    BatchForecast,
+    GameDetail,
+    forecast_batch,
+)
+from tabiya.games.library.arguments import open_given
+from tabiya.games.library.reader import HAS_BOT, PLAYED, SITE, Library
+from tabiya.games.ratings import MAX_RATING
+from tabiya.report.files import write_draft
+from tabiya.report.folder import PAGE_FILE, replacing_report
+from tabiya.report.page import Page
 from tabiya.report.result import Report
-from tabiya.runtime.errors import InputError, check_count
-from tabiya.runtime.executor import open_pool, thread_pool
-from tabiya.runtime.files import PathName, make_folder, replacing
+from tabiya.runtime import defaults
+from tabiya.runtime.errors import InputError
+from tabiya.runtime.parallel.workers import Workers
+from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
 from tabiya.runtime.progress import progress
+from tabiya.runtime.storage.files import PathName, make_folder, replacing
 
 GAMES_AT_ONCE, GAMES_PER_ENGINE = 400, 5
-MOST_GAMES_KEPT = 10_000
-LEAST_BASE_S = 15  # Less is surely meant as minutes.
+GAMES_SHOWN = 30
+MOST_GAMES_KEPT = 10_000  # The plies of more games are only written, to bound the memory.
 
 
-class Forecasts(Report):
-    """Its frame has a row for each ply. For very many games, it is read back from `out`."""
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ForecastReport(Report):
+    """What `forecast_games` returns. Its frame has a row for each game and ply.
+
+    Attributes:
+        tables: `plies`, each of the `games` with its last forecast, their `turning_points`, and
+            the games that were `skipped`. If a report was written for over 10,000 games, `plies`
+            is not kept in memory, and `to_frame` reads it from the report's folder.
+        model_name: The name of the model's folder.
+        given_ratings: The ratings that replaced the games' own, by "White" and "Black".
+        details: The first 30 games, with what the page needs to replay them.
+        cautions: How the games differ from those that the model was trained on, in sentences.
+
+    Example:
+        >>> import tabiya
+        >>> forecast = tabiya.forecast_games(moves="e4 e5 Qh5 Nc6 Qxe5+")
+        >>> forecast.tables["turning_points"]["move"].tolist(), forecast.figure_names
+        (['Qxe5+'], ['game-1'])
+    """
+
+    main_tables = ("games", "turning_points", "skipped", "plies")
+
+    model_name: str
+    given_ratings: dict[str, int]
+    details: list[GameDetail]
+    cautions: list[str]
 
     def to_frame(self) -> pd.DataFrame:
         if self.path and "plies" not in self.tables:
             return pd.read_csv(self.path.parent / "tables" / "plies.csv")
         return self.tables["plies"].copy()
 
+    def save(self, out: PathName | None) -> Self:
+        if not out:
+            return self
+        # The page's words depend on whether it is written, and a second copy needs the plies too.
+        tables = self.tables | ({"plies": self.to_frame()} if self.path else {})
+        return Report.save(replace(self, tables=tables, path=Path(out) / PAGE_FILE), out)
 
+    def _main(self) -> dict[str, pd.DataFrame]:
+        """Leave the plies out of the JSON if they are in a file."""
+        return {n: t for n, t in super()._main().items() if n != "plies" or not self.path}
+
+    def _page(self) -> Page:
+        return prediction_page(self)
+
+
+@takes_numpy_numbers
 def forecast_games(
     games: PathName | None = None,
     out: PathName | None = None,
@@ -53,106 +103,112 @@ def forecast_games(
     time_control: str | None = None,
     use_evals: bool = True,
     engine: str | Sequence[str] | None = None,
-    depth: int = DEFAULT_DEPTH,
-    model: PathName | None = None,
-    workers: int | None = None,
+    depth: int = defaults.FORECAST_DEPTH,
+    model: PathName | ForecastModel | None = None,
+    workers: int | Workers | None = None,
     cluster: str | None = None,
-) -> Forecasts:
-    """Give the chances of each result after every ply of `games`, or of typed `moves`.
+    encoding: str | None = None,
+) -> ForecastReport:
+    """Give the chances of a win for White, a draw and a win for Black, after every ply.
 
-    Ratings and a `time_control` such as "600+5" replace the games' own. Without `use_evals` the
-    games' evals are ignored. An `engine` adds those that are missing.
+    Args:
+        games: A PGN file or a library. The games need not be finished.
+        out: A folder for the report, if you want one.
+        moves: The moves of one game, such as "1. e4 e5 2. Nf3", in place of `games`.
+        fen: The position before `moves`.
+        white_elo: A rating to use in place of White's own.
+        black_elo: A rating to use in place of Black's own.
+        time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        use_evals: Whether to read the engine evals that the games have.
+        engine: The name, path or command of a UCI engine, to add the evals that are missing.
+        depth: The depth of that engine's search.
+        model: A folder that `train_forecast` wrote, or an open model. By default, the shipped one.
+        workers: How many cores to use, or a `Workers`. By default, all.
+        cluster: The address of a Dask scheduler, on whose workers the engine runs.
+        encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
+
+    Returns:
+        The forecasts, and each game's turning points.
+
+    Example:
+        >>> import tabiya
+        >>> forecast = tabiya.forecast_games(moves="e4 e5", white_elo=1900, black_elo=1400)
+        >>> forecast.to_frame().query("p_white > p_black")["ply"].tolist()
+        [0, 1, 2]
     """
-    check_count("workers", workers)
+    workers = Workers.of(workers, cluster)
+    ForecastReport.check_out(out, games)
     check_count("depth", depth, MAX_DEPTH)
-    if not engine and (cluster or depth != DEFAULT_DEPTH):
-        raise InputError("--depth and --cluster are for the engine. Add --engine stockfish.")
-    loaded, changes = load_model(model), _changes(white_elo, black_elo, time_control, use_evals)
-    method = Method.prepare(engine, 1, Limit(depth=depth)) if engine else None
-    with open_given(games, moves, fen, workers) as library:
-        query, count, skipped, cautions = _selection(
-            library, changes, loaded.needs_evals and not method
-        )
+    if not engine and (workers.cluster or depth != defaults.FORECAST_DEPTH):
+        unused = parameter("cluster" if workers.cluster else "depth")
+        raise InputError(f"{unused} is for the engine. Add {parameter('engine')} stockfish.")
+    model = load_forecast_model(model)
+    changes = _changes(white_elo, black_elo, use_evals)
+    analysis = AnalysisSettings.prepare(engine, 1, Limit(depth=depth)) if engine else None
+    with open_given(games, moves, fen, workers, encoding, time_control) as library:
+        needs_evals = model.needs_evals and not analysis
+        query, count, skipped, cautions = _selection(library, changes, needs_evals)
         if not count:
-            reason = (
-                f" The first was skipped because {skipped['reason'][0]}." if len(skipped) else ""
-            )
+            reason = "".join(f" The first was skipped because {r}." for r in skipped["reason"][:1])
             raise InputError(f"{games or 'The moves'}: there is no game to forecast.{reason}")
-        keeps_plies = not out or count <= MOST_GAMES_KEPT
-        # The plies take their place last, as a report clears the tables of the one before it.
-        with _plies_writer(out) as write:
-            made = _forecasts(library, query, loaded, method, workers, cluster)
-            parts = _gathered(made, count, write, keeps_plies)
+        with replacing_report(Path(out)) if out else nullcontext() as draft:
+            plies, parts, details = [], [], list[GameDetail]()
+            with _plies_writer(draft) as write, progress("Forecasting", count, "games") as advance:
+                for part in _forecasts(library, query, model, analysis, workers):
+                    write(part.plies)
+                    if not out or count <= MOST_GAMES_KEPT:
+                        plies.append(part.plies)
+                    parts.append(part.tables)
+                    details += islice(part.details(model), GAMES_SHOWN - len(details))
+                    advance(len(part.batch))
             tables = {
-                name: pd.concat([getattr(part, name) for part in parts], ignore_index=True)
-                for name in ("games", "turning_points", "outside")
-            } | {"skipped": skipped}
-            cautions += coverage.cautions(tables.pop("outside"), loaded.card.coverage)
-            asked = {"White": white_elo, "Black": black_elo}
-            page = prediction_page(loaded, parts, tables, asked, cautions, is_drawn=bool(out))
-            answer = Forecasts.write(page, tables, out, [*tables, *["plies"] * (not out)])
-    if keeps_plies:
-        answer.tables["plies"] = pa.concat_tables(part.plies for part in parts).to_pandas()
-    return answer
-
-
-def _gathered(
-    forecasts: Iterator[Forecast], count: int, write: Callable[[pa.Table], None], keeps_plies: bool
-) -> list[Forecast]:
-    parts: list[Forecast] = []
-    with progress("Forecasting", count, "games") as advance:
-        for part in forecasts:
-            write(part.plies)
-            is_shown = sum(len(each.games) for each in parts[:GAMES_SHOWN]) < GAMES_SHOWN
-            parts.append(part.slimmed(keeps_plies, keep_input=is_shown))
-            advance(len(part.games))
-    return parts
+                n: pd.concat([each[n] for each in parts], ignore_index=True) for n in parts[0]
+            }
+            cautions += coverage.cautions(tables.pop("outside"), model.card.coverage)
+            given = {"White": white_elo, "Black": black_elo}
+            result = ForecastReport(
+                tables=tables | {"skipped": skipped},
+                model_name=model.name,
+                given_ratings={side: rating for side, rating in given.items() if rating},
+                details=details,
+                cautions=cautions,
+                path=Path(out) / PAGE_FILE if out else None,
+            )
+            if draft:
+                write_draft(prediction_page(result), result.tables, draft)
+    if plies:
+        result.tables["plies"] = pa.concat_tables(plies).to_pandas()
+    return result
 
 
 def _selection(
     library: Library, changes: str, needs_evals: bool
 ) -> tuple[str, int, pd.DataFrame, list[str]]:
-    """Give a query for the games to forecast, their number, the others, and cautions on those."""
+    """Return a query for the games to forecast, their number, the skipped games and cautions."""
     about = f"{HAS_BOT} AS has_bot, {SITE} AS site"
-    query = f"SELECT * REPLACE (NULL AS tags{changes}), {about} FROM games"
+    query = f"SELECT * REPLACE (NULL AS tags{changes}), {about} FROM games WHERE {PLAYED}"
     query = f"SELECT * REPLACE ({library.numbering} AS game) FROM ({query})"
     is_fit = "coalesce(list_count(evals_cp) > 0, false)" if needs_evals else "true"
     unread = library.read("SELECT source, line, reason FROM set_aside").to_pandas()
     unfit = library.read(
         f"SELECT source, line, 'the model needs evals' AS reason FROM ({query}) WHERE NOT {is_fit}"
     ).to_pandas()
-    cautions = library.omissions()
+    cautions = library.omissions() + library.control_cautions()
     if len(unfit):
-        cautions.append(f"{len(unfit):,} skipped: this model needs evals. Add --engine stockfish.")
+        cure = f"Add {parameter('engine')} stockfish."
+        cautions.append(f"{len(unfit):,} skipped: this model needs evals. {cure}")
     skipped = pd.concat([unread, unfit], ignore_index=True)
-    return f"{query} WHERE {is_fit}", len(library) - len(unfit), skipped, cautions
+    return f"{query} WHERE {is_fit}", library.count(PLAYED) - len(unfit), skipped, cautions
 
 
-def _changes(
-    white: int | None, black: int | None, time_control: str | None, use_evals: bool
-) -> str:
-    """Write in SQL what replaces the games' own columns."""
+def _changes(white: int | None, black: int | None, use_evals: bool) -> str:
+    """Write the SQL replacements of the games' own columns, each after a comma."""
     changes: dict[str, object] = (
         {} if use_evals else dict.fromkeys(("evals_cp", "mates"), "NULL::INT[]")
     )
     for column, rating in (("white_elo", white), ("black_elo", black)):
-        changes |= {column: rating} if checked_rating(column, rating) else {}
-    if time_control is not None:
-        match = re.fullmatch(r"\s*(\d{1,7})\s*(?:\+\s*(\d{1,5}))?\s*", time_control, re.ASCII)
-        base, increment = (int(match[1]), int(match[2] or 0)) if match else (0, 0)
-        if 0 < base < LEAST_BASE_S or not base + increment:
-            raise InputError(
-                f'"{time_control}" is not a time control in seconds. For 10 minutes with 5 seconds '
-                "a move, write 600+5."
-            )
-        # Clocks from another control would read as time trouble.
-        is_same = f"coalesce(base_s = {base} AND increment_s = {increment}, true)"
-        changes |= {
-            "base_s": base,
-            "increment_s": increment,
-            "speed": quoted(str(time_control_of(f"{base}+{increment}").speed)),
-        }
-        changes["clocks_s"] = f"CASE WHEN {is_same} THEN clocks_s END"
+        check_count(column, rating, MAX_RATING)
+        changes |= {column: rating} if rating else {}
     return "".join(f", {value} AS {column}" for column, value in changes.items())
 
 
@@ -160,29 +216,26 @@ def _forecasts(
     library: Library,
     query: str,
     model: ForecastModel,
-    method: Method | None,
-    workers: int | None,
-    cluster: str | None,
-) -> Iterator[Forecast]:
-    if method:
-        with analyst(method, workers, cluster) as engine:
+    analysis: AnalysisSettings | None,
+    workers: Workers,
+) -> Iterator[BatchForecast]:
+    if analysis:
+        with open_analyst(analysis, workers, positions=library.plies()) as engine:
             for batch in library.batches(query, GAMES_PER_ENGINE * engine.workers):
                 yield forecast_batch(model, batch, with_evals(Timelines.of(batch), batch, engine))
         return
-    with open_pool(workers, local=thread_pool) as pool:
+    with workers.threads() as pool:
         batches = library.batches(query, GAMES_AT_ONCE)
         yield from pool.in_order(partial(forecast_batch, model), batches)
 
 
 @contextmanager
-def _plies_writer(out: PathName | None) -> Iterator[Callable[[pa.Table], None]]:
-    if not out:
+def _plies_writer(draft: Path | None) -> Iterator[Callable[[pa.Table], None]]:
+    """Yield a function that appends to `plies.csv`, so that no run holds every ply in memory."""
+    if not draft:
         yield lambda plies: None
         return
-    with (
-        replacing(make_folder(Path(out) / "tables") / "plies.csv") as path,
-        path.open("wb") as file,
-    ):
+    with replacing(make_folder(draft / "tables") / "plies.csv") as path, path.open("wb") as file:
         file.write(",".join(PLIES_SCHEMA.names).encode() + b"\n")
         options = pyarrow.csv.WriteOptions(include_header=False)
         yield lambda plies: pyarrow.csv.write_csv(plies, file, options)

@@ -1,186 +1,211 @@
 """Train a forecast model on any games, and write it with its card and its report."""
 
-import json
-import shlex
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from tabiya.forecast.baselines import FITTED_PLIES, fit_baselines
-from tabiya.forecast.model import (
-    BASELINES_FILE,
-    FORMAT,
-    MET_FILE,
-    Card,
-    Coverage,
-    Kind,
-    Met,
-    load_model,
-)
-from tabiya.forecast.moments import moments_of
-from tabiya.forecast.ours import FORECASTER_FILE, JUDGE_FILE
-from tabiya.forecast.paper import NETWORK_FILE
-from tabiya.forecast.sources import FIRST_PAPER_FILTER, PAPER_FILTER, Protocol, open_sources
-from tabiya.forecast.timelines import Timelines
-from tabiya.report.page import Finding, Page, Section
+from tabiya.forecast.data.splits import FIRST_PAPER_FILTER, PAPER_FILTER, ProtocolName, open_splits
+from tabiya.forecast.inputs.snapshots import snapshots_of
+from tabiya.forecast.inputs.timelines import Timelines
+from tabiya.forecast.model import FORMAT, load_forecast_model, stored_files
+from tabiya.forecast.models.baselines import FITTED_PLIES, fit_baselines
+from tabiya.forecast.models.card import Coverage, ForecastCard, ModelKind, TrainingLibrary
+from tabiya.forecast.models.feedforward import FORECASTER_FILE, JUDGE_FILE
+from tabiya.forecast.models.recurrent import NETWORK_FILE
+from tabiya.forecast.pages.training import training_page
+from tabiya.report.page import Page
 from tabiya.report.result import Report
-from tabiya.runtime.errors import InputError, check_choice, check_count
+from tabiya.runtime import defaults
+from tabiya.runtime.errors import InputError
 from tabiya.runtime.extras import require
-from tabiya.runtime.files import PathName, sole_writer
-from tabiya.runtime.words import counted, listed
-from tabiya.training.bundle import Bundle, command_line, folder_for
-from tabiya.training.curves import best_round, learning_section
-from tabiya.training.run import Run
-from tabiya.training.schedule import Round
-from tabiya.training.stream import Stream
-
-if TYPE_CHECKING:
-    from tabiya.forecast.lessons import Lessons
+from tabiya.runtime.parameters import check_choice, check_count, parameter, takes_numpy_numbers
+from tabiya.runtime.storage.files import PathName, sole_writer
+from tabiya.runtime.storage.outputs import CARD_FILE
+from tabiya.training.curves import best_round
+from tabiya.training.model_folder import ModelFolder, command_line, folder_for
+from tabiya.training.options import TrainingOptions
+from tabiya.training.schedule import RoundMetrics
+from tabiya.training.stream import GameStream
 
 PAPER_HORIZONS = {"cnn-rnn": 10, "rnn": 30}
 MAX_HORIZON = 200
+SAMPLING_PLY = 40  # Where `compare_sampling` chooses games, and scores them.
 SURVEY_ROUNDS = 12  # The baselines and the card's ranges come from so many rounds of games.
 LIMITS = (
     "It knows nothing of the players but their ratings. It is calibrated for games like those it "
     "was trained on; Chess960, odds and other rating pools lie outside them."
 )
-_INTRODUCTIONS = {
-    "judge": "The judge learns the evals' winning chances from the board alone.",
-    "forecaster": "The forecaster learns results, from each game both with its evals and without.",
-    "network": "The report's network learns results at one horizon.",
-}
 
 
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ForecastTraining(Report):
+    """What `train_forecast` returns. Its frame has a row for each round of training.
+
+    Attributes:
+        tables: The rounds of each network that was trained (`forecaster` and `judge`, or
+            `network`), and `sampling` if that comparison was asked for.
+        folder: The model's folder, which `load_forecast_model` opens.
+        card: The model card, with the `data`, the `command` and the `validation` figures.
+        histories: The rounds of each network as objects, in the order of training.
+        cautions: Which games were left out or seem selected by how they end, in sentences.
+
+    Example:
+        >>> import tabiya
+        >>> trained = tabiya.train_forecast("games.pgn", "model")  # doctest: +SKIP
+        >>> trained.card.validation["loss"], trained.figure("the-forecaster-loss")  # doctest: +SKIP
+    """
+
+    main_tables = ("forecaster", "network", "judge", "sampling")
+    store_file = CARD_FILE
+
+    folder: Path
+    card: ForecastCard
+    histories: dict[str, list[RoundMetrics]]
+    cautions: list[str]
+
+    def _page(self) -> Page:
+        return training_page(self, SAMPLING_PLY)
+
+
+@takes_numpy_numbers
 def train_forecast(
     games: PathName | Iterable[PathName],
     out: PathName,
     *,
-    kind: Kind = "ours",
-    protocol: Protocol = "all",
+    kind: ModelKind = defaults.FORECAST_KIND,
+    protocol: ProtocolName = "all",
     horizon: int | None = None,
     new_judge: bool = False,
     compare_sampling: bool = False,
     rounds: int | None = None,
     seed: int = 0,
     device: str | None = None,
-) -> Report:
-    """Train on the first 70% of each library by date, and stop early by the next 10%.
+    encoding: str | None = None,
+    time_control: str | None = None,
+) -> ForecastTraining:
+    """Train a forecast model. This needs PyTorch, and the same call resumes an interrupted run.
 
-    Our model keeps the shipped judge unless `new_judge`. The report's models learn at one
-    `horizon`, in plies. After a kill, the same call goes on.
+    Each library is split by date. Its first 70% is trained on, the next 10% decides when to stop,
+    and the last 20% is kept for `evaluate_forecast`.
+
+    Args:
+        games: One or more PGN files or libraries. Finished games with both ratings count.
+        out: The folder for the model and its report.
+        kind: "ours", Tabiya's model for every ply, or "cnn-rnn" or "rnn", the two networks of the
+            outcome-prediction paper, which need evals.
+        protocol: "all", or "paper" for only the games that the outcome-prediction paper kept.
+        horizon: The ply at which "cnn-rnn" or "rnn" learns to forecast. By default, 10 or 30.
+        new_judge: Also train the judge, the network that estimates an engine's eval from the
+            board. This needs games with evals. Without it, the shipped judge is used.
+        compare_sampling: Also train on ever more games, chosen at random or by uncertainty.
+        rounds: The most rounds to train for. A round is about 8,000 games, then a validation.
+        seed: Seeds the first weights and the order of the games.
+        device: A PyTorch device. By default a GPU if there is one, or else "cpu".
+        encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
+        time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+
+    Returns:
+        The model's card and its learning curves.
+
+    Example:
+        >>> import tabiya
+        >>> trained = tabiya.train_forecast("games.pgn", "model", rounds=10)  # doctest: +SKIP
+        >>> tabiya.evaluate_forecast("games.pgn", models=trained.folder)  # doctest: +SKIP
     """
-    _check(kind, protocol, horizon, new_judge or compare_sampling, rounds)
+    _check(kind, protocol, horizon, rounds, new_judge=new_judge, compare_sampling=compare_sampling)
+    ForecastTraining.check_out(out)
     require("train")
-    from tabiya.forecast.lessons import Lessons
+    from tabiya.forecast.fitting import datasets, feedforward, recurrent, uncertainty_sampling
 
-    horizon = horizon or PAPER_HORIZONS.get(kind)
+    horizon, by_paper = horizon or PAPER_HORIZONS.get(kind), protocol == "paper"
     paper_filter = FIRST_PAPER_FILTER if kind == "cnn-rnn" else PAPER_FILTER
-    where = paper_filter if protocol == "paper" else "true"
-    with open_sources(games) as sources, sole_writer(folder := folder_for(out, FORMAT, kind)):
-        identity = {"games": [source.fingerprint for source in sources], "filter": where}
-        lessons = Lessons(sources, where, Run(folder, rounds, seed, device, identity))
-        files, histories = _learn(lessons, kind, horizon, protocol, new_judge)
-        best = best_round(list(histories.values())[-1])
-        training = lessons.streams()[0]
-        moments, coverage = _survey(training, keeps_finished=protocol == "paper")
+    where = paper_filter if by_paper else "true"
+    # A model that reuses the shipped judge has also seen the games that this judge was trained on.
+    shipped = None if new_judge or horizon else load_forecast_model()
+    with (
+        open_splits(games, encoding, time_control) as splits,
+        sole_writer(folder := folder_for(out, FORMAT, kind)),
+    ):
+        identity = {"games": [split.fingerprint for split in splits], "filter": where}
+        identity |= {"time_control": time_control} if time_control else {}
+        options = TrainingOptions(folder, rounds, seed, device, identity)
+        setup, files, histories = datasets.TrainingSetup(splits, where, options), {}, {}
+        if horizon:
+            trained = recurrent.train_recurrent(setup, kind, horizon, keeps_finished=by_paper)
+            files[NETWORK_FILE], histories["network"] = trained
+        else:
+            if shipped:
+                files[JUDGE_FILE] = shipped.files[JUDGE_FILE]
+            else:
+                files[JUDGE_FILE], histories["judge"] = feedforward.train_judge(setup)
+            trained = feedforward.train_forecaster(setup, files[JUDGE_FILE])
+            files[FORECASTER_FILE], histories["forecaster"] = trained
+
+        best, training = best_round(trained[1]), setup.streams()[0]
+        snapshots, coverage = _survey(training, keeps_finished=by_paper)
         data = [
-            Met(name=s.name, fingerprint=s.fingerprint, training_games=training.games_by_pile[n])
-            for n, s in enumerate(sources)
+            TrainingLibrary(name=split.name, fingerprint=split.fingerprint, training_games=count)
+            for split, count in zip(splits, training.games_by_set, strict=True)
         ]
-        options = {"kind": kind, "protocol": protocol, "horizon": horizon, "rounds": rounds}
-        names = [source.name for source in sources]
-        card = Card(
+        flags = {"kind": kind, "protocol": protocol, "horizon": horizon, "rounds": rounds}
+        reading = {"encoding": encoding, "time_control": time_control}
+        names = [split.name for split in splits]
+        card = ForecastCard(
             kind=kind,
             protocol=protocol,
             horizon=horizon,
-            command=command_line(FORMAT.command, names, **options, new_judge=new_judge, seed=seed),
+            command=command_line(
+                FORMAT.command, names, **flags, **reading, new_judge=new_judge, seed=seed
+            ),
             data=data,
-            judge_data=data if new_judge or horizon else load_model().card.judge_data,
+            judge_data=shipped.card.judge_data if shipped else data,
             coverage=coverage,
             validation={"loss": best.validation_loss, "accuracy": best.validation_accuracy},
             limits=LIMITS,
         )
-        files[BASELINES_FILE] = json.dumps(fit_baselines(moments), separators=(",", ":")).encode()
-        met = [source.met() for source in sources]
-        met += [] if new_judge or horizon else [load_model().met_games]
-        files[MET_FILE] = np.unique(np.concatenate(met)).astype("<u4").tobytes()
-        Bundle(card.model_dump(), files).save(folder, FORMAT)
+        seen = [split.seen_games() for split in splits] + ([shipped.seen_games] if shipped else [])
+        files |= stored_files(fit_baselines(snapshots), np.concatenate(seen))
+        ModelFolder(card.model_dump(), files).save(folder, FORMAT)
 
         tables = {name: pd.DataFrame(history) for name, history in reversed(histories.items())}
-        sections = [
-            learning_section(f"The {name}", _INTRODUCTIONS[name], history, name)
-            for name, history in histories.items()
-        ]
         if compare_sampling:
-            from tabiya.forecast.sampling import sampling_section, sampling_table
+            judge = files[JUDGE_FILE]
+            tables["sampling"] = uncertainty_sampling.sampling_table(setup, judge, SAMPLING_PLY)
+        cautions = [caution for split in splits for caution in split.cautions()]
+        return ForecastTraining(
+            tables=tables, folder=folder, card=card, histories=histories, cautions=cautions
+        ).save(folder)
 
-            tables["sampling"] = sampling_table(lessons, files[JUDGE_FILE])
-            sections.append(sampling_section(tables["sampling"]))
-        cautions = [caution for source in sources for caution in source.cautions()]
-        return Report.write(_page(card, folder, cautions, sections), tables, folder, list(tables))
 
-
-def _check(
-    kind: str, protocol: str, horizon: int | None, is_for_ours: bool, rounds: int | None
-) -> None:
-    check_choice("kind", kind, get_args(Kind))
-    check_choice("protocol", protocol, get_args(Protocol))
+def _check(kind: str, protocol: str, horizon: int | None, rounds: int | None, **ours: bool) -> None:
+    """Refuse bad arguments. `ours` holds the switches that only the kind "ours" takes."""
+    check_choice("kind", kind, get_args(ModelKind))
+    check_choice("protocol", protocol, get_args(ProtocolName))
     check_count("horizon", horizon, MAX_HORIZON)
     check_count("rounds", rounds)
     if kind == "ours" and horizon:
-        raise InputError("Our model serves every ply. Leave out --horizon, or add --kind rnn.")
-    if kind != "ours" and is_for_ours:
-        raise InputError("--new-judge and --compare-sampling are for our model. Leave out --kind.")
+        cure = f"Leave out {parameter('horizon')}, or add {parameter('kind')} rnn."
+        raise InputError(f"Tabiya's own model serves every ply. {cure}")
+    if kind != "ours" and (given := [parameter(name) for name in ours if ours[name]]):
+        raise InputError(f"{given[0]} is for Tabiya's own model. Leave out {parameter('kind')}.")
 
 
-def _learn(
-    lessons: "Lessons", kind: Kind, horizon: int | None, protocol: Protocol, new_judge: bool
-) -> tuple[dict[str, bytes], dict[str, list[Round]]]:
-    from tabiya.forecast.our_lessons import train_forecaster, train_judge
-    from tabiya.forecast.paper_lessons import train_paper_model
-
-    if horizon:
-        network, history = train_paper_model(lessons, kind, horizon, protocol == "paper")
-        return {NETWORK_FILE: network}, {"network": history}
-    histories = {}
-    if new_judge:
-        judge, histories["judge"] = train_judge(lessons)
-    else:
-        judge = load_model().files[JUDGE_FILE]
-    forecaster, histories["forecaster"] = train_forecaster(lessons, judge)
-    return {JUDGE_FILE: judge, FORECASTER_FILE: forecaster}, histories
-
-
-def _survey(training: Stream, keeps_finished: bool) -> tuple[pd.DataFrame, Coverage]:
-    moments, ratings = [], []
+def _survey(training: GameStream, keeps_finished: bool) -> tuple[pd.DataFrame, Coverage]:
+    """Sample the training games, for fitting the baselines and for the card's coverage."""
+    snapshots, ratings = [], []
     speeds, sites = Counter[str](), Counter[str]()
     for number in range(min(training.rounds_per_pass, SURVEY_ROUNDS)):
         batch = training.round(number)
         games = Timelines.of(batch)
-        rows = moments_of(batch, games, FITTED_PLIES)
-        moments.append(rows[rows["in_play"] | keeps_finished])
+        rows = snapshots_of(batch, games, FITTED_PLIES)
+        snapshots.append(rows[rows["in_play"] | keeps_finished])
         ratings.append(games.ratings.ravel())
         speeds.update(filter(None, batch["speed"].to_pylist()))
         sites.update(site for site in batch["site"].to_pylist() if site != "unknown")
     low, high = np.quantile(np.concatenate(ratings), [0.005, 0.995])
-    return pd.concat(moments), Coverage(ratings=(int(low), int(high)), speeds=speeds, sites=sites)
-
-
-def _page(card: Card, folder: Path, cautions: list[str], sections: Sequence[Section]) -> Page:
-    games = counted(sum(met.training_games for met in card.data), "game")
-    headline = (
-        f"On validation games the loss is {card.validation['loss']:.3f}, and the likeliest result "
-        f"is right {card.validation['accuracy']:.1%} of the time."
-    )
-    details = [
-        f"Use it: `tabiya forecast predict GAMES --model {shlex.quote(str(folder))}`",
-        "Score it on the held-out games: `tabiya forecast evaluate`, with the same GAMES and "
-        "--model.",
-    ]
-    subtitle = f"From the earliest {games} of {listed([met.name for met in card.data])}."
-    title = f"A forecast model: {card.kind}" if card.horizon else "A forecast model"
-    return Page(title, subtitle, [Finding(headline, details)], cautions, sections)
+    return pd.concat(snapshots), Coverage(ratings=(int(low), int(high)), speeds=speeds, sites=sites)

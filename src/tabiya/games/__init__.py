@@ -1,5 +1,5 @@
 """Read and write PGN, keep the library, download games.
 
-An import flows through `sources` (files to text), `splitting` (text to batches of games),
-`reading` (a batch to rows) and `library_writer`, and `importing` drives them.
+An import flows through `pgn.sources` (files to text), `pgn.splitting` (text to batches of games),
+`importing.batch` (a batch to rows) and `library.writer`. `importing.coordinator` drives them.
 """

@@ -75,7 +75,7 @@ def to_lists(items: pa.Array, lengths: NDArray[Any], valid: Mask | None = None) 
 
 @dataclass(frozen=True)
 class Coded(Generic[Value]):
-    """A column held as its distinct values, so that plain Python runs once for each of them.
+    """A dictionary-encoded column, so that Python code runs only once for each distinct value.
 
     >>> Coded.of(string_array(["a", None, "a"])).map(lambda text: text == "a").array(bool)
     array([ True, False,  True])
@@ -97,16 +97,24 @@ class Coded(Generic[Value]):
     def map(self, function: Callable[[Value], Other]) -> "Coded[Other]":
         return Coded(self.codes, [function(value) for value in self.values])
 
+    def changed(self, rows: Mask, function: Callable[[Value], Value]) -> "Coded[Value]":
+        """Apply a function to some rows only."""
+        if not rows.any():
+            return self
+        codes = np.where(rows, self.codes + len(self.values), self.codes)
+        return Coded(codes, [*self.values, *map(function, self.values)])
+
     def array(self, dtype: DTypeLike) -> NDArray[Any]:
         return np.array(self.values, dtype)[self.codes]
 
     def where(self, test: Callable[[Value], object]) -> Mask:
-        return self.map(lambda value: bool(test(value))).array(np.bool_)
+        return np.array([bool(test(value)) for value in self.values], np.bool_)[self.codes]
 
     def numbers(self, dtype: DTypeLike) -> pa.Array:
         """Make an Arrow column of numbers, with null for None."""
-        known = self.where(lambda value: value is not None)
-        return to_arrow(self.map(lambda value: value or 0).array(dtype), known)
+        known = np.array([value is not None for value in self.values], np.bool_)
+        numbers = np.array([value or 0 for value in self.values], dtype)
+        return to_arrow(numbers[self.codes], known[self.codes])
 
     def strings(self: "Coded[str | None] | Coded[str]") -> pa.Array:
         """Make an Arrow column of text, with null for None."""

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, get_args
 
-from tabiya.runtime.errors import InputError, check_choice, check_count
+from tabiya.runtime.errors import InputError
+from tabiya.runtime.parameters import check_choice, check_count, parameter, plain_numbers
 
 SPEEDS = ["ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence"]
-TERMINATIONS = [  # Those of the PGN standard.
+UNPLAYED = "unplayed"
+TERMINATIONS = [  # Those of the PGN standard, and ours for forfeits and byes.
     "normal",
     "time forfeit",
     "abandoned",
@@ -17,20 +19,45 @@ TERMINATIONS = [  # Those of the PGN standard.
     "unterminated",
     "emergency",
     "death",
+    UNPLAYED,
 ]
-Site = Literal["lichess-month", "lichess-user", "lichess-tournament", "chesscom-user"]
+Site = Literal[
+    "lichess-month", "lichess-user", "lichess-tournament", "lichess-broadcast", "chesscom-user"
+]
 Bots = Literal["include", "exclude", "only"]
+
+_BOUNDS = [("min_rating", "max_rating"), ("min_plies", "max_plies"), ("since", "until")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class GameFilter:
-    """The conditions that a game must meet. One that lacks the tag to show it does not.
+    """The conditions that a game must meet to be imported or downloaded.
 
-    >>> GameFilter(min_rating=2000, speeds=["Rapid"], limit=100_000).speeds
-    ('rapid',)
+    All bounds are inclusive. A game fails a condition if it lacks the tag that would show it.
+
+    Args:
+        min_rating: The lowest rating, for both players.
+        max_rating: The highest rating, for both players.
+        speeds: Any of "ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence".
+        since: The first day.
+        until: The last day.
+        terminations: Values of the `Termination` tag, such as "normal" or "time forfeit".
+        min_plies: The length of the shortest game.
+        max_plies: The length of the longest game.
+        has_evals: Keep only games with an engine's evaluations.
+        has_clocks: Keep only games with clock times.
+        bots: Whether to "include" or "exclude" games with a player titled BOT, or "only" those.
+        players: Keep the games of any of these, with either colour. Letter case is ignored.
+        sample: The chance of keeping each game.
+        seed: Decides which games the sample has.
+        limit: Stop after this many games have passed, whether they are new or repeated.
+
+    Example:
+        >>> GameFilter(min_rating=2000, speeds=["Rapid"], limit=100_000).speeds
+        ('rapid',)
     """
 
-    min_rating: int | None = None  # For both players. All bounds are inclusive.
+    min_rating: int | None = None
     max_rating: int | None = None
     speeds: Sequence[str] = ()
     since: date | None = None
@@ -40,13 +67,14 @@ class GameFilter:
     max_plies: int | None = None
     has_evals: bool = False
     has_clocks: bool = False
-    bots: Bots = "include"  # Games in which either player has the title BOT.
-    players: Sequence[str] = ()  # Any of them, with either colour, in any letter case.
-    sample: float = 1.0  # The chance of keeping each game.
+    bots: Bots = "include"
+    players: Sequence[str] = ()
+    sample: float = 1.0
     seed: int = 0
-    limit: int | None = None  # Stop after this many have passed, whether new or repeated.
+    limit: int | None = None
 
     def __post_init__(self) -> None:
+        vars(self).update(plain_numbers(vars(self)))
         for field in ("speeds", "terminations", "players"):
             given = getattr(self, field)
             words = [given] if isinstance(given, str) else given
@@ -55,22 +83,18 @@ class GameFilter:
             if (day := getattr(self, field)) is not None:
                 object.__setattr__(self, field, _as_date(field, day))
         for speed in self.speeds:
-            check_choice("speed", speed, SPEEDS)
+            check_choice("speeds", speed, SPEEDS)
         for termination in self.terminations:
-            check_choice("termination", termination, TERMINATIONS)
-        check_choice("choice for bots", self.bots, get_args(Bots))
-        for lower, upper in [
-            ("min_rating", "max_rating"),
-            ("min_plies", "max_plies"),
-            ("since", "until"),
-        ]:
+            check_choice("terminations", termination, TERMINATIONS)
+        check_choice("bots", self.bots, get_args(Bots))
+        for lower, upper in _BOUNDS:
             least, most = getattr(self, lower), getattr(self, upper)
             if least is not None and most is not None and least > most:
-                raise InputError(
-                    f"No game can pass: {lower} is {least} and {upper} is {most}. Swap them."
-                )
+                bounds = f"{parameter(lower)} is {least} and {parameter(upper)} is {most}"
+                raise InputError(f"No game can pass: {bounds}. Swap them.")
         if not 0 < self.sample <= 1:
-            raise InputError(f"sample is {self.sample}. Give a share above 0 and up to 1, as 0.01.")
+            cure = "Give a share above 0 and up to 1, as 0.01."
+            raise InputError(f"{parameter('sample')} is {self.sample}. {cure}")
         check_count("limit", self.limit)
 
 
@@ -78,4 +102,4 @@ def _as_date(name: str, day: object) -> date:
     try:
         return date.fromisoformat(str(day)[:10])
     except ValueError:
-        raise InputError(f"{name} is {day!r}. Give a date, such as 2024-03-01.") from None
+        raise InputError(f"{parameter(name)} is {day!r}. Give a date, as 2024-03-01.") from None

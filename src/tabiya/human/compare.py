@@ -1,66 +1,145 @@
 """Compare models of people's moves on the same decisions."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from tabiya.engines.analysis import analyst
-from tabiya.games.library import open_games
-from tabiya.human.comparison_page import comparison_page
-from tabiya.human.decisions import DEFAULT_DEPTH, Decisions, examine, prepare_method
-from tabiya.human.maia1 import Maia1
+from tabiya.decisions.examine import Decisions, examine, prepare_analysis
+from tabiya.decisions.sides import SamplingProtocol, band_of, omissions, sampled_sides, with_moves
+from tabiya.decisions.turns import picked
+from tabiya.engines.analysis import open_analyst
+from tabiya.games.library.reader import open_games
+from tabiya.games.splits import DataPart
+from tabiya.human.decision_filter import MOVELENS_DECISIONS
 from tabiya.human.metrics import event_scores, move_scores, summarise
-from tabiya.human.regan import Regan
-from tabiya.human.registry import PROJECTION, load_model, load_projection, load_regan
-from tabiya.human.sides import Protocol, band_of, omissions, sampled_sides, with_moves
-from tabiya.human.turns import picked
+from tabiya.human.model import FittedAnalysis
+from tabiya.human.models.maia1 import Maia1
+from tabiya.human.models.regan import Regan
+from tabiya.human.pages.comparison import comparison_page
+from tabiya.human.registry import (
+    PROJECTION,
+    AnyMoveModel,
+    load_move_model,
+    load_projection,
+    load_regan,
+)
+from tabiya.report.page import Page
 from tabiya.report.result import Report
-from tabiya.runtime.errors import InputError, check_choice, check_count
-from tabiya.runtime.files import PathName
+from tabiya.runtime import defaults
+from tabiya.runtime.errors import InputError
+from tabiya.runtime.parallel.workers import Workers
+from tabiya.runtime.parameters import check_choice, check_count, parameter, takes_numpy_numbers
+from tabiya.runtime.storage.files import PathName
 from tabiya.runtime.words import counted
 from tabiya.stats.intervals import with_interval
-from tabiya.training.splits import Part
 
-DEFAULT_DECISIONS, MOST_DECISIONS = 12_000, 500_000
-SURE_GAMES = 30  # Resampling fewer gives intervals that are too narrow.
+GivenModels = AnyMoveModel | Iterable[AnyMoveModel] | Mapping[str, AnyMoveModel]
+
+MAX_DECISIONS = 500_000
+MIN_GAMES_FOR_INTERVALS = 30  # Resampling fewer gives intervals that are too narrow.
 
 
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class MoveComparison(Report):
+    """How well models predict the same decisions. Its frame has a row for each model.
+
+    The tables are `models`, `differences` (paired), `by_rating`, `decisions` (with each model's
+    probability of the move played) and, with Regan's model, `intrinsic_ratings`.
+
+    Attributes:
+        source: The name of the file or library.
+        part: Which players' moves were scored.
+        analysis: The engine and its depth.
+        cautions: What limits the result.
+    """
+
+    main_tables = ("models", "differences", "by_rating")
+    other_tables = ("decisions", "intrinsic_ratings")
+
+    source: str
+    part: str
+    analysis: FittedAnalysis
+    cautions: list[str]
+
+    def _page(self) -> Page:
+        return comparison_page(self.tables, self.source, self.part, self.analysis, self.cautions)
+
+
+@takes_numpy_numbers
 def compare_moves(
     games: PathName,
     out: PathName | None = None,
     *,
-    models: str | Iterable[str] = (),
-    part: Part | Literal["all"] | None = None,
-    protocol: Protocol = "all",
-    decisions: int = DEFAULT_DECISIONS,
-    engine: str | Sequence[str] = "stockfish",
-    depth: int = DEFAULT_DEPTH,
+    models: GivenModels = (),
+    part: DataPart | Literal["all"] | None = None,
+    protocol: SamplingProtocol = "all",
+    decisions: int = defaults.COMPARED_DECISIONS,
+    engine: str | Sequence[str] = defaults.ENGINE,
+    depth: int = defaults.ANALYSIS_DEPTH,
     seed: int = 0,
-    workers: int | None = None,
+    workers: int | Workers | None = None,
     cluster: str | None = None,
-) -> Report:
-    """Score `models`, by default all that are at hand, on games drawn until `decisions` are found.
+    encoding: str | None = None,
+    time_control: str | None = None,
+) -> MoveComparison:
+    """Score models of people's moves on the same decisions, overall and by rating.
 
-    Without a `part`, games that a model was trained on give their test players, and others all.
+    A decision is a move from the ninth on, with a choice, within three pawns of level. Intervals
+    are 95%, and come from resampling whole games.
+
+    Args:
+        games: A PGN file, which may be compressed, or a library.
+        out: A folder for the page, its tables and its figures. By default, nothing is written.
+        models: Anything that `load_move_model` takes, such as a name, a function of a board and a
+            rating, or a `MoveModel`; also "projection". Give a dict to choose their names. By
+            default, all shipped models that can run here.
+        part: Whose moves to score: "training", "validation", "calibration", "test" or "all". By
+            default, the test players if a model was trained on these games, and else all.
+        protocol: How games are drawn. "all" takes any rated game without a bot. "movelens" follows
+            MoveLens: slow games of 50 plies or more, one for each player, evenly by rating.
+        decisions: Games are drawn until they hold this many decisions.
+        engine: The UCI engine's name, its path, or its command as a list.
+        depth: How many plies deep the engine searches.
+        seed: The seed of all random choices.
+        workers: How many processes analyse, or a `Workers`. By default, one for each core.
+        cluster: The address of a Dask scheduler, to analyse there.
+        encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
+        time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+
+    Returns:
+        Each model's accuracy and log-loss, and the paired differences between models.
+
+    Example:
+        >>> import tabiya
+        >>> def uniform(board, rating):
+        ...     moves = list(board.legal_moves)
+        ...     return {move: 1 / len(moves) for move in moves}
+        >>> result = tabiya.compare_moves("club.pgn", models=["builtin", uniform])  # doctest: +SKIP
+        >>> result.to_frame()[["model", "top1", "nll"]]  # doctest: +SKIP
     """
-    check_choice("part", part or "all", (*get_args(Part), "all"))
-    check_count("decisions", decisions, MOST_DECISIONS)
-    check_count("workers", workers)
-    names = (
-        list(dict.fromkeys([models] if isinstance(models, str) else map(str, models))) or _at_hand()
-    )
-    loaded = {name: load_model(name) for name in names if name != PROJECTION}
-    fitted = [*loaded.values(), *([load_regan()] if PROJECTION in names else [])]
-    method = prepare_method(engine, depth)
-    with open_games(Path(games), workers) as library, analyst(method, workers, cluster) as running:
+    workers = Workers.of(workers, cluster)
+    MoveComparison.check_out(out, games)
+    check_choice("part", part or "all", (*get_args(DataPart), "all"))
+    check_count("decisions", decisions, MAX_DECISIONS)
+    given = _by_name(models)
+    loaded = {name: load_move_model(each) for name, each in given.items() if each != PROJECTION}
+    fitted = [*loaded.values(), *([load_regan()] if len(loaded) < len(given) else [])]
+    settings = prepare_analysis(engine, depth)
+    with (
+        open_games(Path(games), workers, encoding, time_control) as library,
+        open_analyst(settings, workers, positions=min(decisions, library.plies())) as analyst,
+    ):
         fingerprint = library.fingerprint()
-        is_met = any(fingerprint in model.met for model in fitted)
-        part, sides = part or ("test" if is_met else "all"), sampled_sides(library, protocol, seed)
+        was_trained_on = any(fingerprint in model.trained_on for model in fitted)
+        part = part or ("test" if was_trained_on else "all")
+        sides = sampled_sides(library, protocol, seed)
         sides = sides[(sides["part"] == part) | (part == "all")][:decisions]
-        found = examine(with_moves(library, sides), running, decisions)
+        found = examine(with_moves(library, sides), analyst, MOVELENS_DECISIONS, decisions)
         cautions = omissions(library, protocol)
     if not len(found):
         raise InputError(
@@ -68,40 +147,52 @@ def compare_moves(
             f"balanced position from move 9 on, and a mover among {part} players. "
             f"{' '.join(cautions)}"
         )
+    chances = {name: model(found.turns) for name, model in loaded.items()}
     scores = {
-        name: move_scores(loaded[name](found.turns), found)
+        name: move_scores(chances[name], found)
         if name in loaded
         else event_scores(load_projection().chances(found), found)
-        for name in names
+        for name in given
     }
     tables = _tables(found, scores, seed)
     if regan := next((model for model in loaded.values() if isinstance(model, Regan)), None):
         tables["intrinsic_ratings"] = _intrinsic_ratings(regan, found)
-    cautions += dict.fromkeys(caution for model in fitted for caution in model.cautions(method))
-    if is_met and part in ("training", "validation", "all"):
+    cautions += dict.fromkeys(caution for model in fitted for caution in model.cautions(settings))
+    if was_trained_on and part in ("training", "validation", "all"):
         cautions.append("A model was trained or chosen on some of these moves, which flatters it.")
-    if (count := len(np.unique(found.of_side("game")))) < SURE_GAMES:
+    if (count := len(np.unique(found.of_side("game")))) < MIN_GAMES_FOR_INTERVALS:
         cautions.append(f"With only {counted(count, 'game')}, the intervals are too narrow.")
-    subtitle = (
-        f"{counted(len(found), 'decision')} of {part} players in {counted(count, 'game')} of "
-        f"{Path(games).name}. Five lines from {method.engine_name} at depth {depth}."
-    )
-    return Report.write(
-        comparison_page(subtitle, tables, cautions),
-        tables,
-        out,
-        ["models", "differences", "by_rating"],
-    )
-
-
-def _at_hand() -> list[str]:
-    return [
-        PROJECTION,
-        "regan",
-        "builtin",
-        "blend:builtin",
-        *(["maia1", "blend:maia1"] * Maia1.is_here()),
+    cautions += [
+        f"{name} gave {counted(zeros, 'played move')} no chance at all. Its log-loss is then "
+        "infinite, and the figure here rests on a floor. Give every legal move some probability."
+        for name, each in chances.items()
+        if (zeros := int(np.sum(picked(each, found.played) == 0)))
     ]
+    source, analysis = Path(games).name, FittedAnalysis.of(settings)
+    return MoveComparison(
+        tables=tables, source=source, part=part, analysis=analysis, cautions=cautions
+    ).save(out)
+
+
+def _by_name(models: GivenModels) -> Mapping[str, AnyMoveModel]:
+    """Give each model the name that the tables will show."""
+    if isinstance(models, Mapping) and models:
+        return models
+    listed = [models] if isinstance(models, str) or not isinstance(models, Iterable) else models
+    named: dict[str, AnyMoveModel] = {}
+    for each in list(listed) or _installed_models():
+        model = str(each) if isinstance(each, PathLike) else each
+        name = model if isinstance(model, str) else str(load_move_model(model))
+        if named.setdefault(name, model) != model:
+            raise InputError(
+                f'Two models are called "{name}". Give {parameter("models")} a dict of names.'
+            )
+    return named
+
+
+def _installed_models() -> list[str]:
+    with_maia = ["maia1", "blend:maia1"] if Maia1.is_installed() else []
+    return [PROJECTION, "regan", "builtin", "blend:builtin", *with_maia]
 
 
 def _tables(
@@ -118,7 +209,7 @@ def _tables(
         {"game": games, "player": found.of_side("player"), "ply": found.turns.ply + 1}
     )
     each["engine_rank"] = picked(found.turns.analysis.ranks, found.played)
-    for name in (name for name in scores if name != PROJECTION):
+    for name in (name for name in scores if scores[name]["nll"].notna().any()):
         each[f"p {name}"] = np.exp(-scores[name]["nll"])
     tables = {
         "models": models,

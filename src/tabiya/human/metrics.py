@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tabiya.human.decisions import Decisions
-from tabiya.human.projection import EVENTS
-from tabiya.human.turns import Floats, Indices, picked
+from tabiya.decisions.examine import Decisions
+from tabiya.decisions.turns import FloatArray, IntArray, picked
+from tabiya.human.models.projection import EVENTS
 from tabiya.stats.bootstrap import percentile_interval, resampled_means
 from tabiya.stats.intervals import with_interval
-from tabiya.stats.scoring import brier_scores, log_losses
+from tabiya.stats.prediction.scoring import brier_scores, log_losses
 
 MOVE_METRICS = ("top1", "top3", "nll", "brier", "mean_rank")
 EVENT_METRICS = tuple(
@@ -21,8 +21,8 @@ EVENT_METRICS = tuple(
 METRICS = MOVE_METRICS + EVENT_METRICS
 
 
-def move_scores(chances: Floats, decisions: Decisions) -> pd.DataFrame:
-    """Score each decision. Moves that tie share their places evenly."""
+def move_scores(chances: FloatArray, decisions: Decisions) -> pd.DataFrame:
+    """Score each decision. Moves with equal probabilities share their ranks evenly."""
     turns, played = decisions.turns, decisions.played
     own = picked(chances, played)[:, None]
     above, tied = (chances > own).sum(1), ((chances == own) & turns.is_legal).sum(1)
@@ -34,8 +34,8 @@ def move_scores(chances: Floats, decisions: Decisions) -> pd.DataFrame:
     )
 
 
-def event_scores(chances: Floats, decisions: Decisions) -> pd.DataFrame:
-    """Score `chances` (decisions, events). The metrics of single moves are NaN."""
+def event_scores(chances: FloatArray, decisions: Decisions) -> pd.DataFrame:
+    """Score the chances of the `EVENTS`, (decisions, events). The `MOVE_METRICS` are NaN."""
     ranks, scores = picked(decisions.turns.analysis.ranks, decisions.played), []
     for chance, worst in zip(chances.T, EVENTS.values(), strict=True):
         happened = (ranks <= worst).astype(int)
@@ -47,9 +47,9 @@ def event_scores(chances: Floats, decisions: Decisions) -> pd.DataFrame:
 
 
 def summarise(
-    scores: Mapping[str, pd.DataFrame], games: Indices, seed: int
+    scores: Mapping[str, pd.DataFrame], games: IntArray, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Give each model's means, and the paired difference of every two: second less first."""
+    """Return each model's means, and for every two models the second's less the first's."""
     means = resampled_means(
         np.stack([each.to_numpy() for each in scores.values()], 1), games, seed=seed
     )
@@ -67,6 +67,6 @@ def summarise(
     return pd.DataFrame(models), pd.DataFrame(differences)
 
 
-def _intervals(draws: Floats) -> Iterator[tuple[str, Any]]:
+def _intervals(draws: FloatArray) -> Iterator[tuple[str, Any]]:
     for metric, each in zip(METRICS, draws.T, strict=True):
         yield from with_interval(metric, percentile_interval(each)).items()

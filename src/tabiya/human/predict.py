@@ -1,7 +1,7 @@
 """Say what a person would play in a position, or all along a game."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import chess
@@ -9,37 +9,73 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tabiya.engines.analysis import analyst
-from tabiya.engines.query import Query
-from tabiya.games.positions import unfolded
-from tabiya.games.ratings import USUAL_RATING, checked_rating
-from tabiya.games.typed import choice_cautions, one_game, open_given
-from tabiya.human.builtin import RATINGS
-from tabiya.human.decisions import (
-    BALANCED_CP,
-    DEFAULT_DEPTH,
-    FIRST_PLY,
-    LAST_PLY,
-    prepare_method,
+from tabiya.decisions.examine import (
+    prepare_analysis,
     probe,
     with_lines,
 )
-from tabiya.human.display import LIKELY_MOVES, engines_first, move_table
-from tabiya.human.model import MoveModel, Setting
-from tabiya.human.prediction_page import Position, prediction_page
-from tabiya.human.registry import load_model, load_regan
-from tabiya.human.turns import Turns
+from tabiya.decisions.turns import GameTurns, Turns
+from tabiya.engines.analysis import open_analyst
+from tabiya.engines.query import Query
+from tabiya.games.library.arguments import choice_cautions, one_game, open_given
+from tabiya.games.library.positions import unfolded
+from tabiya.games.ratings import MAX_RATING, USUAL_RATING
+from tabiya.human.decision_filter import MOVELENS_DECISIONS
+from tabiya.human.model import FittedAnalysis, MoveModel
+from tabiya.human.models.builtin import RATINGS
+from tabiya.human.pages.prediction import prediction_page
+from tabiya.human.predicted_position import LIKELY_MOVES, PredictedPosition
+from tabiya.human.registry import AnyMoveModel, load_move_model, load_regan
+from tabiya.report.page import Page
 from tabiya.report.result import Report
+from tabiya.rules.colours import BLACK, WHITE
 from tabiya.rules.replay import NO_MOVE
-from tabiya.runtime.errors import InputError, check_count
-from tabiya.runtime.files import PathName
+from tabiya.runtime import defaults
+from tabiya.runtime.errors import InputError
+from tabiya.runtime.parallel.workers import Workers
+from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
 from tabiya.runtime.progress import progress
+from tabiya.runtime.storage.files import PathName
 from tabiya.stats.intervals import with_interval
 
 CHART_RATINGS = np.arange(800, 2601, 100)
-MOST_PLIES, LEAST_FOR_INTRINSIC = 600, 10
+MAX_PLIES = 600
+MIN_FOR_INTRINSIC = 10  # The decisions that a side needs for an intrinsic rating.
 
 
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class MovePrediction(Report):
+    """What a person would play. Its frame has a row for each legal move of one position.
+
+    The tables are `moves`, `by_rating` (the likeliest moves at other ratings), `plies` (the moves
+    of every position) and `players` (the intrinsic ratings, if there are enough decisions).
+
+    Attributes:
+        positions: Every position of the game, each with its `board` and its table of `moves`.
+        ply: Which of those the answer is about.
+        players: White's name, and Black's.
+        ratings: The ratings that the model was given for White and Black.
+        model: The model's name.
+        analysis: The engine and its depth.
+        cautions: What limits the result.
+    """
+
+    main_tables = ("moves", "by_rating", "players")
+    other_tables = ("plies",)
+
+    positions: list[PredictedPosition]
+    ply: int
+    players: list[str]
+    ratings: list[int]
+    model: str
+    analysis: FittedAnalysis
+    cautions: list[str]
+
+    def _page(self) -> Page:
+        return prediction_page(self)
+
+
+@takes_numpy_numbers
 def predict_moves(
     games: PathName | None = None,
     out: PathName | None = None,
@@ -49,71 +85,92 @@ def predict_moves(
     game: int | None = None,
     ply: int | None = None,
     rating: int | None = None,
-    model: str = "blend",
-    engine: str | Sequence[str] = "stockfish",
-    depth: int = DEFAULT_DEPTH,
-    workers: int | None = None,
-) -> Report:
-    """Give every legal move's probability beside the engine's lines, after each ply of one game.
+    model: AnyMoveModel = defaults.MOVE_MODEL,
+    engine: str | Sequence[str] = defaults.ENGINE,
+    depth: int = defaults.ANALYSIS_DEPTH,
+    workers: int | Workers | None = None,
+    encoding: str | None = None,
+) -> MovePrediction:
+    """Give every legal move's probability, beside the engine's lines, all along one game.
 
-    That is the `game`th of `games`, or the typed `moves` from `fen`. The answer is for the position
-    after `ply` plies, by default the last. A `rating` replaces both players' own.
+    Args:
+        games: A PGN file or a library. Give this, or else `moves` and `fen`.
+        out: A folder for the page, its tables and its figures. By default, nothing is written.
+        moves: The moves of a game, such as "e4 e5 Nf3".
+        fen: The position from which `moves` start. By default, the usual one.
+        game: Which of the `games` to take, counted from 1. By default, the first.
+        ply: The answer is for the position after this many plies. By default, the last.
+        rating: A rating for both players, in place of their own.
+        model: Anything that `load_move_model` takes.
+        engine: The UCI engine's name, its path, or its command as a list.
+        depth: How many plies deep the engine searches.
+        workers: How many processes analyse, or a `Workers`. By default, one for each core.
+        encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
+
+    Returns:
+        The probabilities in that position, at other ratings, and in every other position.
+
+    Example:
+        >>> import tabiya
+        >>> result = tabiya.predict_moves(moves="e4 e5 Nf3", rating=1500)  # doctest: +SKIP
+        >>> result.to_frame()["move"][0]  # doctest: +SKIP
+        'Nc6'
     """
+    workers = Workers.of(workers)
+    MovePrediction.check_out(out, games)
     check_count("game", game)
-    rating = checked_rating("rating", rating)
-    check_count("workers", workers)
-    loaded, method = load_model(str(model)), prepare_method(engine, depth)
-    with open_given(games, moves, fen, workers) as library:
+    check_count("rating", rating, MAX_RATING)
+    loaded, settings = load_move_model(model), prepare_analysis(engine, depth)
+    with open_given(games, moves, fen, workers, encoding) as library:
         batch = one_game(library, game)
-        cautions = loaded.cautions(method) + choice_cautions(library, game)
+        cautions = loaded.cautions(settings) + choice_cautions(library, game)
     about = batch.to_pylist()[0]
     boards, ratings = _boards(about), _ratings(about, rating, cautions)
     if ply is not None and not 0 <= ply < len(boards):
-        raise InputError(f"--ply must be from 0 to {len(boards) - 1}: later, no one is to move.")
+        raise InputError(
+            f"{parameter('ply')} must be from 0 to {len(boards) - 1}: later, no one is to move."
+        )
     plies, focus = np.arange(len(boards)), len(boards) - 1 if ply is None else ply
     pairs = np.array([ratings if board.turn else ratings[::-1] for board in boards], np.float32)
     with (
-        analyst(method, workers) as running,
+        open_analyst(settings, workers, positions=len(boards)) as analyst,
         progress("Analysing", len(boards), "positions") as advance,
     ):
         queries = list(map(Query.of, boards))
-        analyses = running.analyse(queries, advance), probe(queries, running)
-    turns = with_lines(Turns.at(unfolded(batch), 0 * plies, plies, pairs), *analyses)
-    turns = replace(turns, unrecorded=min(boards[0].ply(), MOST_PLIES))
+        analyses = analyst.analyse(queries, advance), probe(queries, analyst)
+    turns = with_lines(GameTurns.at(unfolded(batch), 0 * plies, plies, pairs), *analyses)
+    turns = replace(turns, plies_before_start=min(boards[0].ply(), MAX_PLIES))
     if about["start_fen"] != chess.STARTING_FEN and focus < 2:
         cautions.append("The models also read the last moves. Give the game, for a better answer.")
 
     chances, was_played = loaded(turns), turns.games.moves[turns.rows] != NO_MOVE
     positions = [
-        Position(
-            board,
-            move_table(turns, turn, board, chances[turn]),
-            int(pairs[turn, 0]),
-            played if was_played[turn] else None,
-        )
+        PredictedPosition.of(turns, turn, board, chances, played if was_played[turn] else None)
         for turn, (board, played) in enumerate(zip(boards, turns.played().tolist(), strict=True))
     ]
     each = [
-        p.table.assign(ply=turn, played=p.table.index == p.played)
+        p.moves.assign(ply=turn, played=p.moves.index == p.played)
         for turn, p in enumerate(positions)
     ]
+    players = [about[side] or side.title() for side in ("white", "black")]
     tables = {
-        "moves": positions[focus].table.reset_index(drop=True),
-        "by_rating": _by_rating(loaded, turns, focus, positions[focus].table),
+        "moves": positions[focus].moves.reset_index(drop=True),
+        "by_rating": _by_rating(loaded, turns, focus, positions[focus]),
         "plies": pd.concat(each, ignore_index=True),
-        "players": _players(turns, was_played, about),
+        "players": _players(turns, was_played, players),
     }
     if len(tables["players"]):
-        cautions += [f"For intrinsic ratings, {each}" for each in load_regan().cautions(method)]
-    page = prediction_page(
-        about,
-        positions,
-        focus,
-        tables,
-        f"Model: {loaded.name}. Engine: {Setting.of(method)}.",
-        cautions,
-    )
-    return Report.write(page, tables, out, ["moves", "by_rating", "players"])
+        cautions += [f"For intrinsic ratings, {each}" for each in load_regan().cautions(settings)]
+    return MovePrediction(
+        tables=tables,
+        positions=positions,
+        ply=focus,
+        players=players,
+        ratings=ratings,
+        model=str(loaded),
+        analysis=FittedAnalysis.of(settings),
+        cautions=cautions,
+    ).save(out)
 
 
 def _boards(about: dict[str, Any]) -> list[chess.Board]:
@@ -122,8 +179,8 @@ def _boards(about: dict[str, Any]) -> list[chess.Board]:
     if about["chess960"] or not board.is_valid():
         kind = "Chess960" if about["chess960"] else "a position that no game can reach"
         raise InputError(f"This is {kind}, and the models know standard chess alone.")
-    if about["plies"] > MOST_PLIES:
-        raise InputError(f"This game has {about['plies']:,} plies, and the limit is {MOST_PLIES}.")
+    if about["plies"] > MAX_PLIES:
+        raise InputError(f"This game has {about['plies']:,} plies, and the limit is {MAX_PLIES}.")
     boards = [board.copy()]
     for move in about["moves"]:
         board.push_uci(move)
@@ -134,46 +191,41 @@ def _boards(about: dict[str, Any]) -> list[chess.Board]:
 
 
 def _ratings(about: dict[str, Any], rating: int | None, cautions: list[str]) -> list[int]:
+    """Return White's rating and Black's, and add to the `cautions` if they are doubtful."""
     own = [rating or about["white_elo"], rating or about["black_elo"]]
     ratings = [each or own[0] or own[1] or USUAL_RATING for each in own]
     if not all(own):
-        cautions.append(f"A rating is missing, and is taken to be {ratings[0]}. Give --rating.")
+        cautions.append(
+            f"A rating is missing, and is taken to be {ratings[0]}. Give {parameter('rating')}."
+        )
     if not all(RATINGS[0] <= each <= RATINGS[1] for each in ratings):
         cautions.append("The models saw few players outside {} to {}.".format(*RATINGS))
     return ratings
 
 
-def _by_rating(model: MoveModel, turns: Turns, focus: int, table: pd.DataFrame) -> pd.DataFrame:
-    """Follow the moves that are likeliest at any rating, and the engine's first."""
-    copies = turns[np.full(len(CHART_RATINGS), focus)]
+def _by_rating(
+    model: MoveModel, turns: Turns, focus: int, position: PredictedPosition
+) -> pd.DataFrame:
+    """Predict, at each rating, the moves that are likeliest at any and the engine's first."""
+    copies, names = turns[np.full(len(CHART_RATINGS), focus)], position.moves["move"]
     chances = model(replace(copies, ratings=np.tile(CHART_RATINGS[:, None].astype("f4"), 2)))
-    likeliest = np.argsort(-chances.max(0)[: len(table)])[:LIKELY_MOVES]
+    likeliest = np.argsort(-chances.max(0)[: len(names)])[:LIKELY_MOVES]
     return pd.concat(
         pd.DataFrame(
-            {
-                "move": table["move"][column],
-                "rating": CHART_RATINGS,
-                "probability": chances[:, column],
-            }
+            {"move": names[each], "rating": CHART_RATINGS, "probability": chances[:, each]}
         )
-        for column in dict.fromkeys([*likeliest, engines_first(table)])
+        for each in dict.fromkeys([*likeliest, position.engines_first])
     )
 
 
-def _players(turns: Turns, was_played: NDArray[np.bool_], about: dict[str, Any]) -> pd.DataFrame:
+def _players(turns: GameTurns, was_played: NDArray[np.bool_], players: list[str]) -> pd.DataFrame:
     """Give the intrinsic rating of each side that made enough decisions."""
-    is_balanced = abs(turns.analysis.values[:, 0]) <= BALANCED_CP
-    counts = (
-        was_played
-        & is_balanced
-        & np.isin(turns.age, range(FIRST_PLY, LAST_PLY + 1))
-        & (turns.is_legal.sum(1) > 1)
-    )
+    counts = was_played & MOVELENS_DECISIONS.passes(turns)
     rows, regan = [], load_regan()
-    for colour, side in enumerate(("white", "black")):
+    for colour, player in zip((WHITE, BLACK), players, strict=True):
         own = turns[counts & (turns.positions["turn"] == colour)]
-        if len(own) >= LEAST_FOR_INTRINSIC:
+        if len(own) >= MIN_FOR_INTRINSIC:
             [estimate] = regan.intrinsic_ratings(own, own.played(), 0 * own.ply)
-            head = {"player": about[side] or side.title(), "decisions": len(own)}
+            head = {"player": player, "decisions": len(own)}
             rows.append(head | with_interval("intrinsic_rating", estimate))
     return pd.DataFrame(rows)

@@ -8,15 +8,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from tabiya.nets.boards import GAME_NAMES
 from tabiya.nets.network import load_network
+from tabiya.nets.search.boards import GAME_NAMES
 from tabiya.nets.store import SHIPPED_FOLDER, known_networks, name_of, nets_folder, networks_in
-from tabiya.report.listing import Listed
+from tabiya.report.table_answer import TableAnswer
 from tabiya.report.tables import Column, number, plain_table, text_columns
 from tabiya.runtime.download import Downloader
 from tabiya.runtime.errors import InputError, TabiyaError, suggestion
-from tabiya.runtime.files import PathName, as_paths, make_folder, sha256_of, write_bytes
+from tabiya.runtime.parameters import parameter
 from tabiya.runtime.progress import note, progress
+from tabiya.runtime.storage.files import PathName, as_paths, make_folder, sha256_of, write_bytes
 from tabiya.runtime.words import counted
 
 MAIA_SERVER = (
@@ -39,16 +40,26 @@ _PLAIN_NAME = re.compile(rf"(?!{_DEVICE})\w[\w .+()-]{{0,79}}")
 _SHOWN = [*text_columns("name", "game"), Column("MB", "bytes", number(".1f", 1e-6))]
 
 
-def get_networks(names: str | Iterable[str] = (), *, server: str | None = None) -> Listed:
-    """Download Maia networks, by default all nine, from their makers or from a mirror."""
+def get_networks(names: str | Iterable[str] = (), *, server: str | None = None) -> TableAnswer:
+    """Download Maia networks, and check their hashes. One that is here already is not fetched.
+
+    Args:
+        names: Any of "maia-1100", "maia-1200" and so on to "maia-1900". By default, all nine.
+        server: The address of a mirror of the makers' folder.
+
+    Returns:
+        A table of those networks, as `list_networks` gives it.
+
+    Example:
+        >>> import tabiya
+        >>> tabiya.get_networks("maia-1500")  # doctest: +SKIP
+    """
     wanted = list(dict.fromkeys([names] if isinstance(names, str) else names)) or list(MAIA_SHA256)
     for name in wanted:
         if name not in MAIA_SHA256:
             raise InputError(f'"{name}" cannot be downloaded. {suggestion(name, MAIA_SHA256)}')
     paths = {name: nets_folder() / f"{name}.pb.gz" for name in wanted}
-    missing = [
-        n for n, path in paths.items() if not path.exists() or sha256_of(path) != MAIA_SHA256[n]
-    ]
+    missing = [name for name, path in paths.items() if not _is_makers_file(path, name)]
     with (
         closing(Downloader(server or MAIA_SERVER)) as downloader,
         progress("Downloading", len(missing), "networks") as advance,
@@ -65,14 +76,25 @@ def get_networks(names: str | Iterable[str] = (), *, server: str | None = None) 
     return _listing(paths, f"Downloaded {counted(len(missing), 'network')} into {nets_folder()}.")
 
 
-def import_networks(sources: PathName | Sequence[PathName], *, name: str | None = None) -> Listed:
+def import_networks(
+    sources: PathName | Sequence[PathName], *, name: str | None = None
+) -> TableAnswer:
     """Check network files, or those in folders, and keep copies that specs can use by name.
 
-    The name is the file's, or `name`. No other network of that name is replaced.
+    Args:
+        sources: Lc0 networks (.pb.gz or .pb), networks that Tabiya trained (.onnx), or folders.
+        name: For a single file, a name to use in place of the file's. It must not be in use.
+
+    Returns:
+        A table of those networks, as `list_networks` gives it.
+
+    Example:
+        >>> import tabiya
+        >>> tabiya.import_networks("run/network.onnx", name="mine")  # doctest: +SKIP
     """
     files = _files(as_paths(sources))
     if name is not None and len(files) > 1:
-        raise InputError(f"--name is for one file, and there are {len(files)}. Leave it out.")
+        raise InputError(f"{parameter('name')} is for one file, not {len(files)}. Leave it out.")
     kept, refusals = {}, []
     for file in files:
         try:
@@ -86,12 +108,19 @@ def import_networks(sources: PathName | Sequence[PathName], *, name: str | None 
     return _listing(kept, f"Kept {counted(len(kept), 'network')} in {nets_folder()}.")
 
 
-def list_networks() -> Listed:
-    """List the networks that a spec can name."""
+def list_networks() -> TableAnswer:
+    """List the networks that a spec can name.
+
+    Returns:
+        A table with the columns `name`, `game`, `bytes`, `shipped`, `sha256` and `path`.
+
+    Example:
+        >>> import tabiya
+        >>> "zero-small" in list(tabiya.list_networks().to_frame()["name"])
+        True
+    """
     known = known_networks()
-    hint = (
-        "" if known.keys() >= MAIA_SHA256.keys() else " `tabiya nets get` adds the Maia networks."
-    )
+    hint = " `tabiya nets get` adds the Maia networks." if MAIA_SHA256.keys() - known else ""
     return _listing(known, f"Networks are kept in {nets_folder()}.{hint}")
 
 
@@ -107,23 +136,24 @@ def _files(paths: Sequence[Path]) -> list[Path]:
 
 def _import(file: Path, name: str) -> Path:
     load_network(file)
+    cure = f"Choose a name with {parameter('name')}."
     if not _PLAIN_NAME.fullmatch(name):
-        raise InputError(
-            f'{file}: "{name[:99]}" is not a plain name of up to 80 letters. Give --name.'
-        )
+        raise InputError(f'{file}: "{name[:99]}" is not a plain name of up to 80 letters. {cure}')
     for other in (*known_networks(), *MAIA_SHA256):
         if other != name and other.casefold() == name.casefold():  # One file, on macOS and Windows.
-            raise InputError(f'{file}: "{name}" is too like the name "{other}". Add --name NEW.')
-    if name in MAIA_SHA256 and sha256_of(file) != MAIA_SHA256[name]:
-        raise InputError(f"{file}: this is not the makers' own file of {name}. Add --name NEW.")
+            raise InputError(f'{file}: "{name}" is too like the name "{other}". {cure}')
+    if name in MAIA_SHA256 and not _is_makers_file(file, name):
+        raise InputError(f"{file}: this is not the makers' own file of {name}. {cure}")
     if same_name := known_networks().get(name):
         if sha256_of(same_name) != sha256_of(file):
-            raise InputError(
-                f'{file}: another network is named "{name}", at {same_name}. Add --name NEW.'
-            )
+            raise InputError(f'{file}: another network is named "{name}", at {same_name}. {cure}')
         return same_name
     suffix = ".onnx" if file.suffix.lower() == ".onnx" else ".pb.gz"
     return _keep(file.read_bytes(), nets_folder() / f"{name}{suffix}")
+
+
+def _is_makers_file(path: Path, name: str) -> bool:
+    return path.exists() and sha256_of(path) == MAIA_SHA256[name]
 
 
 def _keep(data: bytes, path: Path) -> Path:
@@ -132,21 +162,18 @@ def _keep(data: bytes, path: Path) -> Path:
     return path
 
 
-def _listing(paths: Mapping[str, Path], words: str) -> Listed:
+def _listing(paths: Mapping[str, Path], words: str) -> TableAnswer:
     rows = [
-        (
-            name,
-            _game(path),
-            path.stat().st_size,
-            path.parent == SHIPPED_FOLDER,
-            sha256_of(path),
-            str(path),
-        )
+        (name, _game(path), path.stat().st_size, _is_shipped(path), sha256_of(path), str(path))
         for name, path in sorted(paths.items())
     ]
     frame = pd.DataFrame(rows, columns=["name", "game", "bytes", "shipped", "sha256", "path"])
     table = f"{plain_table(frame, _SHOWN)}\n\n" if rows else ""
-    return Listed(table + words, "networks", frame)
+    return TableAnswer(table + words, "networks", frame)
+
+
+def _is_shipped(path: Path) -> bool:
+    return path.parent == SHIPPED_FOLDER
 
 
 def _game(path: Path) -> str:

@@ -1,6 +1,6 @@
 """Chess as Lc0's networks see it: the classical input planes, and the 1,858 moves of the policy.
 
-Both are from the side to move, so for Black the ranks are turned over.
+Both are seen from the side to move ("our" side), so for Black the ranks are mirrored.
 
 >>> from tabiya.rules.batches import uci_name
 >>> len(POLICY_MOVES), uci_name(POLICY_MOVES[0]), uci_name(POLICY_MOVES[-1])
@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabiya.rules.batches import all_moves
-from tabiya.rules.bitboards import SIDE, SQUARES, lowest_square, rank_of, without_lowest
+from tabiya.rules.bitboards import SIDE, lowest_square, rank_of, without_lowest
+from tabiya.rules.colours import BLACK
 from tabiya.rules.endings import occurrences
 from tabiya.rules.moves import NO_PROMOTION, decode_move, encode_move
 from tabiya.rules.position import (
-    BLACK,
     KING,
     KNIGHT,
     NO_PIECE,
@@ -26,6 +26,7 @@ from tabiya.rules.position import (
     Positions,
     opponent,
     position_key,
+    seen_by,
 )
 from tabiya.runtime.compiled import inlined, subroutine
 
@@ -33,11 +34,10 @@ Keys = NDArray[np.int64]
 Planes = NDArray[np.float32]
 
 LC0_BOARDS = 8
-REPEATED = 2 * NO_PIECE  # A board's planes: our pieces, theirs, and this flag.
+REPEATED = 2 * NO_PIECE  # A board's last plane, after our pieces' and theirs.
 PLANES_PER_BOARD = REPEATED + 1
 # After the boards come our long and short castling rights and theirs, and then these.
 BLACK_TO_MOVE, QUIET_PLIES, _ZEROS, _ONES, _LAST_PLANES = range(4, 9)
-_TURN_OVER = SQUARES - SIDE
 
 
 def _policy_moves() -> list[int]:
@@ -61,9 +61,8 @@ def plane_count(boards: int) -> int:
 def policy_index(turn: int, move: int) -> int:
     """Find a move in the policy, where the plain move stands for a promotion to a knight."""
     origin, target, promotion = decode_move(move)
-    flip = _TURN_OVER * turn
     promotion = NO_PROMOTION if promotion == KNIGHT else promotion
-    return int(_POLICY_INDEX[encode_move(origin ^ flip, target ^ flip, promotion)])
+    return int(_POLICY_INDEX[encode_move(seen_by(turn, origin), seen_by(turn, target), promotion)])
 
 
 @subroutine
@@ -98,15 +97,15 @@ def _draw_pieces(position: Position, viewer: int, board: Planes) -> None:
     for plane in range(REPEATED):
         squares = position.pieces[plane % NO_PIECE] & position.colours[viewer ^ plane // NO_PIECE]
         while squares:
-            board[plane, lowest_square(squares) ^ _TURN_OVER * viewer] = 1
+            board[plane, seen_by(viewer, lowest_square(squares))] = 1
             squares = without_lowest(squares)
 
 
 @subroutine
 def _take_back_double_step(position: Position, viewer: int, board: Planes) -> None:
-    """A FEN with a square for en passant tells what the move before it was."""
+    """Undo the pawn's double step that a FEN's en passant square implies."""
     if position.en_passant != NO_SQUARE:
-        passed = position.en_passant ^ _TURN_OVER * viewer
+        passed = seen_by(viewer, position.en_passant)
         is_ours = rank_of(passed) < SIDE // 2
         plane, forward = (PAWN, SIDE) if is_ours else (NO_PIECE + PAWN, -SIDE)
         board[plane, passed + forward] = 0

@@ -7,18 +7,18 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-_OPSET = 17
+_OPSETS = [helper.make_opsetid("", 17)]
 
 
 class Graph:
-    """Leads from "planes" to "policy" and "value". Each step returns the name of its output."""
+    """A graph from "planes" to "policy" and "value". Each method returns its output's name."""
 
     def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
 
     def add(self, operator: str, *inputs: Any, name: str = "", **attributes: Any) -> str:
-        """An input is the name of an earlier output, or else a constant."""
+        """Add a node. An input is the name of an earlier output, or else a constant."""
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         name = name or f"{operator}{len(self._nodes)}"
         self._nodes.append(helper.make_node(operator, names, [name], **attributes))
@@ -41,19 +41,13 @@ class Graph:
     ) -> bytes:
         self.add("Identity", policy, name="policy")
         self.add("Reshape", value, [-1], name="value")
-        shapes: dict[str, tuple[int | str, ...]] = {
-            "planes": shape,
-            "policy": ("actions",),
-            "value": (),
-        }
+        shapes: dict[str, Any] = {"planes": shape, "policy": ("actions",), "value": ()}
         planes, *outputs = (
             helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", *each])
             for name, each in shapes.items()
         )
         whole = helper.make_graph(self._nodes, "network", [planes], outputs, self._constants)
-        model = helper.make_model_gen_version(
-            whole, opset_imports=[helper.make_opsetid("", _OPSET)]
-        )
+        model = helper.make_model_gen_version(whole, opset_imports=_OPSETS)
         helper.set_model_props(model, dict(metadata))
         return bytes(model.SerializeToString())
 

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from tabiya.nets.boards import BOARD_SHAPES, CONNECT_FOUR_PLANES, POLICY_SIZES
 from tabiya.nets.encoding import LC0_BOARDS, Planes, plane_count
-from tabiya.nets.lc0_file import MAX_BYTES, USE_LC0, read_net
+from tabiya.nets.lc0.file import MAX_BYTES, USE_LC0, read_net
+from tabiya.nets.search.boards import BOARD_SHAPES, CONNECT_FOUR_PLANES, POLICY_SIZES
 from tabiya.runtime.errors import InputError, errors_at
-from tabiya.runtime.files import read_bytes
 from tabiya.runtime.inference import MODEL_ERRORS, open_session
+from tabiya.runtime.storage.files import read_bytes
+from tabiya.runtime.storage.formats import NETWORK
 
-NETWORK_FORMAT = 1
-FORMAT_KEY = "tabiya_network_format"
+FORMAT_KEY = "tabiya_network_format"  # In the metadata of the models that Tabiya trains.
 
 _PLANE_COUNTS = ([plane_count(boards + 1) for boards in range(LC0_BOARDS)], [CONNECT_FOUR_PLANES])
 
@@ -24,6 +24,8 @@ class Network:
     def __init__(self, model: bytes) -> None:
         self._model, self._session = model, open_session(model)
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        if (text := self.metadata.get(FORMAT_KEY)) is not None:
+            self.metadata = NETWORK.upgraded(self.metadata, int(text) if text.isdecimal() else text)
         self.shape: tuple[int, int, int] = tuple(self._session.get_inputs()[0].shape[1:])
 
     def __reduce__(self) -> tuple[type, tuple[bytes]]:
@@ -39,7 +41,7 @@ class Network:
 
 
 def load_network(path: Path) -> Network:
-    """Read and try a network. A process reads each version of a file once."""
+    """Read a network and check that it runs. A process reads a file again only if it changes."""
     try:
         stamp = path.stat().st_mtime_ns
     except OSError:
@@ -52,34 +54,29 @@ def _load(path: Path, stamp: int) -> Network:
     data = read_bytes(path, MAX_BYTES)
     with errors_at(path):
         try:
-            network = _ours(data) if path.suffix.lower() == ".onnx" else _from_lc0(data)
-            _try_out(network)
+            network = _from_onnx(data) if path.suffix.lower() == ".onnx" else _from_lc0(data)
+            _check_runs(network)
         except MODEL_ERRORS as error:
             raise InputError("this network is damaged. Get it again.") from error
     return network
 
 
 def _from_lc0(data: bytes) -> Network:
-    from tabiya.nets.lc0_graph import lc0_model  # Here, as `onnx` is slow to load.
+    from tabiya.nets.lc0.graph import lc0_model  # Here, as `onnx` is slow to load.
 
-    with np.errstate(all="ignore"):  # Numbers that make no sense fail the trial.
+    with np.errstate(all="ignore"):  # `_check_runs` refuses weights that overflow.
         return Network(lc0_model(read_net(data)))
 
 
-def _ours(data: bytes) -> Network:
+def _from_onnx(data: bytes) -> Network:
     network = Network(data)
-    if (version := network.metadata.get(FORMAT_KEY)) is None:
+    if FORMAT_KEY not in network.metadata:
         raise InputError(f"this ONNX model is not one that Tabiya trained. {USE_LC0}")
-    if version != str(NETWORK_FORMAT):
-        raise InputError(
-            f"this is network format {version}, and this Tabiya reads {NETWORK_FORMAT}. "
-            "Upgrade Tabiya."
-        )
     return network
 
 
-def _try_out(network: Network) -> None:
-    """Check all that compiled code takes on trust."""
+def _check_runs(network: Network) -> None:
+    """Run the network once, to check the shapes and numbers that compiled code relies on."""
     if network.shape[0] not in _PLANE_COUNTS[network.game]:
         raise ValueError("unknown planes")
     logits, values = network(np.ones((2, *network.shape), np.float32))

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from tabiya.runtime.errors import InputError, suggestion
-from tabiya.runtime.files import existing_file
-from tabiya.runtime.home import home_folder
+from tabiya.runtime.storage.files import existing_file
+from tabiya.runtime.storage.home import home_folder
 
 MAX_NODES = 1_000_000  # In one search, whose tree takes about a kilobyte for each.
 SUFFIXES = (".pb.gz", ".pb", ".onnx")
@@ -37,7 +37,7 @@ def is_maia(name: str) -> bool:
 
 
 def find_network(name: str, folder: Path = Path()) -> Path:
-    """Find a known name, or else a file or a training run, first from `folder`."""
+    """Find a network by name, or as a file or training run. A path is tried from `folder` first."""
     known = known_networks()
     path = known.get(name) or existing_file(name, folder)
     if path := path or existing_file(f"{name}/{TRAINED_FILE}", folder):

@@ -6,10 +6,11 @@
 
 import chess
 
-from tabiya.play.game import DRAW, Ending, at_cap, loss_for
+from tabiya.play.game import Ending, at_cap, loss_for
 from tabiya.play.settings import Rules
 from tabiya.play.starts import Opening
 from tabiya.rules.connect_four import COLUMNS, ROWS, has_four, landing, square_name
+from tabiya.rules.results import GameResult
 from tabiya.runtime.errors import InputError
 
 _COLUMN_NAMES = [str(column + 1) for column in range(COLUMNS)]
@@ -35,7 +36,7 @@ class ConnectFour:
         self.turn = chess.WHITE
         self._rules = rules
         self._discs = dict.fromkeys(chess.COLORS, 0)
-        self.free_plies = -len(opening.moves)  # Counted from the last forced move.
+        self.free_plies = -len(opening.moves)  # The plies since the last forced move.
         for column in opening.moves:
             self.play(column)
 
@@ -52,7 +53,7 @@ class ConnectFour:
             if has_four(discs):
                 return loss_for(not colour, "four in a row")
         if len(self.moves) == COLUMNS * ROWS:
-            return Ending(DRAW, "full board")
+            return Ending(GameResult.DRAW, "full board")
         return at_cap(len(self.moves), self._rules)
 
     def choices(self, bot: str | None) -> list[str]:

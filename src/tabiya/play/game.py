@@ -3,30 +3,29 @@
 >>> game = Game(Opening.parse(moves="f3 e5 g4"), Rules())
 >>> game.play("d8h4")
 >>> game.ending()
-Ending(result='0-1', termination='checkmate')
+Ending(result=<GameResult.BLACK_WINS: '0-1'>, termination='checkmate')
 """
 
 from collections import Counter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import chess
 
 from tabiya.play.settings import Rules
 from tabiya.play.starts import Opening
-
-Result = Literal["1-0", "0-1", "1/2-1/2", "*"]
-DRAW: Result = "1/2-1/2"
-CENSORED: Result = "*"
+from tabiya.rules.results import GameResult
 
 PLIES_PER_ROOT = 12  # Writing a FEN costs about as much as an engine spends on reading 12 moves.
 
 
 class Ending(NamedTuple):
-    result: Result
+    result: GameResult
     termination: str
 
 
 class _Root(NamedTuple):
+    """A position from which an engine is sent the moves, and the ply at which it stood."""
+
     position: str
     ply: int
 
@@ -45,13 +44,13 @@ _DRAW_RULES = {
 
 
 def loss_for(colour: chess.Color, termination: str) -> Ending:
-    return Ending("0-1" if colour == chess.WHITE else "1-0", termination)
+    return Ending(GameResult.loss_for(colour), termination)
 
 
 def at_cap(plies: int, rules: Rules) -> Ending | None:
     if plies < rules.max_plies:
         return None
-    return Ending(DRAW if rules.at_cap == "draw" else CENSORED, "ply cap")
+    return Ending(GameResult.DRAW if rules.at_cap == "draw" else GameResult.UNFINISHED, "ply cap")
 
 
 class Game:
@@ -66,7 +65,7 @@ class Game:
         root = "startpos" if opening.fen == chess.STARTING_FEN else f"fen {opening.fen}"
         self._root = self._recent_root = _Root(root, ply=0)
         self._layouts = Counter([self._layout()])
-        self.free_plies = -len(opening.moves)  # Counted from the last forced move.
+        self.free_plies = -len(opening.moves)  # The plies since the last forced move.
         for move in opening.moves:
             self.play(move)
 
@@ -75,7 +74,7 @@ class Game:
         return self.board.turn
 
     def choices(self, bot: str | None) -> list[str]:
-        # The library's own order of moves is not promised to stay the same.
+        """List the moves from which a bot picks, sorted, as python-chess may change its order."""
         return sorted(move.uci() for move in self.board.legal_moves)
 
     def play(self, uci: str) -> None:
@@ -88,7 +87,7 @@ class Game:
         self._layouts[self._layout()] += 1
 
     def position(self, whole_history: bool = True) -> str:
-        """Give the text that follows UCI's `position`.
+        """Return the text that follows UCI's `position`.
 
         Without `whole_history`, it may leave out moves before a capture or a pawn move, since no
         position from before one can recur.
@@ -106,22 +105,26 @@ class Game:
         board, rule = self.board, self._draw_rule
         if not any(board.generate_legal_moves()):
             in_check = board.is_check()
-            return loss_for(board.turn, "checkmate") if in_check else Ending(DRAW, "stalemate")
+            return (
+                loss_for(board.turn, "checkmate")
+                if in_check
+                else Ending(GameResult.DRAW, "stalemate")
+            )
         if board.is_insufficient_material():
-            return Ending(DRAW, "insufficient material")
+            return Ending(GameResult.DRAW, "insufficient material")
         if board.halfmove_clock >= rule.quiet_plies:
-            return Ending(DRAW, rule.by_quiet_plies)
+            return Ending(GameResult.DRAW, rule.by_quiet_plies)
         might_repeat = self._layouts[self._layout()] >= rule.repetitions
         if might_repeat and board.is_repetition(rule.repetitions):
-            return Ending(DRAW, rule.by_repetition)
+            return Ending(GameResult.DRAW, rule.by_repetition)
         return at_cap(len(self.moves), self._rules)
 
     def flag_fall(self) -> Ending:
         """End the game on the mover's time. It is a draw if the other side could never mate."""
         if self.board.has_insufficient_material(not self.board.turn):
-            return Ending(DRAW, "time")
+            return Ending(GameResult.DRAW, "time")
         return loss_for(self.board.turn, "time")
 
     def _layout(self) -> tuple[int, bool]:
-        # Cheap, and equal wherever positions are equal: the slow exact test runs only on a match.
+        # Equal positions have equal layouts, so the slow test for repetition seldom has to run.
         return self.board.occupied, self.board.turn

@@ -47,9 +47,9 @@ class Bundle:
     @property
     def name(self) -> str:
         pieces = self.pieces
-        officers = [letter for letter in "QRBN" for _ in range(pieces[letter])]
+        non_pawns = [letter for letter in "QRBN" for _ in range(pieces[letter])]
         pawns = [f"{pieces['P']}P".removeprefix("1")] if pieces["P"] else []
-        return "+".join(officers + pawns) or NOTHING
+        return "+".join(non_pawns + pawns) or NOTHING
 
     def square_names(self, colour: chess.Color) -> list[str]:
         squares = [square for square in _PIECE_ON if square in self.squares]
@@ -90,7 +90,11 @@ class Handicap:
 
     @classmethod
     def of(cls, fen: str, side: chess.Color) -> Self | None:
-        """Recognise the initial array, whole or not, with White to move and castling unspoilt."""
+        """Read a FEN as a handicap, or return None if it is none.
+
+        It must be the initial position, whole or not, with White to move and every castling right
+        that its pieces allow.
+        """
         board, bundles = chess.Board(fen), {}
         for colour, seen in ((chess.WHITE, board), (chess.BLACK, board.mirror())):
             empty = (s for s in _PIECE_ON if seen.piece_at(chess.parse_square(s)) is None)
@@ -125,7 +129,7 @@ class Handicap:
         return " ".join(self.own.square_names(side) + self.other.square_names(not side))
 
     def fen(self, side: chess.Color) -> str:
-        """Set the board, with `side` as the counted army's colour. White moves first."""
+        """Return the FEN in which the army that counts has the colour `side`. White moves first."""
         board = chess.Board()
         for square in self.square_names(side).split():
             board.remove_piece_at(chess.parse_square(square))
@@ -133,7 +137,7 @@ class Handicap:
         return board.fen()
 
     def reversed(self) -> Self:
-        """Count for the other army."""
+        """Return the same handicap from the other army's point of view."""
         return type(self)(self.other, self.own)
 
     def shuffled(self, random: Random) -> Self:
@@ -141,7 +145,7 @@ class Handicap:
 
 
 def common_handicap(positions: Iterable[tuple[str, chess.Color]]) -> Handicap | None:
-    """Give the first handicap of these FENs and counted sides, if all lack the same pieces."""
+    """Return the first handicap of these FENs and counted sides, if all lack the same pieces."""
     first = None
     for fen, side in positions:
         handicap = Handicap.of(fen, side)

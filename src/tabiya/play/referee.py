@@ -1,36 +1,36 @@
-"""Play batches of games, and deal with engine faults."""
+"""In a worker: play a batch of games, and deal with their players' faults."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import chess
 
-from tabiya.engines.process import EngineError
+from tabiya.engines.process import ATTEMPTS, EngineError
 from tabiya.engines.running import EnginePool, worker_engines
-from tabiya.play.game import Result, loss_for
-from tabiya.play.table import Pairing, Table, play_out
-
-ATTEMPTS = 3
-# A network nears its full speed with 8 positions. A kill loses the batch, so it is no larger.
-LEAST_TOGETHER, MOST_TOGETHER, NODES_A_BATCH = 8, 64, 1024
+from tabiya.play.game import loss_for
+from tabiya.play.seated_game import Pairing, SeatedGame, play_out
+from tabiya.rules.results import GameResult
 
 
 @dataclass(frozen=True)
 class FinishedGame:
-    """Moves are separated by spaces, and include the forced ones."""
+    """A game as it is recorded. Its moves are separated by spaces, and include the forced ones."""
 
     moves: str
     san: str
     plies: int
-    result: Result
+    result: GameResult
     termination: str
     finished_at: str
     seconds: float
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(NamedTuple):
+    """A player's crash, hang or illegal move, after so many `plies` of the game of this number."""
+
+    game: int
     player: str
     plies: int
     kind: str
@@ -38,7 +38,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Played:
+class PairingResult:
     """What came of a pairing. `game` is None if every attempt ended in a fault."""
 
     number: int
@@ -46,76 +46,68 @@ class Played:
     faults: tuple[Fault, ...]
 
 
-def in_batches(pairings: Iterable[Pairing], most: int = MOST_TOGETHER) -> Iterator[list[Pairing]]:
-    """Gather networks' games. Any other goes alone, so that it is kept as soon as it ends."""
-    gathered: list[Pairing] = []
-    for pairing in pairings:
-        if not _can_share(pairing):
-            yield [pairing]
-            continue
-        gathered.append(pairing)
-        nodes = max(pairing.white.spec.nodes or 1, pairing.black.spec.nodes or 1)
-        if len(gathered) >= min(most, MOST_TOGETHER, max(LEAST_TOGETHER, NODES_A_BATCH // nodes)):
-            yield gathered
-            gathered = []
-    if gathered:
-        yield gathered
+def can_share_batch(pairing: Pairing) -> bool:
+    """Say whether a game gains from being played beside others, and can be.
+
+    A network is faster on many positions at once. But an engine's process can play only one game
+    at a time, and a game that may end in a fault must be played alone, so that it can be retried.
+    """
+    both = (pairing.white.spec, pairing.black.spec)
+    return any(spec.net for spec in both) and all(spec.net or spec.bot for spec in both)
 
 
-def _can_share(pairing: Pairing) -> bool:
-    # An engine's process remembers its game, and so can play only one at a time.
-    white, black = pairing.white.spec, pairing.black.spec
-    return bool(white.net or black.net) and not (white.engine or black.engine)
-
-
-def play_batch(pairings: Sequence[Pairing]) -> list[Played]:
+def play_batch(pairings: Sequence[Pairing]) -> list[PairingResult]:
     """Play games in a worker, whose engines stay running for its next batch."""
-    if not all(map(_can_share, pairings)):
+    if not all(map(can_share_batch, pairings)):
         return [play(pairing, worker_engines()) for pairing in pairings]
-    tables = list(map(Table, pairings))
-    for table in tables:
+    games = list(map(SeatedGame, pairings))
+    for seated in games:
         for colour in chess.COLORS:
-            table.seat(colour, worker_engines())
-    play_out(tables)
-    return [Played(table.pairing.number, _finished(table), ()) for table in tables]
+            seated.seat(colour, worker_engines())
+    play_out(games)
+    return [PairingResult(seated.pairing.number, _finished(seated), ()) for seated in games]
 
 
-def play(pairing: Pairing, engines: EnginePool) -> Played:
+def play(pairing: Pairing, engines: EnginePool) -> PairingResult:
     """Play one game. After a fault it starts again with a new engine, or is forfeited."""
     faults: list[Fault] = []
     game = None
     while game is None and len(faults) < ATTEMPTS:
         game = _attempt(pairing, engines, faults)
-    return Played(pairing.number, game, tuple(faults))
+    return PairingResult(pairing.number, game, tuple(faults))
 
 
 def _attempt(pairing: Pairing, engines: EnginePool, faults: list[Fault]) -> FinishedGame | None:
-    table = Table(pairing)
+    seated = SeatedGame(pairing)
+
+    def record(error: EngineError, at_fault: chess.Color, plies: int) -> None:
+        name = pairing.player(at_fault).name
+        faults.append(Fault(pairing.number, name, plies, error.kind, str(error)))
+
     for colour in chess.COLORS:
         try:
-            table.seat(colour, engines)
+            seated.seat(colour, engines)
         except EngineError as error:  # Never a forfeit: the game has not begun.
-            faults.append(Fault(pairing.player(colour).name, 0, error.kind, str(error)))
+            record(error, colour, plies=0)
             return None
     try:
-        play_out([table])
+        play_out([seated])
     except EngineError as error:
-        at_fault, plies = table.game.turn, len(table.game.moves)
-        faults.append(Fault(pairing.player(at_fault).name, plies, error.kind, str(error)))
+        record(error, seated.game.turn, len(seated.game.moves))
         if pairing.rules.on_fault == "retry":
             return None
-        table.ending = loss_for(at_fault, "forfeit")
-    return _finished(table)
+        seated.ending = loss_for(seated.game.turn, "forfeit")
+    return _finished(seated)
 
 
-def _finished(table: Table) -> FinishedGame:
-    assert table.ending, "the game was played out"
+def _finished(seated: SeatedGame) -> FinishedGame:
+    assert seated.ending, "the game was played out"
     return FinishedGame(
-        moves=" ".join(table.game.moves),
-        san=" ".join(table.game.san),
-        plies=len(table.game.moves),
-        result=table.ending.result,
-        termination=table.ending.termination,
+        moves=" ".join(seated.game.moves),
+        san=" ".join(seated.game.san),
+        plies=len(seated.game.moves),
+        result=seated.ending.result,
+        termination=seated.ending.termination,
         finished_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        seconds=table.seconds,
+        seconds=seated.seconds,
     )

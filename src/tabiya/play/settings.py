@@ -1,35 +1,31 @@
 """The rules and the players of a game, as a spec writes them."""
 
-import re
-from typing import Annotated, Literal, Self
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
 from tabiya.engines.limits import Limit
 from tabiya.engines.options import OptionValue
+from tabiya.games.time_controls import Period, parse_time_control
 from tabiya.nets.store import MAX_NODES
+from tabiya.play.function_snapshot import function_name
+from tabiya.play.validation import Settings, or_else_say
+from tabiya.runtime.errors import InputError
 
 MAX_PLIES = 10_000
 MAX_DEPTH = 245  # Stockfish's own limit.
 
-_CLOCK = re.compile(r"\s*([0-9]*\.?[0-9]+)\s*(?:\+\s*([0-9]*\.?[0-9]+)\s*)?")
-
-
-class Settings(BaseModel):
-    """A table of a spec: unknown keys are mistakes, and no value is coerced."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
 
 class WinAdjudication(Settings):
-    """Both players have agreed for `moves` moves each that one side is `cp` ahead."""
+    """A win once both engines have scored one side `cp` ahead, for `moves` moves each."""
 
     cp: int = Field(600, ge=1)
     moves: int = Field(3, ge=1, le=MAX_PLIES)
 
 
 class DrawAdjudication(Settings):
-    """Both players have scored the game within `cp` of level for `moves` moves each."""
+    """A draw once both engines have scored within `cp` of level, for `moves` moves each."""
 
     cp: int = Field(10, ge=0)
     moves: int = Field(8, ge=1, le=MAX_PLIES)
@@ -37,6 +33,29 @@ class DrawAdjudication(Settings):
 
 
 class Rules(Settings):
+    """How the games of a study are played and ended: a spec's `[rules]` table.
+
+    Args:
+        game: "chess", "chess960" or "connect4".
+        draws: "claimed" ends a game by threefold repetition or the fifty-move rule, and
+            "automatic" by fivefold repetition or the seventy-five-move rule.
+        max_plies: The most plies that a game may have, its forced moves included.
+        at_cap: What a game that reaches `max_plies` counts as: "censor" for no result, or "draw".
+        position: Whether a player is shown the game's moves ("history") or only its "fen".
+        processes: Whether the two sides have "separate" engine processes, or one is "shared".
+        on_fault: After a crash, a hang or an illegal move, "retry" plays the game again from its
+            start, and "forfeit" scores it as a loss.
+        adjudicate_win: Such as `{"cp": 600, "moves": 3}`: end a game once both engines have scored
+            one side so many centipawns ahead, for so many moves each.
+        adjudicate_draw: Such as `{"cp": 10, "moves": 8, "from_move": 40}`: end a game once both
+            engines have scored it within so many centipawns of level, for so many moves each.
+
+    Example:
+        >>> import tabiya
+        >>> tabiya.Rules(max_plies=200, at_cap="draw").draws
+        'claimed'
+    """
+
     game: Literal["chess", "chess960", "connect4"] = "chess"
     draws: Literal["claimed", "automatic"] = "claimed"
     max_plies: int = Field(400, ge=1, le=MAX_PLIES)
@@ -51,12 +70,21 @@ class Rules(Settings):
 def parse_clock(text: str) -> tuple[float, float]:
     """Read a time control as its base and its increment in seconds.
 
-    >>> parse_clock("10+0.1")
-    (10.0, 0.1)
+    >>> parse_clock("10+0.1"), parse_clock("2 min + 1 sec")
+    ((10.0, 0.1), (120.0, 1.0))
     """
-    if not (found := _CLOCK.fullmatch(text)) or float(found[1]) == 0:
+    try:
+        control = parse_time_control(text)
+    except InputError:
+        control = None
+    if not (control and control.base_s):
         raise ValueError(f'"{text}" is not a clock. Write seconds plus increment, like "10+0.1"')
-    return float(found[1]), float(found[2] or 0)
+    if control.periods != (Period(control.base_s, increment_s=control.increment_s),):
+        raise ValueError(
+            f'"{text}" has periods or a delay, and games are played only with a base time and an '
+            'increment. Write them like "10+0.1"'
+        )
+    return control.base_s, control.increment_s
 
 
 def _checked_clock(text: str) -> str:
@@ -65,6 +93,19 @@ def _checked_clock(text: str) -> str:
 
 
 Word = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
+EngineCommand = Annotated[
+    Word | Annotated[list[Word], Field(min_length=1)],
+    or_else_say('give a name, a path, or a command as a list: ["node", "engine.js"]'),
+]
+PlayerFunction = Annotated[
+    Callable[..., Any] | Annotated[str, Field(pattern=r"^[^:\s]+:[^:\s]+$")],
+    or_else_say('give a Python function, or its name as "module:function"'),
+    PlainSerializer(function_name),
+]
+EngineOptions = Annotated[
+    dict[str, OptionValue],
+    or_else_say("give a table of numbers, texts and true or false: { Hash = 16 }"),
+]
 
 
 class RandomOpening(Settings):
@@ -76,9 +117,47 @@ class RandomOpening(Settings):
 
 
 class PlayerSpec(Settings):
-    engine: Word | Annotated[list[Word], Field(min_length=1)] | None = None
+    """A player of a study: a spec's `[players.NAME]` table.
+
+    Give one of `engine`, `net`, `bot` and `function`. An engine also needs at least one limit.
+
+    Args:
+        engine: A UCI engine: its name, its path, or a command as a list.
+        bot: "random", or in Connect Four "greedy", which takes a win in one move if it has one.
+        net: A network's name, such as "maia-1500", or its file.
+        function: A Python function that plays chess, or its name as "module:function". It gets a
+            copy of the `chess.Board`, and returns a `chess.Move` or a move in UCI. If it has a
+            parameter named `random`, that gets a `random.Random` seeded for the game. It has no
+            time limit. Each game gets a fresh copy of it, with all that it uses from its own
+            module, script or notebook. A run stores its name and a digest of that copy, and
+            resumes only with the same one under the same version of Python. A change in another
+            module that it imports goes unnoticed. Reading or reporting a run never imports it.
+        search: How a network searches: "gumbel", which is the default, or "puct".
+        random_opening: Such as `{"plies": 10, "best": 5, "temperature_cp": 120}`: for so many
+            plies, draw each move from so many of the best, the better ones more often.
+        elo: The strength to which an engine is limited.
+        limiter: "native" is the engine's own limiter. "seeded" imitates that of Stockfish from the
+            study's seed, so that games can be replayed.
+        nodes: The most nodes for each move, of an engine or of a network.
+        depth: The greatest depth for each move.
+        movetime_ms: The time for each move, in milliseconds.
+        clock: A time control as seconds plus increment, such as "10+0.1".
+        timeout_s: How long to wait for an engine's move before that counts as a hang.
+        options: An engine's UCI options, such as `{"Hash": 16}`.
+
+    Example:
+        >>> import tabiya
+        >>> club = tabiya.PlayerSpec(engine="stockfish", elo=1500, nodes=3000)
+        >>> def likes_captures(board, random):
+        ...     moves = list(board.legal_moves)
+        ...     return random.choice([move for move in moves if board.is_capture(move)] or moves)
+        >>> mine = tabiya.PlayerSpec(function=likes_captures)
+    """
+
+    engine: EngineCommand | None = None
     bot: Literal["random", "greedy"] | None = None
     net: Word | None = None
+    function: PlayerFunction | None = None
     search: Literal["gumbel", "puct"] | None = None
     random_opening: RandomOpening | None = None
     elo: int | None = None
@@ -88,14 +167,15 @@ class PlayerSpec(Settings):
     movetime_ms: int | None = Field(None, ge=1, lt=2**31)
     clock: Annotated[str, AfterValidator(_checked_clock)] | None = None
     timeout_s: float | None = Field(None, gt=0)
-    options: dict[str, OptionValue] = {}
+    options: EngineOptions = Field({})
 
     @model_validator(mode="after")
-    def _is_complete(self) -> Self:
+    def _check_keys(self) -> Self:
         given = self.model_dump(exclude_defaults=True).keys()
-        if self.bot:
-            if extra := sorted(given - {"bot"}):
-                raise ValueError(f"a bot takes no other keys. Remove {', '.join(extra)}")
+        if self.bot or self.function is not None:
+            kind = "bot" if self.bot else "function"
+            if extra := sorted(given - {kind}):
+                raise ValueError(f"a {kind} takes no other keys. Remove {', '.join(extra)}")
         elif self.net:
             if extra := sorted(given - {"net", "nodes", "search", "random_opening"}):
                 raise ValueError(
@@ -120,6 +200,6 @@ class PlayerSpec(Settings):
         return Limit(self.nodes, self.depth, self.movetime_ms)
 
     def opening_at(self, free_plies: int) -> RandomOpening | None:
-        """Give the random opening, if it still runs so many plies after the forced moves."""
+        """Return the random opening if it still applies, so many plies after the forced moves."""
         opening = self.random_opening
         return opening if opening and free_plies < opening.plies else None

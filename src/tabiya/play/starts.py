@@ -15,32 +15,47 @@ from tabiya.runtime.errors import InputError
 _MOVE_NUMBER = re.compile(r"(?<![\w-])\d+\s*(?:\.[\s.]*|…)|…|\.{3}")
 
 
+class GameOverError(InputError):
+    """A start leaves the players no game to play."""
+
+
 @dataclass(frozen=True)
 class Opening:
+    """A position, and the moves that both players must make from it."""
+
     fen: str = chess.STARTING_FEN
     moves: tuple[str, ...] = ()  # UCI
     chess960: bool = False
 
     @classmethod
-    def parse(cls, fen: str | None = None, moves: str = "", chess960: bool = False) -> Self:
-        """Check a FEN, and moves in SAN or UCI with or without numbers. The game must go on."""
+    def parse(
+        cls,
+        fen: str | None = None,
+        moves: str = "",
+        chess960: bool = False,
+        plies: int | None = None,
+    ) -> Self:
+        """Check a FEN, and moves in SAN or UCI with or without numbers. The game must go on.
+
+        With `plies`, only so many of the moves are taken.
+        """
         board = legal_board(chess.STARTING_FEN if fen is None else fen, chess960)
         root = board.fen()
         if ending := board.outcome():
-            raise InputError(f"the game is already over in this position: {_named(ending)}.")
-        for word in _MOVE_NUMBER.sub(" ", moves.replace(",", " ")).split():
+            raise GameOverError(f"the game is already over in this position: {_named(ending)}.")
+        for word in _MOVE_NUMBER.sub(" ", moves.replace(",", " ")).split()[:plies]:
             place = f"{board.fullmove_number}{'.' if board.turn else '...'}{word}"
             board.push(_legal_move(board, word, place))
             if ending := board.outcome():
-                raise InputError(f"{place} ends the game by {_named(ending)}. Stop before it.")
+                raise GameOverError(f"{place} ends the game by {_named(ending)}. Stop before it.")
         return cls(root, tuple(move.uci() for move in board.move_stack), chess960)
 
     def root(self) -> chess.Board:
-        """Give the board before the forced moves."""
+        """Return the board before the forced moves."""
         return chess.Board(self.fen, chess960=self.chess960)
 
     def board(self) -> chess.Board:
-        """Give the board after the forced moves."""
+        """Return the board after the forced moves."""
         board = self.root()
         for move in self.moves:
             board.push_uci(move)
@@ -58,10 +73,10 @@ class Opening:
         return f"{self.fen} {moves}".strip()
 
     def mirrored(self) -> Self:
-        """Give each army the other colour.
+        """Swap the colours of the two armies.
 
-        The move goes with its army, except in the initial array, whole or with pieces missing:
-        White opens that with either army, so a handicap is played with and without the move.
+        The same army stays on move, except in the initial position, whole or with pieces missing.
+        There White always moves first, so a handicap is played with and without the first move.
         """
         board = self.root()
         mirror = board.mirror()

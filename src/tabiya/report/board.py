@@ -10,7 +10,8 @@ from matplotlib.patches import PathPatch
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from tabiya.report.figures import INK, Chart
+from tabiya.report.chart import Chart
+from tabiya.report.style import INK
 
 SIDE_INCHES = 2.1
 _SQUARES = ListedColormap(["#a9bdd2", "#eef2f6"])

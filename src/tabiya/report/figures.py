@@ -1,111 +1,27 @@
-"""The look of every figure, and its files."""
+"""Kinds of chart, and parts of charts, that several reports share."""
 
-import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-INK, MUTED, FAINT = "#1c2530", "#7b8794", "#e2e6ea"
-ACCENT, CONTRAST = "#1d5fa8", "#d0682a"
-# Paul Tol's "muted" scheme, which colour-blind readers can tell apart, and black.
-SERIES = (
-    *("#332288", "#cc6677", "#117733", "#ddcc77", "#88ccee"),
-    *("#882255", "#44aa99", "#999933", "#aa4499", "#000000"),
-)
+from tabiya.report.chart import Chart
+from tabiya.report.style import ACCENT, CONTRAST, FAINT, INK, LEGEND_POINTS, MUTED, SERIES
+from tabiya.runtime.words import MAX_LABEL_LENGTH, shortened
 
-# Narrow enough to be read on a phone. A wide page sets several side by side.
-WIDTH_INCHES = 4.6
-PNG_DPI = 150
-MAX_LABEL_LENGTH = 26
 LEGEND_WIDTH_LETTERS = 66
-LETTERS_PER_INCH = 8  # In a title.
-
 MOST_MARKERS = 20  # On one line.
 
 _FEW = (ACCENT, CONTRAST, "#117733")
 _DIVERGING = LinearSegmentedColormap.from_list("diverging", [CONTRAST, "#f3f4f5", ACCENT])
-
-_STYLE: dict[Any, Any] = {
-    "font.size": 9.5,
-    "text.color": INK,
-    "text.parse_math": False,  # A name such as $x$ is text.
-    "axes.titlesize": 10.5,
-    "axes.titleweight": "bold",
-    "axes.titlelocation": "left",
-    "axes.labelcolor": INK,
-    "axes.edgecolor": MUTED,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": FAINT,
-    "xtick.color": MUTED,
-    "ytick.color": MUTED,
-    "xtick.labelcolor": INK,
-    "ytick.labelcolor": INK,
-    "legend.frameon": False,
-    "legend.fontsize": 8.5,
-    "legend.handletextpad": 0.4,
-    "legend.columnspacing": 1.1,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "tabiya",
-}
-
-
-@dataclass(frozen=True)
-class Chart:
-    """A figure that is drawn when the report is written. `name` also describes it in words."""
-
-    name: str
-    title: str
-    height_inches: float
-    draw: Callable[[Axes], None]
-    width_inches: float = WIDTH_INCHES
-
-    def render(self) -> dict[str, bytes]:
-        """Give the figure's bytes as `svg` and as `png`."""
-        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-            # The page shows the SVG, for which the browser finds a font.
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            figure = Figure(figsize=(self.width_inches, self.height_inches), dpi=PNG_DPI)
-            figure.set_layout_engine(layout := ConstrainedLayoutEngine())
-            axes = figure.subplots()
-            title = axes.set_title(shortened(self.title, int(LETTERS_PER_INCH * self.width_inches)))
-            self.draw(axes)
-            # Left to `savefig`, the layout would cost two more drawings of the figure.
-            layout.execute(figure)
-            figure.set_layout_engine(None)
-            # Long labels push the axes to the right, and the title with them.
-            title.set_x(min(0, (figure.bbox.x1 - title.get_window_extent().x1) / axes.bbox.width))
-            png, svg = io.BytesIO(), io.BytesIO()
-            figure.savefig(png, format="png")
-            figure.savefig(svg, format="svg", metadata={"Date": None})
-        return {"svg": svg.getvalue(), "png": png.getvalue()}
-
-
-def shortened(text: str, length: int = MAX_LABEL_LENGTH) -> str:
-    """Cut the middle from a long label: names of openings differ at their ends.
-
-    >>> shortened("Sicilian Defense: Najdorf Variation, English Attack")
-    'Sicilian Def…nglish Attack'
-    """
-    if len(text) <= length:
-        return text
-    head = (length - 1) // 2
-    return f"{text[:head]}…{text[head + 1 - length :]}"
 
 
 def height_for_rows(rows: int) -> float:
@@ -114,16 +30,16 @@ def height_for_rows(rows: int) -> float:
 
 def label_rows(axes: Axes, labels: Sequence[str]) -> None:
     """Give a chart one labelled row for each item, the first on top."""
-    axes.set_yticks(range(len(labels)), [shortened(label) for label in _telling_parts(labels)])
+    axes.set_yticks(range(len(labels)), [shortened(label) for label in _without_prefixes(labels)])
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
 
 
-def _telling_parts(labels: Sequence[str]) -> Sequence[str]:
+def _without_prefixes(labels: Sequence[str]) -> Sequence[str]:
     """Where labels are too long, drop the leading clauses that most of them share.
 
-    >>> _telling_parts(["Sicilian: Najdorf", "Sicilian: Najdorf, Adams Attack", "Sicilian: Kan"])
+    >>> _without_prefixes(["Sicilian: Najdorf", "Sicilian: Najdorf, Adams Attack", "Sicilian: Kan"])
     ['…Najdorf', '…Adams Attack', '…Kan']
     """
     if all(len(label) <= MAX_LABEL_LENGTH for label in labels):
@@ -131,14 +47,14 @@ def _telling_parts(labels: Sequence[str]) -> Sequence[str]:
     clauses = [re.split("(?<=[:,]) ", label) for label in labels]
     uses = Counter(clause.rstrip(":,") for each in clauses for clause in each)
 
-    def telling(parts: list[str]) -> str:
+    def distinctive(parts: list[str]) -> str:
         common = takewhile(
             lambda part: uses[part.rstrip(":,")] > max(len(labels) / 2, 1), parts[:-1]
         )
         dropped = len(list(common))
         return "…" * (dropped > 0) + " ".join(parts[dropped:])
 
-    return [telling(parts) for parts in clauses]
+    return [distinctive(parts) for parts in clauses]
 
 
 def show_percent(axis: Axis) -> None:
@@ -150,7 +66,17 @@ def legend_below(axes: Axes, marks: dict[str, Any]) -> None:
     """Name the marks below the chart, in as many columns as fit."""
     names = [shortened(name) for name in marks]
     columns = min(len(names), LEGEND_WIDTH_LETTERS // (max(map(len, names)) + 6))
-    axes.figure.legend(marks.values(), names, loc="outside lower center", ncols=columns)
+    axes.figure.legend(
+        marks.values(),
+        names,
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+        fontsize=LEGEND_POINTS,
+        labelcolor=INK,
+        handletextpad=0.4,
+        columnspacing=1.1,
+    )
 
 
 def interval_chart(
@@ -215,7 +141,7 @@ def draw_heat_map(
             colour = "white" if abs(value - (low + high) / 2) > 0.35 * (high - low) else INK
             place: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
             axes.text(column, row, style(value), color=colour, size=8.5, **place)
-    labels = [shortened(label, 16) for label in _telling_parts(list(map(str, grid.columns)))]
+    labels = [shortened(label, 16) for label in _without_prefixes(list(map(str, grid.columns)))]
     is_crowded = len(labels) * max(map(len, labels)) > 36
     axes.set_xticks(range(len(labels)), labels, rotation=90 if is_crowded else 0)
     axes.tick_params(axis="x", length=0)
@@ -247,8 +173,8 @@ def line_chart(
 ) -> Chart:
     """Draw a line for each `series`. `x` and `y` are a column and its label.
 
-    A few lines also get bands, if the rows have `_low` and `_high` columns for `y`. Charts that
-    draw some `among` the same series give each the same colour.
+    A few lines also get bands, if the rows have `_low` and `_high` columns for `y`. `among` lists
+    all the series of a set of charts, so that each keeps its colour from chart to chart.
     """
     (across, x_label), (up, y_label) = x, y
     groups = [(str(key), each) for key, each in rows.groupby(series, sort=False, observed=True)]

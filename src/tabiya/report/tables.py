@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from tabiya.runtime.files import write_text
-from tabiya.runtime.formulas import as_text
+from tabiya.runtime.storage.files import write_text
+from tabiya.runtime.storage.formulas import as_text
 
 MAX_ROWS_SHOWN = 200
 
@@ -78,12 +78,13 @@ def text_columns(*keys: str) -> list[Column]:
     return [Column(key.replace("_", " ").capitalize(), key) for key in keys]
 
 
+def count_columns(*keys: str) -> list[Column]:
+    return [replace(column, style=WHOLE) for column in text_columns(*keys)]
+
+
 @dataclass(frozen=True)
 class Table:
-    """A table on a page. `source` names the CSV file that holds all of it.
-
-    Without `columns`, it is only that file.
-    """
+    """A table on a page. `source` names the CSV file that holds all its rows."""
 
     title: str
     caption: str
@@ -105,7 +106,7 @@ class Table:
 
     @property
     def least_width(self) -> int:
-        """Count the letters across a row that is wrapped wherever it can be, as on paper."""
+        """The letters across the table when every cell is wrapped, by which print scales it."""
         headers = [(column.header, "") for column in self.shown_columns]
         return sum(
             2 + max(len(piece) for text, interval in cells for piece in (*text.split(), interval))

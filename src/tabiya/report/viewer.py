@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import chess
 import chess.svg
 
-from tabiya.report.figures import ACCENT, CONTRAST
+from tabiya.report.style import ACCENT, CONTRAST
 
 PLAYED, SUGGESTED = CONTRAST, ACCENT  # The colours of arrows.
 
@@ -62,7 +62,8 @@ def viewer_assets() -> Assets:
 
 
 def move_label(board: chess.Board, move: chess.Move) -> str:
-    """
+    """Write a move with its number.
+
     >>> move_label(chess.Board(), chess.Move.from_uci("g1f3"))
     '1.Nf3'
     """

@@ -1,5 +1,5 @@
-"""Chess on arrays, compiled, and Connect Four.
+"""The chess vocabulary that all packages share, and the rules of chess and Connect Four on arrays.
 
-`bitboards`, `position`, `moves`, `endings` and `notation` are for other compiled code to call.
-Python calls `batches` and `replay`.
+`colours`, `results`, `scores` and `clocks` are the vocabulary, and do not load the compiler.
+Python calls the rules through `batches` and `replay`. The other modules are for compiled code.
 """

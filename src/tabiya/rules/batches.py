@@ -22,6 +22,7 @@ from tabiya.rules.moves import (
     legal_moves,
     make_move,
 )
+from tabiya.rules.notation import as_uci, read_pattern, resolve
 from tabiya.rules.position import (
     BACK_RANKS,
     KNIGHT,
@@ -30,6 +31,7 @@ from tabiya.rules.position import (
     Positions,
     position_key,
 )
+from tabiya.rules.text import Text, as_text
 from tabiya.runtime.compiled import compiled
 
 SQUARE_NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
@@ -78,6 +80,20 @@ def after_moves(positions: Positions, moves: Moves) -> Positions:
     return after
 
 
+def in_uci_form(positions: Positions, moves: Moves, chess960: bool = False) -> Moves:
+    """Respell castling as UCI does. `moves` (positions, width) may be padded with −1."""
+    respelled = np.array(moves, np.int16)
+    _respell(positions, respelled, chess960)
+    return respelled
+
+
+def move_from_uci(position: Positions, name: str) -> int:
+    """Return the legal move of that name in a `position` of shape (1,)."""
+    if (move := _resolve_name(position, as_text(name.encode()))) < 0:
+        raise ValueError(f"{name} is not a legal move")
+    return move
+
+
 def keys_of(positions: Positions) -> NDArray[np.int64]:
     """Return a key for each position, equal for those that count as a repetition."""
     keys = np.empty(len(positions), np.int64)
@@ -102,6 +118,19 @@ def _fill_legal_moves(positions: Positions, moves: Moves, counts: NDArray[np.int
 def _make_moves(positions: Positions, moves: Moves) -> None:
     for index in range(len(positions)):
         make_move(positions[index], moves[index])
+
+
+@compiled
+def _respell(positions: Positions, moves: Moves, chess960: bool) -> None:
+    for row in range(len(positions)):
+        for column in range(moves.shape[1]):
+            if moves[row, column] >= 0:
+                moves[row, column] = as_uci(positions[row], moves[row, column], chess960)
+
+
+@compiled
+def _resolve_name(position: Positions, name: Text) -> int:
+    return resolve(position[0], read_pattern(name, 0)[0])
 
 
 @compiled

@@ -55,7 +55,7 @@ ALL_SQUARES = -1
 
 KING_ATTACKS = _reach(_KING_STEPS)
 KNIGHT_ATTACKS = _reach(_KNIGHT_STEPS)
-PAWN_ATTACKS = np.stack([_reach([(-1, up), (1, up)]) for up in (1, -1)])  # (colour, square)
+PAWN_ATTACKS = np.stack([_reach([(-1, up), (1, up)]) for up in (-1, 1)])  # (colour, square)
 RAYS = np.stack([_reach([step], SIDE - 1) for step in _KING_STEPS])  # (direction, square)
 
 

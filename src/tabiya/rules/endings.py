@@ -4,16 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabiya.rules.bitboards import LIGHT_SQUARES, count_squares
+from tabiya.rules.colours import BLACK, WHITE
 from tabiya.rules.moves import has_legal_move
 from tabiya.rules.position import (
     BISHOP,
-    BLACK,
     KING,
     KNIGHT,
     PAWN,
     QUEEN,
     ROOK,
-    WHITE,
     Position,
     in_check,
     opponent,

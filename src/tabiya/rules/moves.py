@@ -25,6 +25,7 @@ from tabiya.rules.bitboards import (
     span,
     without_lowest,
 )
+from tabiya.rules.colours import WHITE
 from tabiya.rules.position import (
     BACK_RANKS,
     BISHOP,
@@ -35,7 +36,6 @@ from tabiya.rules.position import (
     PAWN_RANKS,
     QUEEN,
     ROOK,
-    WHITE,
     Position,
     attackers,
     occupied_squares,

@@ -17,23 +17,25 @@ from tabiya.rules.bitboards import (
     KNIGHT_ATTACKS,
     PAWN_ATTACKS,
     RANKS,
+    SIDE,
+    SQUARES,
     as_bitboards,
     bishop_attacks,
     bit,
     lowest_square,
     rook_attacks,
 )
+from tabiya.rules.colours import BLACK, WHITE
 from tabiya.runtime.compiled import inlined, subroutine
 
 if TYPE_CHECKING:
     import chess
 
-WHITE, BLACK = range(2)
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, NO_PIECE = range(7)
 NO_SQUARE = -1
 
-BACK_RANKS = RANKS[[0, 7]]  # By colour.
-PAWN_RANKS = RANKS[[1, 6]]
+BACK_RANKS = RANKS[[7, 0]]  # By colour.
+PAWN_RANKS = RANKS[[6, 1]]
 
 
 class Position(Protocol):
@@ -63,7 +65,7 @@ Positions = NDArray[Any]
 # Written out, because most imports have no other need to load python-chess.
 STANDARD_FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 _BOTH_BACK_RANKS = 1 << 56 | 1
-_PAWNS, _ARMIES = 0x00FF_0000_0000_FF00, as_bitboards([0xFFFF, 0xFFFF << 48])
+_PAWNS, _ARMIES = 0x00FF_0000_0000_FF00, as_bitboards([0xFFFF << 48, 0xFFFF])
 _OFFICERS = as_bitboards(files * _BOTH_BACK_RANKS for files in (0x42, 0x24, 0x81, 0x08, 0x10))
 STANDARD_START = np.array(
     [([_PAWNS, *_OFFICERS], _ARMIES, _OFFICERS[ROOK - KNIGHT], WHITE, NO_SQUARE, 0)], POSITION
@@ -79,9 +81,9 @@ def from_boards(boards: Sequence["chess.Board"]) -> Positions:
         [
             (
                 as_bitboards([b.pawns, b.knights, b.bishops, b.rooks, b.queens, b.kings]),
-                as_bitboards([b.occupied_co[True], b.occupied_co[False]]),
+                as_bitboards(b.occupied_co),
                 as_bitboards([b.clean_castling_rights()])[0],
-                WHITE if b.turn else BLACK,
+                b.turn,
                 b.ep_square if b.has_legal_en_passant() else NO_SQUARE,
                 b.halfmove_clock,
             )
@@ -91,9 +93,31 @@ def from_boards(boards: Sequence["chess.Board"]) -> Positions:
     )
 
 
+def to_board(position: Any) -> "chess.Board":
+    """Convert one `POSITION` record to a python-chess board."""
+    import chess
+
+    board = chess.Board(None)
+    pieces, colours = (position[name].view(np.uint64).tolist() for name in ("pieces", "colours"))
+    for kind, squares in enumerate(pieces, chess.PAWN):
+        for square in chess.SquareSet(squares):
+            board.set_piece_at(square, chess.Piece(kind, bool(colours[WHITE] >> square & 1)))
+    board.turn = bool(position["turn"] == WHITE)
+    board.halfmove_clock = int(position["halfmove_clock"])
+    board.castling_rights = int(position["castling_rooks"].view(np.uint64))
+    board.ep_square = None if position["en_passant"] == NO_SQUARE else int(position["en_passant"])
+    return board
+
+
 @inlined
 def opponent(colour: int) -> int:
     return colour ^ 1
+
+
+@inlined
+def seen_by(colour: int, square: int) -> int:
+    """Return a square as that colour sees it: for Black, the ranks are turned over."""
+    return square ^ (SQUARES - SIDE) * (colour == BLACK)
 
 
 @inlined

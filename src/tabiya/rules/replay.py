@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabiya.rules.bitboards import count_squares
+from tabiya.rules.colours import BLACK, WHITE
 from tabiya.rules.endings import board_ending
 from tabiya.rules.moves import Moves, make_move
 from tabiya.rules.notation import (
@@ -17,11 +18,9 @@ from tabiya.rules.notation import (
     write_san_and_move,
 )
 from tabiya.rules.position import (
-    BLACK,
     PAWN,
     PAWN_RANKS,
     POSITION,
-    WHITE,
     Position,
     Positions,
     occupied_squares,

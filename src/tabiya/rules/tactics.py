@@ -1,4 +1,4 @@
-"""What a player sees at a glance: attacks, exchanges on one square, and mate in one."""
+"""Simple tactics without search: attack maps, static exchange evaluation, and mate in one."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from tabiya.rules.bitboards import (
     rook_attacks,
     without_lowest,
 )
+from tabiya.rules.colours import BLACK, WHITE
 from tabiya.rules.moves import (
     NO_PROMOTION,
     encode_move,
@@ -26,7 +27,6 @@ from tabiya.rules.moves import (
 )
 from tabiya.rules.position import (
     BISHOP,
-    BLACK,
     KING,
     KNIGHT,
     NO_PIECE,
@@ -34,7 +34,6 @@ from tabiya.rules.position import (
     PAWN,
     QUEEN,
     ROOK,
-    WHITE,
     Position,
     Positions,
     attackers,
@@ -126,7 +125,7 @@ def _cheapest(position: Position, squares: int) -> tuple[int, int]:
 
 @subroutine
 def exchange(position: Position, origin: int, target: int) -> int:
-    """Count the pawns that a move wins, if each side may then go on taking on its square."""
+    """Static exchange evaluation: the pawns that a move wins if both sides may recapture."""
     balance = at_most = int(VALUES[piece_at(position, target)])
     at_least, at_stake = -int(VALUES[KING]), int(VALUES[piece_at(position, origin)])
     occupied, colour = occupied_squares(position) ^ bit(origin), opponent(position.turn)

@@ -1,6 +1,6 @@
-"""Describe a position in small counts, as a club player would: the input of small networks.
+"""Hand-made features of a position, such as mobility and king safety, as small counts.
 
-A change to any trait changes the format of every model that reads them.
+The forecast and move models are trained on these, so a change to one invalidates stored models.
 """
 
 from typing import NamedTuple
@@ -23,10 +23,10 @@ from tabiya.rules.bitboards import (
     rank_of,
     without_lowest,
 )
+from tabiya.rules.colours import BLACK, WHITE
 from tabiya.rules.position import (
     BACK_RANKS,
     BISHOP,
-    BLACK,
     KING,
     KNIGHT,
     NO_PIECE,
@@ -34,12 +34,12 @@ from tabiya.rules.position import (
     POSITION,
     QUEEN,
     ROOK,
-    WHITE,
     Position,
     Positions,
     occupied_squares,
     opponent,
     own_pieces,
+    seen_by,
 )
 from tabiya.rules.tactics import (
     BY_ANY,
@@ -54,7 +54,7 @@ from tabiya.rules.tactics import (
     pass_turn,
     winning_captures,
 )
-from tabiya.runtime.compiled import inlined, subroutine
+from tabiya.runtime.compiled import subroutine
 
 Counts = NDArray[np.int8]
 Placements = NDArray[np.int16]
@@ -72,11 +72,11 @@ NO_MAN = 2 * NO_PIECE * SQUARES  # After the placements of our pieces and of the
 _NEIGHBOURS = np.append(FILES[1:], 0) | np.insert(FILES[:-1], 0, 0)  # By file.
 _AHEAD = np.stack(  # By colour and rank.
     [
-        as_bitboards(2**SQUARES - 2 ** (SIDE * (rank + 1)) for rank in range(SIDE)),
         as_bitboards(2 ** (SIDE * rank) - 1 for rank in range(SIDE)),
+        as_bitboards(2**SQUARES - 2 ** (SIDE * (rank + 1)) for rank in range(SIDE)),
     ]
 )
-_FAR_HALVES = np.array([_AHEAD[WHITE, 3], _AHEAD[BLACK, 4]])
+_FAR_HALVES = np.array([_AHEAD[BLACK, 4], _AHEAD[WHITE, 3]])
 
 
 class Scratch(NamedTuple):
@@ -90,12 +90,6 @@ class Scratch(NamedTuple):
     def new() -> "Scratch":
         attacks = np.zeros((2, MAP_SIZE), np.int64)
         return Scratch(np.zeros(1, POSITION), np.zeros(1, POSITION), attacks)
-
-
-@inlined
-def seen_by(colour: int, square: int) -> int:
-    """Turn the ranks over for Black."""
-    return square ^ (SQUARES - SIDE) * colour
 
 
 @subroutine

@@ -8,9 +8,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+ROWS_AT_ONCE = 10_000  # Their JSON takes several times the memory of the rows.
+
 
 class Answer(ABC):
-    """A result that reads as words, converts to a table and shows well in a notebook."""
+    """The base of every result.
+
+    `str(result)` is the short answer in words, and a notebook shows it with the main table.
+    """
 
     @abstractmethod
     def __str__(self) -> str:
@@ -18,11 +23,11 @@ class Answer(ABC):
 
     @abstractmethod
     def to_frame(self) -> "pd.DataFrame":
-        """Give the main table."""
+        """Return the main table as a pandas frame."""
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
-        """Give what `--json` prints."""
+        """Return what the command prints with `--json`."""
 
     def __repr__(self) -> str:
         return str(self)
@@ -34,5 +39,8 @@ class Answer(ABC):
 
 def json_rows(frame: "pd.DataFrame") -> list[dict[str, Any]]:
     """Turn a table into rows of plain values, with null for what JSON cannot hold."""
-    rows: list[dict[str, Any]] = json.loads(frame.to_json(orient="records", double_precision=15))
+    rows: list[dict[str, Any]] = []
+    for start in range(0, len(frame), ROWS_AT_ONCE):
+        part = frame.iloc[start : start + ROWS_AT_ONCE]
+        rows += json.loads(part.to_json(orient="records", double_precision=15))
     return rows

@@ -6,7 +6,6 @@ reference counts, which would otherwise cost more than the work of a small funct
 
 import hashlib
 import pickle
-import re
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -18,31 +17,46 @@ from numba.core import config, event
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
-from tabiya.runtime.home import home_folder
 from tabiya.runtime.progress import note
+from tabiya.runtime.storage.home import home_folder
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-# A file that has compiled functions, or whose docstring says that it has constants for them.
-_COMPILED_SOURCE = re.compile(rb"runtime\.compiled import|Compiled code reads")
+# All files that have compiled functions, or constants that those read. Numba's own cache would miss
+# a change to any file but a function's own, so ours is keyed on all of these.
+COMPILED_SOURCES = (
+    "rules/*.py",
+    "games/library/identity.py",
+    "games/pgn/boundaries.py",
+    "games/pgn/limits.py",
+    "games/pgn/movetext.py",
+    "games/pgn/scanning.py",
+    "nets/encoding.py",
+    "nets/search/*.py",
+    "forecast/inputs/running_means.py",
+    "forecast/inputs/static_features.py",
+    "human/models/maia1.py",
+    "human/models/move_traits.py",
+    "runtime/compiled.py",
+)
 _SETTINGS: Any = config  # Numba fills this module in when it is imported.
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: FunctionT) -> FunctionT:
     """Compile a function that Python calls. It releases the GIL, and its code is cached."""
     dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     if folder := _cache_folder():
         dispatcher._cache = _Cache(function, folder)
-    return cast(Function, dispatcher)
+    return cast(FunctionT, dispatcher)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine(function: FunctionT) -> FunctionT:
     """Mark a function that only compiled code calls."""
     return register_jitable(**_OPTIONS)(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: FunctionT) -> FunctionT:
     """Mark a subroutine so small or so hot that the call would cost more than its work."""
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
@@ -68,13 +82,16 @@ class _Cache(FunctionCache):
             return None
 
 
+def compiled_sources() -> list[Path]:
+    package = Path(__file__).parents[1]
+    return sorted(path for pattern in COMPILED_SOURCES for path in package.glob(pattern))
+
+
 @cache
 def _cache_folder() -> Path | None:
-    # Numba would miss a change to a callee in another file, so all compiled source is the key.
     digest = hashlib.sha256(f"{numba.__version__} {_SETTINGS.BOUNDSCHECK}".encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        if _COMPILED_SOURCE.search(source := path.read_bytes()):
-            digest.update(source)
+    for path in compiled_sources():
+        digest.update(path.read_bytes())
     folder = home_folder() / "compiled" / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """Fetch over HTTP politely: one request at a time, waiting when told to, going on when cut off."""
 
+import hashlib
 import io
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -10,10 +11,12 @@ from typing import Any, TypeVar
 import httpx
 
 from tabiya.runtime.errors import InputError, TabiyaError
-from tabiya.runtime.progress import duration, note
+from tabiya.runtime.progress import note
 from tabiya.runtime.version import __version__
+from tabiya.runtime.words import duration
 
 Item = TypeVar("Item")
+ReplyTest = Callable[[httpx.Response], bool]
 
 ATTEMPTS = 5  # In a row, with nothing new received.
 FIRST_RETRY_S = 1.0
@@ -26,17 +29,26 @@ class NotFoundError(InputError):
     """The server has nothing at an address. Whoever asked knows what that means to the user."""
 
 
+class ServerError(TabiyaError):
+    """The server keeps failing at one address, although it can be reached."""
+
+
+class ChecksumError(TabiyaError):
+    """A file that arrived whole is not the one that was published."""
+
+
 class _BusyError(Exception):
     def __init__(self, status: int, wait_s: float) -> None:
         super().__init__(f"the server answered {status}")
-        self.wait_s = wait_s
+        self.wait_s = wait_s  # Above 0 only if the server asks us to slow down.
 
 
 class Downloader:
-    """A connection to one server."""
+    """A connection to one server. httpx drops its `token` from a redirect to any other."""
 
-    def __init__(self, server: str, contact: str | None = None) -> None:
-        agent = f"tabiya/{__version__}" + (f" (contact: {contact})" if contact else "")
+    def __init__(self, server: str, contact: str | None = None, token: str | None = None) -> None:
+        about = "open-source chess statistics" + (f"; contact: {contact}" if contact else "")
+        agent = f"tabiya/{__version__} ({about})"
         if not (agent.isascii() and agent.isprintable()):
             raise InputError(f"The contact {contact!r} must be one line of plain ASCII.")
         try:
@@ -46,8 +58,9 @@ class Downloader:
         if address.scheme not in ("http", "https") or not address.host:
             raise InputError(f'"{server}" is not a server. Give one such as https://example.org')
         self.server = server.rstrip("/")
+        headers = {"User-Agent": agent} | ({"Authorization": f"Bearer {token}"} if token else {})
         self._client = httpx.Client(
-            base_url=server, headers={"User-Agent": agent}, timeout=TIMEOUT_S, follow_redirects=True
+            base_url=server, headers=headers, timeout=TIMEOUT_S, follow_redirects=True
         )
 
     def close(self) -> None:
@@ -59,11 +72,17 @@ class Downloader:
         path: str,
         query: Mapping[str, Any] | None = None,
         headers: Mapping[str, str] | None = None,
+        is_fault: ReplyTest | None = None,
     ) -> Iterator[httpx.Response]:
-        """Make one request, whose reply is streamed. Call it inside `persisting`."""
+        """Make one request, whose reply is streamed. Call it inside `persisting`.
+
+        `is_fault` tells whether a "not found" is the server's own fault, and worth another try.
+        """
         with self._client.stream("GET", path, params=query, headers=headers) as response:
             status = response.status_code
             if status in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
+                if is_fault and is_fault(response):
+                    raise _BusyError(status, 0)
                 raise NotFoundError(f"{response.url}: not found.")
             if status == httpx.codes.TOO_MANY_REQUESTS:
                 asked = response.headers.get("Retry-After", "")
@@ -71,6 +90,10 @@ class Downloader:
                 raise _BusyError(status, max(RATE_LIMIT_WAIT_S, asked_s))
             if response.is_server_error:
                 raise _BusyError(status, 0)
+            if status == httpx.codes.UNAUTHORIZED and "Authorization" in response.request.headers:
+                raise InputError(
+                    f"{self.server} refused the token in your environment. Renew or unset it."
+                )
             if not response.is_success:
                 raise TabiyaError(
                     f"{response.url}: the server refused, with {status} {response.reason_phrase}. "
@@ -90,7 +113,8 @@ class Downloader:
             except (httpx.RequestError, _BusyError) as error:
                 cause, failures = str(error).rstrip(".") or type(error).__name__, failures + 1
                 if failures == ATTEMPTS:
-                    raise TabiyaError(
+                    is_server_fault = isinstance(error, _BusyError) and not error.wait_s
+                    raise (ServerError if is_server_fault else TabiyaError)(
                         f"{self.server}: gave up after {ATTEMPTS} tries ({cause}). "
                         "Check the connection, and run the same command to go on."
                     ) from error
@@ -99,38 +123,65 @@ class Downloader:
                 note(f"{self.server}: {cause}. Trying again in {duration(wait_s)}.")
                 time.sleep(wait_s)
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, is_fault: ReplyTest | None = None) -> bytes:
         """Fetch a small reply whole."""
 
         def attempt() -> Iterator[bytes]:
-            with self.get(path) as response:
+            with self.get(path, is_fault=is_fault) as response:
                 yield response.read()
 
         return b"".join(self.persisting(attempt))
 
 
 class RemoteFile:
-    """A large file on a server, which can be read from any offset."""
+    """A large file on a server. Once it is read to its end, it is checked against any `sha256`."""
 
     def __init__(self, downloader: Downloader, path: str) -> None:
         self._downloader, self._path = downloader, path
-        self._offset = 0
+        self._offset, self._digest = 0, hashlib.sha256()  # Of what has been read so far.
+        self.sha256: str | None = None
         [(self.size, self.version)] = downloader.persisting(self._ask_size_and_version)
 
-    def blocks(self, offset: int = 0) -> Iterator[bytes]:
-        self._offset = offset
-        return iter(()) if offset == self.size else self._downloader.persisting(self._rest)
+    def blocks(self) -> Iterator[bytes]:
+        """Yield the part of the file that has not been read yet."""
+        if self._offset != self.size:
+            for block in self._downloader.persisting(self._rest):
+                self._digest.update(block)
+                yield block
+        if self.sha256 and self._digest.hexdigest() != self.sha256:
+            raise ChecksumError(
+                f"{self._downloader.server}{self._path}: what arrived does not have the published "
+                "SHA-256. Discard any games that were imported from it, and download it again."
+            )
 
-    def save(self, path: Path, on_read: Callable[[int], None]) -> None:
-        """Download to `path`, going on from what an earlier try left beside it."""
+    def save(
+        self, path: Path, on_read: Callable[[int], None], on_whole: Callable[[str], None]
+    ) -> None:
+        """Download to `path`, going on from what an earlier try left beside it.
+
+        `on_whole` gets the file's SHA-256, just before the file takes its place.
+        """
         partial, marker = (path.with_name(path.name + end) for end in (".part", ".part.version"))
+        if partial.exists() and not marker.exists():
+            raise InputError(
+                f"{partial} is another program's download. Move it, or name another file."
+            )
         version = f"{self._path} {self.size} {self.version}".encode()
-        resumes = marker.exists() and marker.read_bytes() == version
-        with partial.open("ab" if resumes else "wb") as file:
+        if not (marker.exists() and marker.read_bytes() == version):
+            partial.unlink(missing_ok=True)
             marker.write_bytes(version)
-            on_read(file.tell())
-            for block in self.blocks(file.tell()):
-                on_read(file.write(block))
+        try:
+            with partial.open("a+b") as file:
+                file.seek(0)
+                self._digest, self._offset = hashlib.file_digest(file, "sha256"), file.tell()
+                on_read(self._offset)
+                for block in self.blocks():
+                    on_read(file.write(block))
+        except ChecksumError:  # Or the next try would go on from the same wrong bytes.
+            partial.unlink()
+            marker.unlink()
+            raise
+        on_whole(self._digest.hexdigest())
         partial.replace(path)
         marker.unlink()
 

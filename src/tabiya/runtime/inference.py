@@ -8,6 +8,8 @@ import onnxruntime
 from numpy.typing import NDArray
 from onnxruntime.capi import onnxruntime_pybind11_state as _native
 
+from tabiya.runtime.storage.formats import current_tensor_name
+
 # What a damaged model raises. ONNX Runtime's own errors have no common base but `Exception`.
 MODEL_ERRORS: tuple[type[Exception], ...] = (
     ValueError,
@@ -26,7 +28,7 @@ def open_session(model: bytes) -> Any:
     return onnxruntime.InferenceSession(model, options, providers, enable_fallback=False)
 
 
-class Model:
+class OnnxModel:
     """An exported network with one output, which takes its inputs by name."""
 
     def __init__(self, model: bytes) -> None:
@@ -34,5 +36,6 @@ class Model:
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def __call__(self, arrays: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
-        [output] = self._session.run(None, {name: arrays[name] for name in self._inputs})
+        feed = {name: arrays[current_tensor_name(name)] for name in self._inputs}
+        [output] = self._session.run(None, feed)
         return np.asarray(output)

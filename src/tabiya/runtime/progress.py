@@ -1,71 +1,68 @@
-"""Progress and notes, on standard error: a bar in a terminal, a line now and then in a log."""
+"""How long work reports progress and notes, and learns that it should stop.
 
-import time
+The work calls `progress` and `note`. Whoever started it chooses the `Monitor` that hears them.
+"""
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+from tabiya.runtime.console import ConsoleMonitor
+from tabiya.runtime.errors import CancelledError
+from tabiya.runtime.monitor import Monitor, Progress
 
-LOG_EVERY_S = 10.0
+_CONSOLE = ConsoleMonitor()
+_monitor: ContextVar[Monitor] = ContextVar("monitor", default=_CONSOLE)
 
-_console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+
+@contextmanager
+def monitored_by(monitor: Monitor) -> Iterator[None]:
+    """Send the progress and notes of all calls in a `with` block to a monitor.
+
+    It holds for this thread alone, so a server can give each job its own. Without one, they go to
+    standard error: as bars in a terminal or a notebook, and as a line now and then in a log.
+
+    Args:
+        monitor: What hears them, and may cancel the work. A plain `Monitor()` silences them.
+
+    Example:
+        >>> import tabiya
+        >>> with tabiya.monitored_by(tabiya.Monitor()):
+        ...     presets = tabiya.study_presets()
+    """
+    token = _monitor.set(monitor)
+    try:
+        yield
+    finally:
+        _monitor.reset(token)
 
 
 def note(text: str) -> None:
     """Tell the user something that is not part of the answer."""
-    _console.print(text, soft_wrap=True)
+    _monitor.get().on_note(text)
 
 
-def duration(seconds: float) -> str:
-    """Say a length of time as briefly as a person would.
-
-    >>> duration(42.3), duration(200), duration(7500)
-    ('42 s', '3 min 20 s', '2 h 5 min')
-    """
-    minutes, seconds = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours:
-        return f"{hours} h {minutes} min"
-    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+def stop_if_cancelled() -> None:
+    if _monitor.get().is_cancelled():
+        raise CancelledError("Cancelled. Finished work is kept, and the same call goes on from it.")
 
 
 @contextmanager
 def progress(
-    label: str, total: int | None, unit: str, done: int = 0
+    label: str, total: int | None, unit: str, done: int = 0, remark: Callable[[], str] = lambda: ""
 ) -> Iterator[Callable[[int], None]]:
-    """Show how far a job has come and the time left. Yields a function that adds to the count."""
-    started = logged = time.monotonic()
-    done_before = done
-    live = _console.is_terminal or _console.is_jupyter
-
-    def status() -> str:
-        if total is None:
-            return f"{done:,} {unit}"
-        text = f"{done:,} of {total:,} {unit}"
-        if not done_before < done < total:
-            return text
-        left = (time.monotonic() - started) * (total - done) / (done - done_before)
-        return f"{text}, about {duration(left)} left"
+    """Report a step of the work. Yields a function that adds to its count, and may cancel it."""
+    monitor, step = _monitor.get(), Progress(label, total, unit, done)
 
     def advance(amount: int) -> None:
-        nonlocal done, logged
-        done += amount
-        bar.update(task, completed=done, status=status())
-        if not live and time.monotonic() - logged >= LOG_EVERY_S:
-            logged = time.monotonic()
-            note(f"{label}: {status()}")
+        step.done += amount
+        step.remark = remark()
+        monitor.on_progress(step)
+        stop_if_cancelled()
 
-    bar = Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TextColumn("{task.fields[status]}", markup=False),
-        console=_console,
-        refresh_per_second=2,
-        disable=not live,
-    )
-    task = bar.add_task(label, total=total, completed=done, status=status())
-    if not live:
-        note(f"{label}: {status()}")
-    with bar:
+    try:
+        advance(0)
         yield advance
+    finally:
+        step.is_over = True
+        monitor.on_progress(step)

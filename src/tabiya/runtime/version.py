@@ -8,8 +8,8 @@ __version__ = "0.1.0"
 
 
 @cache
-def edition() -> str:
-    """Add a digest of the source, as installations from git share a version between releases."""
+def build_id() -> str:
+    """Return the version with a digest of the source, since many commits share a version."""
     digest, root = hashlib.sha256(), Path(__file__).parents[1]
     for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py")):
         digest.update((root / name).read_bytes().replace(b"\r\n", b"\n"))

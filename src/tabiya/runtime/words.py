@@ -4,9 +4,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+MAX_LABEL_LENGTH = 26  # Beside a chart.
+
 
 def counted(number: float, noun: str) -> str:
-    """
+    """Write a number with its noun.
+
     >>> counted(1, "game"), counted(1200, "game")
     ('1 game', '1,200 games')
     """
@@ -14,7 +17,8 @@ def counted(number: float, noun: str) -> str:
 
 
 def listed(words: Sequence[str], joiner: str = "and", most: int = 8) -> str:
-    """
+    """Join words as a sentence lists them.
+
     >>> listed(["a", "b", "c"], "or"), listed(["a", "b", "c", "d"], most=3)
     ('a, b or c', 'a, b and 2 others')
     >>> listed(["Najdorf, English Attack", "Dragon", "Kan"])
@@ -36,7 +40,8 @@ def chance(share: float) -> str:
 
 
 def p_value(p: float) -> str:
-    """
+    """Write a p-value to three decimals.
+
     >>> p_value(0.3107), p_value(0.0019), p_value(1e-9)
     ('p = 0.311', 'p = 0.002', 'p < 0.001')
     """
@@ -63,3 +68,28 @@ def as_number(name: str) -> float | None:
     ungrouped = re.sub(r"(?<=[0-9])(?<!\b0)[,.'’ ](?=[0-9]{3}\b)", "", folded(name))
     numbers = re.findall(r"[0-9]+(?:[.,][0-9]+)?(?:e\+[0-9]{1,2})?", ungrouped)
     return float(numbers[0].replace(",", ".")) if len(numbers) == 1 else None
+
+
+def duration(seconds: float) -> str:
+    """Say a length of time as briefly as a person would.
+
+    >>> duration(42.3), duration(200), duration(7500)
+    ('42 s', '3 min 20 s', '2 h 5 min')
+    """
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours} h {minutes} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+def shortened(text: str, length: int = MAX_LABEL_LENGTH) -> str:
+    """Cut the middle from a long label: names of openings differ at their ends.
+
+    >>> shortened("Sicilian Defense: Najdorf Variation, English Attack")
+    'Sicilian Def…nglish Attack'
+    """
+    if len(text) <= length:
+        return text
+    head = (length - 1) // 2
+    return f"{text[:head]}…{text[head + 1 - length :]}"

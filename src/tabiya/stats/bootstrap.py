@@ -46,7 +46,7 @@ def resampled_means(
 
 
 def percentile_interval(draws: Array) -> Estimate:
-    """Give the first of `draws`, with the middle 95% of those others that are defined."""
+    """Return the sample's value, `draws[0]`, with the middle 95% of the finite resamples."""
     defined = draws[1:][np.isfinite(draws[1:])]
     low, high = np.quantile(defined, [0.025, 0.975]) if len(defined) else (np.nan, np.nan)
     return Estimate(float(draws[0]), float(low), float(high))

@@ -1,8 +1,4 @@
-"""95% intervals for one cell.
-
->>> [round(end, 1) for end in elo_difference(Tally.of_results(wins=180, draws=15, losses=5))]
-[470.4, 401.6, 577.0]
-"""
+"""95% confidence intervals for a score, and for the Elo difference that it implies."""
 
 import math
 from typing import Any, NamedTuple
@@ -11,24 +7,37 @@ import numpy as np
 from scipy import optimize, special
 from statsmodels.stats.proportion import proportion_confint
 
+from tabiya.stats.comparisons.sprt import NORMALISED_ELO_PER_SD
 from tabiya.stats.rates import Floats, Tally
-from tabiya.stats.sprt import NORMALISED_ELO_PER_SD
 
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))
 ELO_PER_LOGIT = 400 / math.log(10)
 
-# Imagined decisive units that widen a small cell's φ, as Wilson's interval imagines two of each.
-CAUTIOUS_UNITS = 2
-# With fewer unusual results than this, the normal interval covers too seldom.
+# A prior of this many decisive units widens a small cell's φ, much as Wilson's interval adds two
+# wins and two losses.
+PRIOR_DECISIVE_UNITS = 2
+# With fewer `Tally.unusual_units`, the normal interval covers the truth less than 95% of the time.
 ENOUGH_FOR_NORMAL = 15
-# A Beta(5, 5) mixture makes the sequence narrowest for means near a half and hundreds of games.
+# A Beta(5, 5) mixture makes `anytime_interval` narrowest near 50% and hundreds of games.
 MIXTURE_SHAPE = 5
 _BETS = (np.arange(1000) + 0.5) / 1000  # Each bettor's chance of a win.
 _LOG_STAKES = special.log_softmax((MIXTURE_SHAPE - 1) * np.log(_BETS * (1 - _BETS)))
 
 
 class Estimate(NamedTuple):
+    """A value with the ends of its 95% confidence interval. All three are NaN if there is no data.
+
+    Attributes:
+        value: The estimate.
+        low: The lower end, which may be minus infinity.
+        high: The upper end, which may be infinity.
+
+    Example:
+        >>> import tabiya
+        >>> value, low, high = tabiya.score_interval(tabiya.Tally.of_results(30, 50, 20))
+    """
+
     value: float
     low: float
     high: float
@@ -52,14 +61,27 @@ def share_interval(tally: Tally) -> Estimate:
     """Wilson's interval at the cell's effective size. For unpaired wins it is Wilson's own."""
     if not tally.games:
         return UNKNOWN
-    weighted = tally.units * tally.dispersion + CAUTIOUS_UNITS * tally.widest_dispersion
-    return wilson(tally.mean, tally.games * (tally.units + CAUTIOUS_UNITS) / weighted)
+    weighted = tally.units * tally.dispersion + PRIOR_DECISIVE_UNITS * tally.widest_dispersion
+    return wilson(tally.mean, tally.games * (tally.units + PRIOR_DECISIVE_UNITS) / weighted)
 
 
 def score_interval(tally: Tally) -> Estimate:
-    """As `share_interval`, but exact where every unit ended alike and there is no variance.
+    """Estimate the true score, for a number of games that was fixed beforehand.
 
-    The other results may then have any chance up to the Clopper-Pearson bound, and go either way.
+    This is Wilson's (1927) interval at the effective number of games, so draws narrow it. If every
+    game ended alike, the other results may have any chance up to the Clopper-Pearson bound.
+
+    Args:
+        tally: The results. Pairs of games are allowed for.
+
+    Returns:
+        The score, from 0 to 1, with its 95% interval.
+
+    Example:
+        >>> import tabiya
+        >>> tally = tabiya.Tally.of_results(wins=180, draws=15, losses=5)
+        >>> [round(end, 3) for end in tabiya.score_interval(tally)]
+        [0.938, 0.904, 0.96]
     """
     if not tally.games or tally.unusual_units:
         return share_interval(tally)
@@ -68,9 +90,22 @@ def score_interval(tally: Tally) -> Estimate:
 
 
 def elo_difference(tally: Tally) -> Estimate:
-    """Put a score on the logistic Elo scale. An end may be infinite.
+    """Estimate the difference in Elo, 400 · log₁₀(score / (1 − score)).
 
-    The interval is the normal one that engine testers know, wherever that can be trusted.
+    The interval is the normal one that fastchess and Cute Chess print. Where under 15 results
+    differ from the commonest, that is too narrow, and `score_interval` is converted instead.
+
+    Args:
+        tally: The results. Pairs of games are allowed for.
+
+    Returns:
+        The difference with its 95% interval. An end may be infinite.
+
+    Example:
+        >>> import tabiya
+        >>> tally = tabiya.Tally.of_results(wins=180, draws=15, losses=5)
+        >>> [round(end, 1) for end in tabiya.elo_difference(tally)]
+        [470.4, 401.6, 577.0]
     """
     if tally.games and tally.unusual_units >= ENOUGH_FOR_NORMAL:
         margin = Z * math.sqrt(tally.variance)
@@ -84,7 +119,23 @@ def to_elo(score: Estimate) -> Estimate:
 
 
 def normalised_elo(tally: Tally) -> Estimate:
-    """Give the lead over 50% in units of a game's SD, which does not depend on the draw rate."""
+    """Estimate the lead over 50% in standard deviations of a game, times 800 / ln 10.
+
+    Unlike plain Elo it says how many games a test needs, whatever the draw rate. Fishtest states
+    its hypotheses on this scale.
+
+    Args:
+        tally: The results. Pairs of games are allowed for.
+
+    Returns:
+        The lead with its 95% interval, or NaN if every game ended alike.
+
+    Example:
+        >>> import tabiya
+        >>> tally = tabiya.Tally.of_results(wins=180, draws=15, losses=5)
+        >>> round(tabiya.normalised_elo(tally).value)
+        762
+    """
     if not tally.games or not tally.unusual_units:
         return UNKNOWN
     scale = NORMALISED_ELO_PER_SD / math.sqrt(tally.games)
@@ -99,11 +150,23 @@ def log_mixture(won: Floats | float, lost: Floats | float) -> Floats:
 
 
 def anytime_interval(tally: Tally) -> Estimate:
-    """An interval that holds at every look at once, and so wherever the run is stopped.
+    """Estimate the true score with an interval that stays valid however often you look at it.
 
-    It holds the means against which a mixture of bettors has not multiplied its stake by 20
-    (Orabona and Jun, 2023). For coin flips that is Robbins's (1970) beta-binomial sequence, and
-    draws and pairs narrow it.
+    Use it for a run that may be stopped because of its results. It is wider than `score_interval`.
+    It is the betting confidence sequence of Orabona and Jun (2023): a mean is ruled out once a
+    mixture of bets against it has multiplied its stake by 20.
+
+    Args:
+        tally: The results. Pairs of games are allowed for.
+
+    Returns:
+        The score, from 0 to 1, with its 95% interval.
+
+    Example:
+        >>> import tabiya
+        >>> tally = tabiya.Tally.of_results(wins=180, draws=15, losses=5)
+        >>> [round(end, 3) for end in tabiya.anytime_interval(tally)]
+        [0.938, 0.839, 0.98]
     """
     if not tally.games:
         return UNKNOWN

@@ -1,10 +1,4 @@
-"""What a study of a given size can be expected to show, by the normal approximation.
-
-`variance` is that of one game's result. Effects and SDs are shares, so 8 points is 0.08.
-
->>> round(Design(starts=2, games=(1, 1), variance=0.45 * 0.55).scale_for("four cells", 0.08))
-1214
-"""
+"""The power of a study of a given size, by the normal approximation."""
 
 import math
 from collections.abc import Callable
@@ -14,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy import optimize, special, stats
 
-from tabiya.stats.contrasts import POWER
+from tabiya.stats.comparisons.contrasts import POWER
 from tabiya.stats.intervals import ALPHA
 from tabiya.stats.rates import Floats
 
@@ -36,8 +30,20 @@ Test = Literal[
 
 
 @dataclass(frozen=True)
-class Design:
-    """So many starts, each with `games[c]` games under condition c."""
+class StudySize:
+    """The size of a study, from which its power follows. Effects are shares: 8 points is 0.08.
+
+    Attributes:
+        starts: How many starts are compared.
+        games: For each condition, the games of each start.
+        variance: That of one game's score: mean · (1 − mean) − draw rate / 4.
+        alpha: The level of the tests.
+
+    Example:
+        >>> size = StudySize(starts=2, games=(1, 1), variance=0.45 * 0.55)
+        >>> round(size.scale_for("four cells", effect=0.08))
+        1214
+    """
 
     starts: int
     games: tuple[float, ...]
@@ -63,7 +69,7 @@ class Design:
             widening = 1 + effect**2 * typical / self.variance
             critical = stats.chi2.isf(self.alpha, omnibus_df)
             return float(stats.chi2.sf(critical / widening, omnibus_df))
-        # The games that the effect rests on, and the degrees of freedom that it is spread over.
+        # Each test's effective number of games, and its degrees of freedom.
         games, df = {
             "against even": (first, 1),
             "two starts": (first / 2, 1),
@@ -83,7 +89,7 @@ class Design:
         """Give the factor by which every cell must grow for this power."""
         return _least(lambda factor: self.scaled(factor).power(test, effect) - power, 1e-9, 1e9)
 
-    def scaled(self, factor: float) -> "Design":
+    def scaled(self, factor: float) -> "StudySize":
         return replace(self, games=tuple(factor * games for games in self.games))
 
     def chance_best_in_top(self, top: int, sd: float) -> float:

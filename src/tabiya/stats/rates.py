@@ -20,12 +20,15 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 # A cell's own φ is noisy, which makes tests reject too often. It is averaged with that of the
-# cells beside it, which count for this many games.
+# other cells under the same condition, which together count as this many games.
 NEIGHBOURS_WEIGHT = 10
 
 
-class Kind(NamedTuple):
-    """So many independent units, each with these points from these games. A pair is one unit."""
+class UnitCount(NamedTuple):
+    """How many independent `units` scored exactly these `points` from this number of `games`.
+
+    A unit is one game, or a pair of games from one position with the colours swapped.
+    """
 
     points: float
     games: int
@@ -34,30 +37,49 @@ class Kind(NamedTuple):
 
 @dataclass(frozen=True)
 class Tally:
-    """The results of one cell."""
+    """The counted results of one player or one side: the input of the functions for intervals.
 
-    kinds: Sequence[Kind]
+    Make one with `of_results` for independent games, or with `of_pairs` for paired ones.
+
+    Example:
+        >>> import tabiya
+        >>> tally = tabiya.Tally.of_results(wins=30, draws=50, losses=20)
+        >>> tally.games, tally.mean
+        (100, 0.55)
+    """
+
+    kinds: Sequence[UnitCount]
 
     @classmethod
     def of_results(cls, wins: float, draws: float, losses: float) -> Self:
-        return cls([Kind(1, 1, wins), Kind(0.5, 1, draws), Kind(0, 1, losses)])
+        """Count independent games."""
+        return cls([UnitCount(1, 1, wins), UnitCount(0.5, 1, draws), UnitCount(0, 1, losses)])
+
+    @classmethod
+    def of_pairs(cls, pentanomial: Sequence[float]) -> Self:
+        """Count the pairs of games that scored 0, ½, 1, 1½ and 2 points."""
+        scores = (0, 0.5, 1, 1.5, 2)
+        return cls([UnitCount(s, 2, pairs) for s, pairs in zip(scores, pentanomial, strict=True)])
 
     @cached_property
     def units(self) -> float:
+        """The number of independent games or pairs."""
         return sum(kind.units for kind in self.kinds)
 
     @cached_property
     def games(self) -> float:
+        """The number of games."""
         return sum(kind.games * kind.units for kind in self.kinds)
 
     @cached_property
     def mean(self) -> float:
+        """The score, from 0 to 1, or NaN without games."""
         points = sum(kind.points * kind.units for kind in self.kinds)
         return points / self.games if self.games else np.nan
 
     @cached_property
     def variance(self) -> float:
-        """The variance of the mean, from the units' own scatter."""
+        """The variance of the mean, estimated from how the units' results vary."""
         squares = sum(
             units * (points - self.mean * games) ** 2 for points, games, units in self.kinds
         )
@@ -65,7 +87,7 @@ class Tally:
 
     @cached_property
     def unusual_units(self) -> float:
-        """How many units differ from the commonest result. A variance rests on these."""
+        """How many units differ from the commonest result. If few do, `variance` is unreliable."""
         shares = [(kind.points / kind.games, kind.units) for kind in self.kinds]
         return min(
             sum(units for share, units in shares if share != commonest)
@@ -74,12 +96,12 @@ class Tally:
 
     @property
     def widest_dispersion(self) -> float:
-        """The φ of units that are all won or lost whole, which no results can exceed."""
+        """The largest possible `dispersion`: that of units which are all won or lost outright."""
         return self.games / self.units
 
     @cached_property
     def dispersion(self) -> float:
-        """Estimate φ. Both of the variances in it are corrected for using the fitted mean."""
+        """The variance as a multiple, φ, of that of coin flips, with Bessel's correction."""
         if self.units <= 1 or self.mean in (0, 1):
             return self.widest_dispersion
         variance = self.variance * self.units / (self.units - 1)
@@ -97,7 +119,7 @@ class Rates:
 
     @classmethod
     def of_tallies(cls, tallies: Sequence[Tally]) -> Self:
-        """Rate cells that were played under one condition. Shape: [cells]."""
+        """Convert the cells of one condition, which share an estimate of φ. Shape: [cells]."""
         played = [tally for tally in tallies if tally.games]
         weights = [tally.units for tally in played]
         shared = (
@@ -140,7 +162,7 @@ class Rates:
 
     @property
     def inner_mean(self) -> Floats:
-        """The mean, held half a game from 0 and 1, so that a sweep still has a variance."""
+        """The mean, kept half a game away from 0 and 1, so that a 100% score has a variance."""
         margin = 0.5 / (self.size + 1)
         return np.clip(self.mean, margin, 1 - margin)
 
@@ -150,7 +172,7 @@ class Rates:
         return self.inner_mean * (1 - self.inner_mean) / self.size
 
     def resample(self, means: Floats | float, draws: int, rng: np.random.Generator) -> Floats:
-        """Play [cells] of these sizes again at the given true means. Shape: [draws, cells]."""
+        """Simulate the [cells] at their sizes and these true means. Shape: [draws, cells]."""
         trials = np.maximum(np.rint(self.size), 1).astype(np.int64)
         resampled: Floats = rng.binomial(trials, means, (draws, len(self))) / trials
         return resampled

@@ -1,1 +1,1 @@
-"""What all training shares. Only this package and the learners above it import PyTorch."""
+"""What all training shares: the loop, checkpoints, export and model cards."""

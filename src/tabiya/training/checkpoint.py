@@ -5,7 +5,8 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
-from tabiya.runtime.files import write_bytes
+from tabiya.runtime.storage.files import write_bytes
+from tabiya.runtime.storage.formats import current_tensor_name
 from tabiya.training.record import RECORD_KEY, damaged_if_unreadable
 
 _OPTIMISER = "optimiser."
@@ -29,5 +30,5 @@ def load_checkpoint(path: Path, model: torch.nn.Module, optimiser: torch.optim.O
         for key in [key for key in tensors if key.startswith(_OPTIMISER)]:
             _, index, name = key.split(".")
             states.setdefault(int(index), {})[name] = tensors.pop(key)
-        model.load_state_dict(tensors)
+        model.load_state_dict({current_tensor_name(k): v for k, v in tensors.items()})
         optimiser.load_state_dict(optimiser.state_dict() | {"state": states})

@@ -6,10 +6,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from tabiya.report.figures import ACCENT, MUTED, Chart, legend_below, show_percent
+from tabiya.report.chart import Chart
+from tabiya.report.figures import legend_below, show_percent
 from tabiya.report.page import Gallery, Section
+from tabiya.report.style import ACCENT, MUTED
 from tabiya.report.tables import PERCENT, PRECISE, WHOLE, Column, Table, number
-from tabiya.training.schedule import Round
+from tabiya.training.schedule import RoundMetrics
 
 _COLUMNS = [
     Column("Round", "round", WHOLE),
@@ -22,11 +24,13 @@ _COLUMNS = [
 ]
 
 
-def best_round(rounds: Sequence[Round]) -> Round:
+def best_round(rounds: Sequence[RoundMetrics]) -> RoundMetrics:
     return min(rounds, key=lambda each: each.validation_loss)
 
 
-def learning_section(title: str, introduction: str, rounds: Sequence[Round], table: str) -> Section:
+def learning_section(
+    title: str, introduction: str, rounds: Sequence[RoundMetrics], table: str
+) -> Section:
     frame, best = pd.DataFrame(rounds), best_round(rounds).round
     charts = [_curve(title, frame, measure, best) for measure in ("loss", "accuracy")]
     caption = f"The model is kept as it was after round {best}, its best on validation games."

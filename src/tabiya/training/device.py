@@ -6,7 +6,7 @@ from tabiya.runtime.errors import InputError
 
 
 def choose_device(name: str | None) -> torch.device:
-    """Take the device so named, or else a GPU if there is one."""
+    """Return the device of that name. Without one, choose a GPU if there is any."""
     if name is None:
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     try:

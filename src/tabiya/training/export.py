@@ -9,7 +9,7 @@ from tabiya.training.loop import Batch, Learnable, as_tensors
 
 
 def exported(model: Learnable, example: Batch) -> bytes:
-    """Each input's first axis may be any length, and so may the second of a sequence."""
+    """Return the ONNX model. It takes any batch size, and sequences of any length."""
     tensors, file = as_tensors(example), io.BytesIO()
     axes = {name: {0: f"{name}_rows"} for name in model.inputs}
     for name in axes.keys() & model.sequences:

@@ -7,10 +7,10 @@ from torch.nn import functional
 
 
 class Bag(nn.Embedding):
-    """Sums the vectors of a row of numbered things, such as the pieces on their squares."""
+    """An embedding bag: it sums the embeddings of a row's features, such as pieces on squares."""
 
-    def __init__(self, things: int, width: int) -> None:
-        super().__init__(things, width)
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__(features, width)
         nn.init.normal_(self.weight, std=0.02)
 
     def forward(self, input: Tensor) -> Tensor:
@@ -20,7 +20,7 @@ class Bag(nn.Embedding):
 
 
 def stack(*widths: int, dropout: float = 0) -> nn.Sequential:
-    """Dense layers from the first width to the last, with ReLU between them."""
+    """Make dense layers from the first width to the last, with ReLU between them."""
     layers: list[nn.Module] = []
     for inputs, outputs in pairwise(widths):
         layers += [nn.Linear(inputs, outputs), nn.ReLU(), nn.Dropout(dropout)]

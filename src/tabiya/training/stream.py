@@ -1,4 +1,4 @@
-"""Deal games out in shuffled rounds, in memory that does not grow with their number."""
+"""Read training games in shuffled rounds, in memory that does not grow with their number."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from tabiya.games.library import Library
-from tabiya.runtime.seeds import hashed
+from tabiya.games.library.reader import Library
+from tabiya.runtime.seeds import seed_from
 
 GAMES_PER_ROUND = 8_000
 BLOCKS_PER_ROUND = 32  # A block is a run of neighbouring games, which is quick to read.
 
 
-class Pile(NamedTuple):
+class GameSet(NamedTuple):
     """The games of a library that meet an SQL condition. `columns` may add to the library's own."""
 
     library: Library
@@ -29,45 +29,52 @@ class Pile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stream:
-    piles: Sequence[Pile]
-    blocks: Sequence[tuple[int, int]]  # The pile, and the number of the block in it.
+class GameStream:
+    """Shuffles blocks of games anew for each pass (epoch), and reads a few for each round."""
+
+    game_sets: Sequence[GameSet]
+    blocks: Sequence[tuple[int, int]]  # The index of a set, and the number of a block in it.
     block_size: int
-    games_by_pile: Sequence[int]
+    games_by_set: Sequence[int]
     seed: int
 
     @classmethod
-    def of(cls, piles: Sequence[Pile], seed: int, per_round: int = GAMES_PER_ROUND) -> "Stream":
+    def of(
+        cls, game_sets: Sequence[GameSet], seed: int, per_round: int = GAMES_PER_ROUND
+    ) -> "GameStream":
         size = per_round // BLOCKS_PER_ROUND
-        counts: dict[tuple[int, int], int] = {}
-        for number, pile in enumerate(piles):
-            with pile.library.connect() as connection:
-                query = pile.query(f"game // {size}, count(*)") + " GROUP BY ALL"
-                counts |= {(number, block): n for block, n in connection.sql(query).fetchall()}
-        totals = [sum(n for (of, _), n in counts.items() if of == at) for at in range(len(piles))]
-        return cls(piles, sorted(counts), size, totals, seed)
+        blocks, totals = [], []
+        for index, game_set in enumerate(game_sets):
+            with game_set.library.connect() as connection:
+                query = game_set.query(f"game // {size}, count(*)") + " GROUP BY ALL"
+                counts = dict(connection.sql(query).fetchall())
+            blocks += [(index, block) for block in sorted(counts)]
+            totals.append(sum(counts.values()))
+        return cls(game_sets, blocks, size, totals, seed)
 
     @property
     def games(self) -> int:
-        return sum(self.games_by_pile)
+        return sum(self.games_by_set)
 
     @property
     def rounds_per_pass(self) -> int:
         return max(1, math.ceil(self.games / (self.block_size * BLOCKS_PER_ROUND)))
 
     def random(self, number: int) -> np.random.Generator:
-        return np.random.default_rng(hashed(self.seed, "stream", number))
+        return np.random.default_rng(seed_from(self.seed, "stream", number))
 
     def round(self, number: int) -> pa.RecordBatch:
         """Read a round's games. Each pass holds every game once."""
-        lap, place = divmod(number, self.rounds_per_pass)
-        order = np.random.default_rng(hashed(self.seed, "pass", lap)).permutation(len(self.blocks))
+        epoch, place = divmod(number, self.rounds_per_pass)
+        random = np.random.default_rng(seed_from(self.seed, "pass", epoch))
+        order = random.permutation(len(self.blocks))
         chosen = [self.blocks[index] for index in order[place :: self.rounds_per_pass]]
         tables = []
-        for index, pile in enumerate(self.piles):
+        for index, game_set in enumerate(self.game_sets):
             firsts = [block * self.block_size for of, block in chosen if of == index]
             spans = [f"game BETWEEN {first} AND {first + self.block_size - 1}" for first in firsts]
-            tables.append(pile.library.read(pile.query(where=" OR ".join(spans) or "false")))
+            query = game_set.query(where=" OR ".join(spans) or "false")
+            tables.append(game_set.library.read(query))
         return pa.concat_batches(tables)
 
 

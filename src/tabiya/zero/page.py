@@ -1,17 +1,17 @@
 """A training run's page: its strength over time, its losses and its speed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from tabiya.nets.boards import GAME_NAMES
-from tabiya.nets.store import TRAINED_FILE
-from tabiya.report.figures import MUTED, SERIES, Chart, legend_below, show_percent
+from tabiya.nets.search.boards import GAME_NAMES
+from tabiya.report.chart import Chart
+from tabiya.report.figures import legend_below, show_percent
 from tabiya.report.page import Finding, Gallery, Page, Section
+from tabiya.report.style import MUTED, SERIES
 from tabiya.report.tables import (
     GAMES,
     PERCENT,
@@ -24,14 +24,14 @@ from tabiya.report.tables import (
     named_rows,
     number,
 )
-from tabiya.runtime.progress import duration
-from tabiya.runtime.words import counted
-from tabiya.zero.matches import UNTRAINED
+from tabiya.runtime.words import counted, duration
 from tabiya.zero.run_folder import Record
 
-MAX_POINTS_DRAWN = 30
-_LOSSES = {"policy_loss": "Policy", "result_loss": "Result", "value_loss": "Value"}
-_ENDINGS = {"white": "White won", "black": "Black won", "drawn": "drawn", "cut": "cut at the cap"}
+if TYPE_CHECKING:
+    from tabiya.zero.report import ZeroReport
+
+LOSSES = {"policy_loss": "Policy", "result_loss": "Result", "value_loss": "Value"}
+ENDINGS = {"white": "White won", "black": "Black won", "drawn": "drawn", "cut": "cut at the cap"}
 _MINUTES = Column("Minutes", "minutes", number(".1f"))
 _MATCHES = [
     *(Column("After games", "games_trained", WHOLE), _MINUTES, Column("Against", "opponent")),
@@ -40,58 +40,51 @@ _MATCHES = [
 ]
 _ROUNDS = [
     *(Column("Round", "round", WHOLE), _MINUTES, GAMES, Column("Steps", "steps", WHOLE)),
-    *(Column(f"{name} loss", key, number(".3f")) for key, name in _LOSSES.items()),
+    *(Column(f"{name} loss", key, number(".3f")) for key, name in LOSSES.items()),
     Column("Play in the network %", "network_share", PERCENT),
 ]
 
 
-def training_page(
-    folder: Path,
-    record: Record,
-    tables: Mapping[str, pd.DataFrame],
-    simulations: int,
-    absences: Sequence[str],
-) -> Page:
-    matches, cautions = tables.get("matches"), list(absences)
+def training_page(report: "ZeroReport") -> Page:
+    record, cautions = report.record, list(report.missing_opponents)
     if not record.total("steps"):
-        cautions.append(
-            "No game ended in this time, so nothing was learnt yet. Give more --minutes."
-        )
-    sections = [_learning(tables["rounds"]), _configuration(record)]
+        cautions.append("No game ended in this time, so nothing was learnt yet. Train for longer.")
+    findings = [_work(report)]
+    sections = [_learning(report.tables["rounds"], report.curves), _configuration(record)]
+    if (matches := report.tables.get("matches")) is not None:
+        findings.insert(0, _strength(matches, report.is_stronger))
+        sections.insert(0, _matches(matches, report.simulations))
     return Page(
         title=f"{GAME_NAMES[record.design.game_code].title()} from self-play",
         subtitle="Ranges in brackets are 95% intervals.",
-        findings=[*([] if matches is None else [_strength(matches)]), _work(folder, record)],
+        findings=findings,
         cautions=cautions,
-        sections=sections if matches is None else [_matches(matches, simulations), *sections],
+        sections=sections,
     )
 
 
-def _strength(matches: pd.DataFrame) -> Finding:
-    newest = list(named_rows(matches[matches["round"] == matches["round"].max()]))
-    has_learnt = any(row.opponent == UNTRAINED and row.score_low > 0.5 for row in newest)
+def _strength(matches: pd.DataFrame, is_stronger: bool) -> Finding:
     details = [
         f"Against {row.opponent}: {PERCENT(row.score)}% ({PERCENT(row.score_low)} to "
         f"{PERCENT(row.score_high)}), from {row.wins}–{row.draws}–{row.losses}."
-        for row in newest
+        for row in named_rows(matches[matches["round"] == matches["round"].max()])
     ]
-    verdict = "is stronger" if has_learnt else "is not yet shown to be stronger"
+    verdict = "is stronger" if is_stronger else "is not yet shown to be stronger"
     return Finding(f"The network {verdict} than it was untrained.", details)
 
 
-def _work(folder: Path, record: Record) -> Finding:
-    games, seconds = record.total("games"), record.total("seconds")
+def _work(report: "ZeroReport") -> Finding:
+    games, seconds = report.record.total("games"), report.record.total("seconds")
     return Finding(
         f"It played {counted(games, 'game')} in {duration(seconds)}: "
-        f"{3600 * games / (seconds or 1):,.0f} an hour, learning included.",
-        [f"The network is {folder / TRAINED_FILE}, for a spec's net or for `tabiya nets uci`."],
+        f"{report.games_per_hour:,.0f} an hour, learning included.",
+        [f"The network is {report.network}, for a spec's net or for `tabiya nets uci`."],
     )
 
 
 def _matches(matches: pd.DataFrame, simulations: int) -> Section:
-    chart = Chart(
-        "Strength over time", "Score against each opponent", 3.8, partial(_draw_scores, matches)
-    )
+    draw = partial(_draw_scores, matches)
+    chart = Chart("Strength over time", "Score against each opponent", 3.8, draw)
     caption = "An Elo difference holds for that opponent alone, and is no rating."
     return Section(
         "Strength",
@@ -117,7 +110,7 @@ def _draw_scores(matches: pd.DataFrame, axes: Axes) -> None:
     legend_below(axes, marks)
 
 
-def _learning(rounds: pd.DataFrame) -> Section:
+def _learning(rounds: pd.DataFrame, curves: pd.DataFrame) -> Section:
     caption = (
         "On the batches that it learns from, whose targets move as it improves. So they show "
         "whether learning is stable, and the matches show whether it plays better."
@@ -125,17 +118,12 @@ def _learning(rounds: pd.DataFrame) -> Section:
     tables = [Table("Rounds", "Each plays and then learns.", rounds, _ROUNDS, "rounds")]
     if not rounds["games"].any():
         return Section("Learning", tables=tables)
-    spans = rounds.groupby(np.arange(len(rounds)) * MAX_POINTS_DRAWN // len(rounds))
-    sums, minutes = spans[["games", "seconds", *_ENDINGS]].sum(), spans["minutes"].max()
 
-    def chart(title: str, series: Mapping[str, "pd.Series[float]"], shares: bool = False) -> Chart:
-        return Chart(title, title, 2.9, partial(_draw_lines, minutes, series, shares))
+    def chart(title: str, labels: Mapping[str, str]) -> Chart:
+        return Chart(title, title, 2.9, partial(_draw_curves, curves, labels))
 
-    losses = [chart(f"{name} loss", {key: spans[key].mean()}) for key, name in _LOSSES.items()]
-    play = [
-        chart("Games an hour", {"games": 3600 * sums["games"] / sums["seconds"]}),
-        chart("How games end", {n: sums[key] / sums["games"] for key, n in _ENDINGS.items()}, True),
-    ]
+    losses = [chart(f"{name} loss", {column: name}) for column, name in LOSSES.items()]
+    play = [chart("Games an hour", {"games_per_hour": "Games"}), chart("How games end", ENDINGS)]
     galleries = [
         Gallery("Losses", caption, losses),
         Gallery("Self-play", "A game that is cut at the cap teaches no result.", play),
@@ -143,28 +131,25 @@ def _learning(rounds: pd.DataFrame) -> Section:
     return Section("Learning", galleries=galleries, tables=tables)
 
 
-def _draw_lines(
-    minutes: "pd.Series[float]", series: Mapping[str, "pd.Series[float]"], shares: bool, axes: Axes
-) -> None:
+def _draw_curves(curves: pd.DataFrame, labels: Mapping[str, str], axes: Axes) -> None:
+    """Draw the columns that have `labels`. Several columns are shares, and get a legend."""
     marks = {
-        name: axes.plot(minutes, values, ".-", color=colour)[0]
-        for (name, values), colour in zip(series.items(), SERIES, strict=False)
+        label: axes.plot(curves["minutes"], curves[column], ".-", color=colour)[0]
+        for (column, label), colour in zip(labels.items(), SERIES, strict=False)
     }
-    axes.set(xlabel="Minutes", ylim=(0, None))
+    axes.set(xlabel="Minutes", ylim=(0, 1.05 * axes.get_ylim()[1]))
     axes.grid(axis="y")
-    if shares:
+    if len(labels) > 1:
         show_percent(axes.yaxis)
         legend_below(axes, marks)
 
 
 def _configuration(record: Record) -> Section:
     design, recipe = record.design, record.recipe.model_dump()
+    starts = counted(len(design.starts), "position") if design.starts else "random handicaps"
     facts = [
         ("Preset", f"{design.preset}: {', '.join(f'{k} = {v}' for k, v in recipe.items())}"),
-        (
-            "Starts",
-            counted(len(design.starts), "position") if design.starts else "random handicaps",
-        ),
+        ("Starts", starts),
         ("Seed", str(design.seed)),
         *(("Trained on", machine) for machine in record.machines),
     ]

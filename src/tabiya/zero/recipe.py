@@ -2,23 +2,25 @@
 
 from typing import Literal
 
-from tabiya.nets.search import Method
-from tabiya.play.settings import Settings
+from tabiya.nets.search.batched import SearchSettings
+from tabiya.play.validation import Settings
 
 
 class Recipe(Settings):
-    blocks: int
+    """The hyperparameters. A run stores them under these names."""
+
+    blocks: int  # Residual blocks.
     channels: int
     rule: Literal["gumbel", "puct"]
-    simulations: int
-    considered: int = 16
-    dirichlet_alpha: float = 0
+    simulations: int  # For each move.
+    considered: int = 16  # The moves that Gumbel search samples at the root.
+    dirichlet_alpha: float = 0  # PUCT's noise at the root.
     sampled_plies: int = 0  # PUCT draws its first moves by their visits. Gumbel always samples.
     max_plies: int = 200
     most_points_apart: int = 15  # Between the armies of a random handicap.
     games_at_once: int = 32  # For each worker on a CPU.
-    round_positions: int = 4096  # Played between two spells of learning.
-    window: int = 100_000  # The newest positions, from which batches are drawn.
+    round_positions: int = 4096  # Played in a round, before the network is trained on them.
+    window: int = 100_000  # The size of the replay buffer, in positions.
     batch: int = 128
     reuse: float = 2  # How often a position is drawn, on average.
     learning_rate: float = 0.003
@@ -29,8 +31,8 @@ class Recipe(Settings):
     value_weight: float = 2
 
     @property
-    def method(self) -> Method:
-        return Method(
+    def search_settings(self) -> SearchSettings:
+        return SearchSettings(
             self.simulations,
             self.rule,
             considered=self.considered,

@@ -6,32 +6,31 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from tabiya.nets.boards import CHESS, CONNECT_FOUR
+from tabiya.nets.search.boards import CHESS, CONNECT_FOUR
 from tabiya.nets.store import TRAINED_FILE
-from tabiya.play.settings import Settings
 from tabiya.play.starts import Opening
+from tabiya.play.validation import Settings
 from tabiya.runtime.errors import InputError
-from tabiya.study.runs.records import RUN_FILE
+from tabiya.runtime.parameters import parameter
+from tabiya.runtime.storage.formats import TRAINING_RUN
+from tabiya.runtime.storage.outputs import RUN_FILE, TRAINING_RUN_FILE
 from tabiya.training.record import damaged_if_unreadable, read_record
 from tabiya.zero.recipe import Recipe
 
 Game = Literal["chess", "connect4"]
 Unit = Literal["seconds", "games"]
 
-TRAINING_FORMAT = 1
-STATE_FILE = "state.safetensors"
-
 
 class Round(Settings):
-    """One spell of self-play, and the learning that followed. Games count once they end."""
+    """One round of self-play, and the training that followed. A game counts when it ends."""
 
-    white: int = 0  # Wins.
+    white: int = 0  # Games that White won.
     black: int = 0
     drawn: int = 0
-    cut: int = 0
+    cut: int = 0  # Games that were stopped at `Recipe.max_plies`.
     positions: int
     evaluations: int
-    network_share: float
+    network_share: float  # Of the time for self-play, the share spent inside the network.
     play_s: float
     seconds: float
     steps: int
@@ -44,7 +43,7 @@ class Round(Settings):
         return self.white + self.black + self.drawn + self.cut
 
 
-class Design(Settings):
+class RunDesign(Settings):
     """What a run cannot change once it has begun. Without `starts`, it has random handicaps."""
 
     game: Game
@@ -58,21 +57,23 @@ class Design(Settings):
 
 
 class Record(Settings):
-    format: int = TRAINING_FORMAT
-    design: Design
+    """A run's settings and history, which are stored beside its weights in `TRAINING_RUN_FILE`."""
+
+    format: int = Field(default_factory=lambda: TRAINING_RUN.version)
+    design: RunDesign
     recipe: Recipe
-    goal: dict[Unit, float] = Field({})  # Whichever comes first.
+    goal: dict[Unit, float] = Field({})  # The run ends at the first limit that it reaches.
     machines: list[str] = Field([])
     rounds: list[Round] = Field([])
-    checkpoints: list[int] = Field([0])  # The rounds after which they were kept.
+    checkpoints: list[int] = Field([0])  # The rounds after which the network was kept.
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        if not (folder / STATE_FILE).is_file():
-            raise InputError(f"{folder}: no training run is here. Give the --out of `zero train`.")
-        with damaged_if_unreadable(folder / STATE_FILE):
+        if not (folder / TRAINING_RUN_FILE).is_file():
+            raise InputError(f"{folder}: no training run is here. `tabiya zero train` makes one.")
+        with damaged_if_unreadable(folder / TRAINING_RUN_FILE):
             return cls.model_validate(
-                read_record(folder / STATE_FILE, TRAINING_FORMAT), strict=False
+                read_record(folder / TRAINING_RUN_FILE, TRAINING_RUN), strict=False
             )
 
     def left(self, unit: Unit) -> float:
@@ -83,6 +84,7 @@ class Record(Settings):
         return any(self.left(unit) <= 0 for unit in self.goal)
 
     def total(self, name: str, rounds: int | None = None) -> float:
+        """Sum a field of `Round` over the first `rounds`, or over all."""
         return float(sum(getattr(each, name) for each in self.rounds[:rounds]))
 
 
@@ -95,5 +97,5 @@ def check_unused(folder: Path) -> None:
     trained = [*folder.glob(TRAINED_FILE), *folder.glob("buffer/round-*.npz")]
     if taken := [*trained, *folder.glob(RUN_FILE)]:
         raise InputError(
-            f"{folder} holds {taken[0].name}, but no training to go on with. Give another --out."
+            f"{folder} holds {taken[0].name}, but no run to resume. Change {parameter('out')}."
         )

@@ -1,4 +1,4 @@
-"""The MoveLens report's tables. Intervals resample whole games, with the fitted systems fixed."""
+"""The tables of MoveLens. Intervals resample whole games, with the fitted systems fixed."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -9,15 +9,15 @@ from scipy import stats
 from scipy.special import expit
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
-from tabiya.fairplay.benchmark.systems import Systems
-from tabiya.fairplay.glossary import ADDED, FEATURES, LABELS, Z_SCORES
-from tabiya.fairplay.substitution import ORIGINAL, STRATEGIES
-from tabiya.fairplay.trees import Trees, balanced
-from tabiya.human.sides import band_of
+from tabiya.decisions.sides import band_of
+from tabiya.fairplay.benchmark.systems import Detectors
+from tabiya.fairplay.scoring.boosted_trees import BoostedTrees, balanced
+from tabiya.fairplay.scoring.feature_names import ADDED_FEATURES, FEATURES, LABELS, Z_SCORES
+from tabiya.fairplay.scoring.substitution import ORIGINAL, STRATEGIES
 from tabiya.report.tables import Row
 from tabiya.stats.bootstrap import Array, percentile_interval
 from tabiya.stats.intervals import with_interval
-from tabiya.stats.roc import resampled_areas
+from tabiya.stats.prediction.roc import resampled_areas
 
 PAIRS = [
     ("A0", "A"),
@@ -33,11 +33,12 @@ TARGETS = (1, 5)  # False alarms, in percent.
 POOLED_GAMES, PSEUDO_EVENTS = (1, 3, 5, 9), 1000
 
 
-def with_scores(games: pd.DataFrame, systems: Systems) -> pd.DataFrame:
+def with_scores(games: pd.DataFrame, systems: Detectors) -> pd.DataFrame:
     return games.assign(**{name: system.score(games) for name, system in systems.items()})
 
 
 def areas(games: pd.DataFrame, column: str, seed: int) -> tuple[Array, Array]:
+    """Return the ROC-AUC and PR-AUC of a column, for the sample and then for each resample."""
     scores, is_helped, game = (games[name].to_numpy() for name in (column, "is_helped", "game"))
     return resampled_areas(scores, is_helped, game, seed=seed)
 
@@ -53,8 +54,9 @@ def auc_rows(games: pd.DataFrame, names: Any, seed: int, **label: Any) -> Iterat
 
 
 def headline_tables(
-    scored: pd.DataFrame, validation: pd.DataFrame, systems: Systems, seed: int
+    scored: pd.DataFrame, validation: pd.DataFrame, systems: Detectors, seed: int
 ) -> dict[str, pd.DataFrame]:
+    """Compare the systems overall. Thresholds come from the `validation` originals."""
     draws = {name: areas(scored, name, seed) for name in systems}
     is_helped, rows = scored["is_helped"], []
     for name, system in systems.items():
@@ -88,7 +90,7 @@ def headline_tables(
 
 
 def conditions(games: pd.DataFrame) -> Iterator[tuple[Row, pd.DataFrame]]:
-    """Set each strategy and level beside the originals."""
+    """Yield each strategy and level, with its games and the originals."""
     for (strategy, level), helped in games[games["is_helped"]].groupby(
         ["strategy", "level"], sort=False
     ):
@@ -98,7 +100,7 @@ def conditions(games: pd.DataFrame) -> Iterator[tuple[Row, pd.DataFrame]]:
         )
 
 
-def breakdowns(scored: pd.DataFrame, systems: Systems, seed: int) -> dict[str, pd.DataFrame]:
+def breakdowns(scored: pd.DataFrame, systems: Detectors, seed: int) -> dict[str, pd.DataFrame]:
     by_condition = (
         row
         for label, games in conditions(scored)
@@ -111,7 +113,8 @@ def breakdowns(scored: pd.DataFrame, systems: Systems, seed: int) -> dict[str, p
     return {"by_condition": pd.DataFrame(by_condition), "by_rating": pd.DataFrame(by_rating)}
 
 
-def curves(scored: pd.DataFrame, systems: Systems) -> dict[str, pd.DataFrame]:
+def curves(scored: pd.DataFrame, systems: Detectors) -> dict[str, pd.DataFrame]:
+    """Return the points of the ROC, reliability and intensity curves."""
     roc, reliability, intensity, weights = [], [], [], balanced(scored["is_helped"])
     for name, system in systems.items():
         alarms, recall, _ = roc_curve(scored["is_helped"], scored[name])
@@ -136,6 +139,7 @@ def curves(scored: pd.DataFrame, systems: Systems) -> dict[str, pd.DataFrame]:
 
 
 def z_tails(originals: pd.DataFrame) -> pd.DataFrame:
+    """Compare the z-scores of untouched games with a standard normal variable."""
     return pd.DataFrame(
         {
             "statistic": LABELS[name],
@@ -149,8 +153,9 @@ def z_tails(originals: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def importance(scored: pd.DataFrame, trees: Mapping[str, Trees]) -> pd.DataFrame:
-    groups = {name: system for system, added in ADDED.items() for name in added}
+def importance(scored: pd.DataFrame, trees: Mapping[str, BoostedTrees]) -> pd.DataFrame:
+    """Rank each system's features by their mean absolute SHAP value."""
+    groups = {name: system for system, added in ADDED_FEATURES.items() for name in added}
     return pd.DataFrame(
         {
             "system": system,
@@ -167,7 +172,7 @@ def importance(scored: pd.DataFrame, trees: Mapping[str, Trees]) -> pd.DataFrame
     )
 
 
-def pseudo_events(scored: pd.DataFrame, systems: Systems, seed: int) -> pd.DataFrame:
+def pseudo_events(scored: pd.DataFrame, systems: Detectors, seed: int) -> pd.DataFrame:
     """Average games of different players in one rating band, all untouched or all helped alike."""
     random, originals, rows = np.random.default_rng(seed), scored[~scored["is_helped"]], []
     bands = [
@@ -197,8 +202,8 @@ def pseudo_events(scored: pd.DataFrame, systems: Systems, seed: int) -> pd.DataF
     return pd.DataFrame(rows)
 
 
-def decision_table(decisions: pd.DataFrame, trees: Trees, seed: int) -> pd.DataFrame:
-    """Its PR-AUC is not weighted, as in the report: compare it with the share substituted."""
+def decision_table(decisions: pd.DataFrame, trees: BoostedTrees, seed: int) -> pd.DataFrame:
+    """Score the model of single decisions. Its PR-AUC is unweighted, as in MoveLens."""
     decisions, rows = decisions.assign(score=trees(decisions)), []
     for strategy in ("all", *STRATEGIES):
         own = (

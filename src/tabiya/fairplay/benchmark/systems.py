@@ -1,4 +1,4 @@
-"""The systems that are compared: each gives a score, and all but A0 an estimate of intensity."""
+"""The systems that are compared. All but A0 also estimate the share of substituted moves."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tabiya.fairplay.glossary import FEATURES
-from tabiya.fairplay.trees import Trees
+from tabiya.fairplay.scoring.boosted_trees import BoostedTrees
+from tabiya.fairplay.scoring.feature_names import FEATURES
+from tabiya.fairplay.scoring.likelihood_ratios import RATES, ratio_name
 from tabiya.runtime.progress import progress
 
 Predictor = Callable[[pd.DataFrame], Any]
@@ -26,15 +27,15 @@ DESCRIPTIONS = {
 
 
 @dataclass(frozen=True)
-class System:
-    score: Predictor  # Log-odds, but for A0.
+class Detector:
+    score: Predictor  # The log-odds of help. A0 gives a z-score.
     intensity: Predictor | None = None
 
 
-Systems = Mapping[str, System]
+Detectors = Mapping[str, Detector]
 
 
-def fit_systems(training: pd.DataFrame, seed: int) -> Systems:
+def fit_systems(training: pd.DataFrame, seed: int) -> Detectors:
     is_helped, share, linear = training["is_helped"], training["share"], FEATURES["A"]
     logistic = make_pipeline(
         StandardScaler(), LogisticRegression(class_weight="balanced", max_iter=1000)
@@ -43,8 +44,8 @@ def fit_systems(training: pd.DataFrame, seed: int) -> Systems:
     logistic.fit(training[linear], is_helped)
     ridge.fit(training[linear], share)
     systems = {
-        "A0": System(lambda games: games["z_top1"].to_numpy()),
-        "A": System(
+        "A0": Detector(lambda games: games["z_top1"].to_numpy()),
+        "A": Detector(
             lambda games: logistic.decision_function(games[linear]),
             lambda games: ridge.predict(games[linear]),
         ),
@@ -52,21 +53,19 @@ def fit_systems(training: pd.DataFrame, seed: int) -> Systems:
     with progress("Fitting", len(FEATURES) - 1, "systems") as advance:
         for name in list(FEATURES)[1:]:
             features = training[FEATURES[name]]
-            systems[name] = System(
-                Trees.fit(features, is_helped, seed), Trees.fit(features, share, seed)
+            systems[name] = Detector(
+                BoostedTrees.fit(features, is_helped, seed), BoostedTrees.fit(features, share, seed)
             )
             advance(1)
     return systems
 
 
-def without_strategy(training: pd.DataFrame, strategy: str, seed: int) -> Systems:
+def without_strategy(training: pd.DataFrame, strategy: str, seed: int) -> Detectors:
     """Fit D and E to the other strategies. E also loses the ratios that were made for this one."""
     rows = training[training["strategy"] != strategy]
-    unknown = (f"ratio_{strategy.lower()}", "ratio_any")
-    kept = {
-        name: [each for each in FEATURES[name] if not each.startswith(unknown)] for name in "DE"
-    }
+    unknown = ["ratio_any", *(ratio_name(strategy, rate) for rate in RATES)]
+    kept = {name: [each for each in FEATURES[name] if each not in unknown] for name in "DE"}
     return {
-        name: System(Trees.fit(rows[features], rows["is_helped"], seed))
+        name: Detector(BoostedTrees.fit(rows[features], rows["is_helped"], seed))
         for name, features in kept.items()
     }

@@ -1,8 +1,9 @@
-"""Results pooled over starts that are alike, and split by the colour that they count for."""
+"""Pool the results of starts that share an attribute, and split them by colour."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tabiya.report.tables import Row
+from tabiya.rules.colours import ColourName
 from tabiya.stats.intervals import (
     UNKNOWN,
     anytime_interval,
@@ -11,8 +12,8 @@ from tabiya.stats.intervals import (
     with_interval,
 )
 from tabiya.stats.rates import Tally
-from tabiya.study.design.spec import Attribute, Side
-from tabiya.study.evidence import CellResults, Evidence, tally
+from tabiya.study.data import CellResults, Family, StudyData, tally
+from tabiya.study.design.spec import Attribute
 
 
 def grouped(
@@ -27,9 +28,9 @@ def grouped(
     return {values: groups[values] for values in order}
 
 
-def summary(cells: Sequence[CellResults], evidence: Evidence) -> Row:
+def pooled_score(cells: Sequence[CellResults], data: StudyData) -> Row:
     """Give the pooled score, and how much higher it is with White than with Black."""
-    interval = score_interval if evidence.size_was_fixed else anytime_interval
+    interval = score_interval if data.size_was_fixed else anytime_interval
     white, black = (interval(colour_tally(cells, side)) for side in ("white", "black"))
     has_gap = all(cell.colours_are_alike for cell in cells)
     return {
@@ -41,5 +42,22 @@ def summary(cells: Sequence[CellResults], evidence: Evidence) -> Row:
     }
 
 
-def colour_tally(cells: Sequence[CellResults], side: Side) -> Tally:
-    return Tally([kind for cell in cells for kind in cell.kinds_as(side)])
+def colour_tally(cells: Sequence[CellResults], side: ColourName) -> Tally:
+    """Pool the games whose results count for one colour."""
+    return Tally([kind for cell in cells for kind in cell.unit_counts_as(side)])
+
+
+def group_rows(data: StudyData, family: Family) -> Iterator[Row]:
+    """Pool a family's starts by each attribute that tells them apart."""
+    for condition, cells in family.played().items() if family.knows_draws else ():
+        for attribute in dict.fromkeys(name for cell in cells for name in cell.attributes):
+            groups = grouped(cells, attribute)
+            for (value,), members in groups.items() if len(groups) > 1 else ():
+                place = {"condition": condition, "attribute": attribute, "value": _spelled(value)}
+                yield {**place, "starts": len(members), **pooled_score(members, data)}
+
+
+def _spelled(value: Attribute) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value if isinstance(value, str) else f"{value:.12g}"

@@ -8,8 +8,8 @@ from tabiya.study.design.limits import MAX_STARTS_IN_PAIRS, check_size
 from tabiya.study.design.questions import Hypothesis
 from tabiya.study.design.spec import Condition, Spec, Start
 
-# The least starts and conditions that a test can be made with.
-_LEAST = {
+# The fewest starts and conditions that a test can be made with.
+_FEWEST = {
     "condition": (1, 2),
     "start": (2, 1),
     "interaction": (2, 2),
@@ -21,10 +21,12 @@ _LEAST = {
 
 
 def check_consistent(spec: Spec) -> None:
+    """Raise `InputError` for the first thing in a spec that does not fit the rest."""
     check_size((s.family, s.name, c.name) for s in spec.starts for c in spec.conditions)
-    _refuse_repeats(f'two conditions are named "{c.name}"' for c in spec.conditions)
-    _refuse_repeats(f'two starts in "{s.family}" are named "{s.name}"' for s in spec.starts)
-    _refuse_repeats(f'two hypotheses are named "{h.name}"' for h in spec.hypotheses)
+    _refuse_repeats("conditions", spec.condition_names)
+    for family, starts in spec.families.items():
+        _refuse_repeats(f'starts in "{family}"', (start.name for start in starts))
+    _refuse_repeats("hypotheses", (hypothesis.name for hypothesis in spec.hypotheses))
     for condition in spec.conditions:
         _check_players(spec, condition)
     for start in spec.starts:
@@ -33,17 +35,17 @@ def check_consistent(spec: Spec) -> None:
         raise InputError(
             f"compare_pairs: the limit is {MAX_STARTS_IN_PAIRS} starts in a family. Split it."
         )
-    _check_bots(spec)
+    _check_player_kinds(spec)
     _check_sprt(spec)
     _check_adaptive(spec)
     for hypothesis in spec.hypotheses:
         _check_hypothesis(spec, hypothesis)
 
 
-def _refuse_repeats(complaints: Iterable[str]) -> None:
-    for complaint, count in Counter(complaints).items():
+def _refuse_repeats(kind: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
         if count > 1:
-            raise InputError(f"{complaint}. Rename one.")
+            raise InputError(f'two {kind} are named "{name}". Rename one.')
 
 
 def _check_known(place: str, kind: str, name: str | None, known: Collection[str]) -> None:
@@ -87,11 +89,13 @@ def _check_start(spec: Spec, start: Start) -> None:
         raise InputError(f"{place}: every best_of needs the same aim. Split the study.")
 
 
-def _check_bots(spec: Spec) -> None:
+def _check_player_kinds(spec: Spec) -> None:
     is_connect_four = spec.rules.game == "connect4"
     for name, player in spec.seated_players.items():
         if is_connect_four and player.engine:
             raise InputError(f'players.{name}: engines play chess. Use bot = "greedy" or "random".')
+        if is_connect_four and player.function is not None:
+            raise InputError(f"players.{name}: a function plays chess. Use a bot or a net.")
         if not is_connect_four and player.bot == "greedy":
             raise InputError(f'players.{name}.bot: "greedy" plays Connect Four. Use "random".')
         if not player.engine and (spec.rules.adjudicate_win or spec.rules.adjudicate_draw):
@@ -148,7 +152,7 @@ def _check_hypothesis(spec: Spec, hypothesis: Hypothesis) -> None:
     if hypothesis.test != "difference":
         if len(families) > 1:
             raise InputError(f"{place}: add family, one of: {', '.join(families)}.")
-        starts, conditions = _LEAST[hypothesis.test]
+        starts, conditions = _FEWEST[hypothesis.test]
         if len(spec.families[families[0]]) < starts or len(spec.conditions) < conditions:
             raise InputError(
                 f'{place}: the test "{hypothesis.test}" needs at least {starts} starts and '

@@ -10,13 +10,16 @@ from tabiya.study.design.spec import Spec
 
 
 def positions_digests(spec: Spec) -> list[str]:
-    """Hash each start's positions, so that a changed book is noticed wherever it lies."""
+    """Hash each start's positions, so that a changed book is noticed whatever its path."""
     lines = ([(line.fen, line.moves) for line in start.lines] for start in spec.starts)
     return [hashlib.sha256(json.dumps(each).encode()).hexdigest() for each in lines]
 
 
 def differences(old: Spec, new: Spec, old_positions: Sequence[str] | None = None) -> list[str]:
-    """List every change but that of the study's size."""
+    """List every change but that of the study's size.
+
+    Both specs were upgraded when they were read, so a new version of the format is no change.
+    """
     if changes := list(_differences("", _design(old), _design(new))):
         return changes
     both = zip(old_positions or positions_digests(old), positions_digests(new), strict=True)

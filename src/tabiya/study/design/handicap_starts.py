@@ -7,9 +7,10 @@ import chess
 
 from tabiya.play.handicaps import Handicap
 from tabiya.play.starts import Opening
+from tabiya.rules.colours import colour_named
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.progress import note
-from tabiya.runtime.seeds import hashed
+from tabiya.runtime.seeds import seed_from
 from tabiya.study.design.spec import Spec, Start
 
 # Wider gaps are nearly always won, and so say little of what each piece is worth.
@@ -19,23 +20,23 @@ _DRAWS_FOR_EACH = 30  # Enough to find all of a few possibilities.
 
 
 def handicap_starts(start: Start, spec: Spec, playable: Callable[[str], Opening]) -> list[Start]:
-    """`playable` checks the start's forced moves from a FEN."""
-    side = chess.WHITE if start.side == "white" else chess.BLACK
-    random = Random(hashed(spec.seed, "handicaps", start.family, start.name))
+    """Return the starts that a handicap stands for. `playable` adds the forced moves to a FEN."""
+    side = colour_named(start.side)
+    random = Random(seed_from(spec.seed, "handicaps", start.family, start.name))
     if "both_colours" not in start.model_fields_set:
-        # A mirror would hand the handicap to the other player, if the colours have their own.
-        has_fixed_seats = any(each.white != each.black for each in spec.conditions)
-        if has_fixed_seats:
+        # If each colour has its own player, a mirror would give the handicap to the other one.
+        has_fixed_colours = any(each.white != each.black for each in spec.conditions)
+        if has_fixed_colours:
             note(
                 f'Note: "{start.name}" is played with one colour, as a condition gives White and '
                 'Black to different players. For both, write it as odds = ["giver", "taker"].'
             )
-        start = start.model_copy(update={"both_colours": not has_fixed_seats})
+        start = start.model_copy(update={"both_colours": not has_fixed_colours})
 
-    def placed(handicap: Handicap, count: int) -> list[Handicap]:
+    def placements(handicap: Handicap, count: int) -> list[Handicap]:
         return list(_distinct(lambda: handicap.shuffled(random), count, lambda each: each))
 
-    def made(name: str, handicaps: list[Handicap]) -> Start:
+    def start_from(name: str, handicaps: list[Handicap]) -> Start:
         lines = tuple(playable(handicap.fen(side)) for handicap in handicaps)
         return start.model_copy(update={"name": name, "lines": lines})
 
@@ -44,13 +45,13 @@ def handicap_starts(start: Start, spec: Spec, playable: Callable[[str], Opening]
             lambda: Handicap.draw(random, MOST_POINTS_APART), start.bundles, lambda each: each.name
         )
         count = start.placements or PLACEMENTS_OF_A_BUNDLE
-        return [made(handicap.name, placed(handicap, count)) for handicap in drawn]
+        return [start_from(handicap.name, placements(handicap, count)) for handicap in drawn]
     with errors_at("remove"):
         handicap = _removed(start, side)
-    handicaps = placed(handicap, start.placements) if start.placements else [handicap]
+    handicaps = placements(handicap, start.placements) if start.placements else [handicap]
     if start.separate:
-        return [made(each.square_names(side), [each]) for each in handicaps]
-    return [made(start.name, handicaps)]
+        return [start_from(each.square_names(side), [each]) for each in handicaps]
+    return [start_from(start.name, handicaps)]
 
 
 def _removed(start: Start, side: chess.Color) -> Handicap:

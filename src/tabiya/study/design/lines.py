@@ -10,16 +10,19 @@ from pathlib import Path
 from tabiya.play.connect_four import ConnectFour, parse_columns
 from tabiya.play.game import Ending, Game
 from tabiya.play.settings import Rules
-from tabiya.play.starts import Opening
+from tabiya.play.starts import GameOverError, Opening
+from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.progress import note, progress
-from tabiya.runtime.seeds import hashed
-from tabiya.study.design.books import NAMED_BOOK, Entry, main_line, matching, read_book
+from tabiya.runtime.seeds import seed_from
+from tabiya.runtime.words import counted
+from tabiya.study.design.book_files import BookEntry
+from tabiya.study.design.books import main_line, matching, read_book
 from tabiya.study.design.handicap_starts import handicap_starts
 from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_POOL_LINES, MAX_STARTS_PER_FAMILY
 from tabiya.study.design.spec import Spec, Start
 
-LINES_WORTH_A_BAR = 5_000
+MIN_LINES_FOR_PROGRESS = 5_000
 _CHESS_KEYS = {
     *("fen", "book", "opening", "pick", "remove", "bundles"),
     *("both_colours", "random_moves"),
@@ -27,19 +30,22 @@ _CHESS_KEYS = {
 
 
 def with_lines(spec: Spec, folder: Path) -> Spec:
-    """Fill in every start's `lines`, and replace one that stands for several by them."""
+    """Fill in every start's `lines`. A start with `separate` or `bundles` becomes several."""
     read, starts = cache(partial(read_book, folder=folder)), []
     for start in spec.starts:
         with errors_at(f'start "{start.name}"'):
             _check_keys(start, spec.rules)
-            book = start.book or (NAMED_BOOK if start.opening or start.pick else None)
+            book = start.book or (defaults.NAMED_BOOK if start.opening or start.pick else None)
             if book:
-                starts += _from_book(start, read(book), spec)
+                starts += _from_book(
+                    start, read(book, variations=start.variations, plies=start.plies), spec
+                )
             elif start.remove is not None or start.bundles:
                 playable = partial(_playable, moves=start.moves, rules=spec.rules)
                 starts += handicap_starts(start, spec, playable)
             else:
-                starts.append(_alone(start, spec.rules))
+                lines = () if start.best_of else (_playable(start.fen, start.moves, spec.rules),)
+                starts.append(start.model_copy(update={"lines": lines}))
     return spec.model_copy(update={"starts": starts})
 
 
@@ -51,13 +57,7 @@ def _check_keys(start: Start, rules: Rules) -> None:
         raise InputError('this book needs game = "chess960" under [rules]. Add that.')
 
 
-def _alone(start: Start, rules: Rules) -> Start:
-    if start.best_of:
-        return start
-    return start.model_copy(update={"lines": (_playable(start.fen, start.moves, rules),)})
-
-
-def _from_book(start: Start, entries: list[Entry], spec: Spec) -> list[Start]:
+def _from_book(start: Start, entries: list[BookEntry], spec: Spec) -> list[Start]:
     if start.opening:
         entries = [main_line(entries, start.opening)]
     elif start.pick:
@@ -66,19 +66,21 @@ def _from_book(start: Start, entries: list[Entry], spec: Spec) -> list[Start]:
         return list(_separately(start, entries, spec.rules))
     if len(entries) > MAX_POOL_LINES:
         note(f"Note: a seeded sample of {MAX_POOL_LINES:,} of the {len(entries):,} lines is used.")
-    # By its moves, not its place, so that the order of a book's lines makes no difference.
-    drawn = nsmallest(MAX_POOL_LINES, entries, lambda e: hashed(spec.seed, e.fen or "", e.moves))
-    return [start.model_copy(update={"lines": tuple(_distinct_lines(drawn, spec.rules))})]
+    # Each line is ranked by a hash of its moves, so the order of the book makes no difference.
+    drawn = nsmallest(MAX_POOL_LINES, entries, lambda e: seed_from(spec.seed, e.fen or "", e.moves))
+    return [
+        start.model_copy(update={"lines": tuple(_distinct_lines(drawn, spec.rules, start.plies))})
+    ]
 
 
-def _separately(start: Start, entries: list[Entry], rules: Rules) -> Iterator[Start]:
+def _separately(start: Start, entries: list[BookEntry], rules: Rules) -> Iterator[Start]:
     if len(entries) > MAX_STARTS_PER_FAMILY:
         raise InputError(
             f"{len(entries):,} separate starts are over the limit of {MAX_STARTS_PER_FAMILY}. "
             "Use pick to choose some, or remove separate to play them as one pool."
         )
     uses: Counter[str] = Counter()
-    for line, entry in _distinct_lines(entries, rules).items():
+    for line, entry in _distinct_lines(entries, rules, start.plies).items():
         words = "".join(letter if letter.isprintable() else " " for letter in entry.name).split()
         name = (" ".join(words) or line.in_words())[: MAX_NAME_LENGTH - 6].strip()
         uses[name] += 1
@@ -86,31 +88,36 @@ def _separately(start: Start, entries: list[Entry], rules: Rules) -> Iterator[St
         yield start.model_copy(update={"name": name, "lines": (line,)})
 
 
-def _distinct_lines(entries: list[Entry], rules: Rules) -> dict[Opening, Entry]:
+def _distinct_lines(
+    entries: list[BookEntry], rules: Rules, plies: int | None
+) -> dict[Opening, BookEntry]:
     """Check a book's lines. A whole book may end some games, as the Fool's Mate does."""
-    lines: dict[Opening, Entry] = {}
-    is_long = len(entries) >= LINES_WORTH_A_BAR
+    lines: dict[Opening, BookEntry] = {}
+    ended: list[str] = []
+    is_long = len(entries) >= MIN_LINES_FOR_PROGRESS
     with progress("Checking", len(entries), "lines") if is_long else nullcontext() as advance:
         for entry in entries:
             with errors_at(entry.place):
-                if len(entries) > 1 and entry.moves.endswith("#"):
-                    note(f"Note: {entry.place}: left out, as it ends in mate.")
-                else:
-                    lines.setdefault(_playable(entry.fen, entry.moves, rules), entry)
+                try:
+                    lines.setdefault(_playable(entry.fen, entry.moves, rules, plies), entry)
+                except GameOverError as error:
+                    ended.append(f"{entry.place}: {error}")
             if advance:
                 advance(1)
     if not lines:
-        raise InputError("every line ends in mate. Pick others.")
+        raise InputError(ended[0])
+    if ended:
+        note(f"Note: left out {counted(len(ended), 'line')} in which the game ends. {ended[0]}")
     return lines
 
 
-def _playable(fen: str | None, moves: str, rules: Rules) -> Opening:
+def _playable(fen: str | None, moves: str, rules: Rules, plies: int | None = None) -> Opening:
     if rules.game == "connect4":
         opening = parse_columns(moves)
         game = ConnectFour(opening, rules)
         _refuse_ended(game.ending(), game.san)
         return opening
-    opening = Opening.parse(fen, moves, rules.game == "chess960")
+    opening = Opening.parse(fen, moves, rules.game == "chess960", plies)
     board = Game(Opening(opening.fen, (), opening.chess960), rules)
     _refuse_ended(board.ending(), [])
     for move in opening.moves:
@@ -122,7 +129,7 @@ def _playable(fen: str | None, moves: str, rules: Rules) -> Opening:
 def _refuse_ended(ending: Ending | None, moves: list[str]) -> None:
     if ending:
         last = f" with {moves[-1]} (ply {len(moves)})" if moves else ""
-        raise InputError(
+        raise GameOverError(
             f"the game is over{last} by {ending.termination}, before the players move. "
             "Shorten the start, or change [rules]."
         )

@@ -8,43 +8,48 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from tabiya.play.settings import Settings
-from tabiya.runtime.errors import InputError
-from tabiya.runtime.files import read_text
+from tabiya.play.validation import Settings
+from tabiya.runtime.errors import InputError, errors_at
+from tabiya.runtime.storage import formats
+from tabiya.runtime.storage.files import read_text
 from tabiya.study.design.differences import differences
-from tabiya.study.design.spec import Spec
+from tabiya.study.design.spec import Spec, upgraded_spec
 
 PROTOCOL_FILE = "protocol.md"
-PROTOCOL_FORMAT = 1
 MAX_PROTOCOL_BYTES = 20_000_000
 
 _RECORD = re.compile(r"^```json\n(\{.*?\n\})\s*```\s*SHA-256: `?([0-9a-f]{64})", re.M | re.S)
 
 
-class Protocol(Settings):
-    format: int = PROTOCOL_FORMAT
+class RegisteredProtocol(Settings):
+    """The record at the end of `protocol.md`, which its hash covers."""
+
+    format: int
     registered_at: str
     tabiya: str
     games_per_cell: int
-    engines: dict[str, str]  # By player. A name, since a cluster's build is another file.
+    engines: dict[str, str]  # Each player's, by name: a cluster may have another build.
     analysis_plan: list[str]
     spec: Spec  # Without its positions, of which a book may have thousands.
-    positions: list[str]
+    positions: list[str]  # A digest of each start's positions.
 
     @classmethod
     def read(cls, path: Path) -> tuple[Self, str]:
-        """Give the protocol in a file, and its hash. The prose around its record may be edited."""
+        """Read the protocol in a file, and its hash. The prose around its record may be edited."""
         found = _RECORD.findall(read_text(path, MAX_PROTOCOL_BYTES))
         try:
             record, digest = json.loads(found[-1][0]), found[-1][1]
-            if record["format"] > PROTOCOL_FORMAT:
-                raise InputError(
-                    f"{path}: this is protocol format {record['format']}, and this Tabiya reads "
-                    f"up to {PROTOCOL_FORMAT}. Upgrade Tabiya."
-                )
-            if _digest(record) == digest:
+            # The hash is of the record as it was written, so an upgrade leaves it valid.
+            is_intact = _digest(record) == digest
+            with errors_at(path):
+                record = formats.PROTOCOL.upgraded(record, record["format"])
+                record |= {
+                    "format": formats.PROTOCOL.version,
+                    "spec": upgraded_spec(record["spec"]),
+                }
+            if is_intact:
                 return cls.model_validate(record, strict=False), digest
-        except (IndexError, KeyError, TypeError, ValueError, RecursionError):
+        except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
             pass
         raise InputError(
             f"{path}: this is not a protocol, or its record no longer matches its hash. "
@@ -52,7 +57,7 @@ class Protocol(Settings):
         )
 
     def as_markdown(self) -> tuple[str, str]:
-        """Give the record as `read` looks for it, and its hash."""
+        """Return the record as `read` looks for it, and its hash."""
         record = self.model_dump(mode="json", exclude_none=True)
         text, digest = json.dumps(record, indent=1, ensure_ascii=False), _digest(record)
         return f"```json\n{text}\n```\n\nSHA-256: `{digest}`\n", digest

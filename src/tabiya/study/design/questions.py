@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from tabiya.play.settings import Settings, Word
+from tabiya.play.settings import EngineCommand
+from tabiya.play.validation import Settings
+from tabiya.runtime import defaults
 from tabiya.study.design.limits import MAX_GAMES_PER_CELL, MAX_NAME_LENGTH
 
 MAX_SPRT_ELO = 100  # Far beyond this, no pair scores could have the normalised Elo asked for.
@@ -33,6 +35,34 @@ ErrorRate = Annotated[float, Field(gt=0, lt=0.5)]
 
 
 class Hypothesis(Settings):
+    """A claim that a study tests: one of a spec's `[[hypotheses]]`.
+
+    Its test is confirmatory if the study was registered with `register_study` and kept to its
+    protocol. The p-values of all hypotheses are corrected together, by Holm's method.
+
+    Args:
+        name: The claim in words.
+        test: "condition" or "start" tests whether that matters. "interaction" tests whether the
+            starts compare differently under different conditions, and "trend" whether they do so
+            steadily from the first condition to the last. "against_rest" compares `start` with the
+            rest of its family, and "relative_change" tests whether that gap changes from the first
+            condition to the last. "difference" compares `start` with `against`. "complexity" tests
+            whether the starts' relative changes follow their complexity index.
+        family: The family of starts that is tested. It is needed if several could be meant.
+        start: The name of the start that the claim is about.
+        against: The name of the other start, for "difference".
+        condition: The one condition under which a "difference" is tested. By default, all.
+        outcome: Whether to test the "score", or the share of games that are a "win".
+        direction: "either" for a two-sided test, or "above" or "below" for a one-sided one.
+        check_power_at: Numbers of games a cell at which the report checks the test's power.
+
+    Example:
+        >>> import tabiya
+        >>> claim = tabiya.Hypothesis(
+        ...     name="1.g4 is worse", test="against_rest", start="1.g4", direction="below"
+        ... )
+    """
+
     name: Name
     test: Literal[
         "condition",
@@ -53,7 +83,7 @@ class Hypothesis(Settings):
     check_power_at: list[GameCount] = Field([], max_length=20)
 
     @model_validator(mode="after")
-    def _suits_its_test(self) -> Self:
+    def _check_keys(self) -> Self:
         is_difference = self.test == "difference"
         is_about_a_start = is_difference or self.test in ("against_rest", "relative_change")
         needed = {"start": is_about_a_start, "against": is_difference}
@@ -74,6 +104,8 @@ class Hypothesis(Settings):
 
 
 class Sprt(Settings):
+    """A sequential probability ratio test of a match: is the gain `elo0`, or `elo1`?"""
+
     elo0: float = Field(0, ge=-MAX_SPRT_ELO, le=MAX_SPRT_ELO)
     elo1: float = Field(5, ge=-MAX_SPRT_ELO, le=MAX_SPRT_ELO)
     alpha: ErrorRate = 0.05
@@ -81,27 +113,29 @@ class Sprt(Settings):
     scale: Literal["normalised", "logistic"] = "normalised"
 
     @model_validator(mode="after")
-    def _is_ordered(self) -> Self:
+    def _check_order(self) -> Self:
         if self.elo0 >= self.elo1:
             raise ValueError("elo0 must be less than elo1. Try 0 and 5")
         return self
 
 
 class Stop(Settings):
-    """An adaptive study may end once its leader is this near the best."""
+    """An adaptive study may end once its leader is within `margin` of the best start."""
 
     margin: float = 0.02
     confidence: float = Field(0.95, ge=0.5, lt=1)
 
     @model_validator(mode="after")
-    def _is_a_share(self) -> Self:
+    def _check_margin(self) -> Self:
         if not 0 <= self.margin <= 0.5:
             raise ValueError("margin is a share from 0 to 0.5. Write 0.02 for two points")
         return self
 
 
 class Complexity(Settings):
-    engine: Word | Annotated[list[Word], Field(min_length=1)] = "stockfish"
+    """The engine and the sample from which each start's complexity index is computed."""
+
+    engine: EngineCommand = defaults.ENGINE
     positions: int = Field(500, ge=40, le=100_000)  # For each start.
     nodes: int = Field(200_000, ge=1000, lt=2**63)
     lines: int = Field(12, ge=2, le=256)

@@ -12,14 +12,17 @@ from fractions import Fraction
 from itertools import count
 
 from tabiya.play.starts import Opening
-from tabiya.runtime.seeds import hashed
-from tabiya.study.design.spec import Condition, Side, Spec, Start
+from tabiya.rules.colours import ColourName
+from tabiya.runtime.seeds import seed_from
+from tabiya.study.design.spec import Condition, Spec, Start
 
-_OTHER: dict[Side, Side] = {"white": "black", "black": "white"}
+_OTHER: dict[ColourName, ColourName] = {"white": "black", "black": "white"}
 
 
 @dataclass(frozen=True)
 class Cell:
+    """One start under one condition. Its games come in *units*: single games, or pairs."""
+
     start: Start
     condition: Condition
     games_per_round: Fraction
@@ -41,7 +44,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Slot:
+class ScheduledGame:
     """One game's place in the schedule. Games, blocks and pairs are numbered from 1."""
 
     number: int
@@ -52,7 +55,7 @@ class Slot:
     opening: Opening
     white: str
     black: str
-    counts_for: Side
+    counts_for: ColourName
 
 
 def cells_of(spec: Spec) -> list[Cell]:
@@ -69,44 +72,45 @@ def total_games(spec: Spec, rounds: int) -> int:
     return sum(cell.games_in(rounds) for cell in cells_of(spec))
 
 
-def schedule(spec: Spec, rounds: int) -> Iterator[Slot]:
+def schedule(spec: Spec, rounds: int) -> Iterator[ScheduledGame]:
     """Yield every game of a fixed design in order."""
-    return Dealer(spec).rounds(cells_of(spec), rounds)
+    return Scheduler(spec).rounds(cells_of(spec), rounds)
 
 
-class Dealer:
+class Scheduler:
     """Numbers a run's games and pairs, through all of its stages."""
 
     def __init__(self, spec: Spec) -> None:
         self._spec, self._numbers, self._pairs = spec, count(1), count(1)
 
-    def rounds(self, cells: Sequence[Cell], rounds: int) -> Iterator[Slot]:
-        """Deal so many rounds, holding no more than one in memory."""
+    def rounds(self, cells: Sequence[Cell], rounds: int) -> Iterator[ScheduledGame]:
+        """Yield the games of so many rounds, holding no more than one in memory."""
         for index in range(rounds):
             units = ((c, range(c.units_in(index), c.units_in(index + 1))) for c in cells)
-            yield from self.deal(index // self._spec.games_per_block + 1, units)
+            yield from self.shuffled(index // self._spec.games_per_block + 1, units)
 
-    def deal(self, block: int, shares: Iterable[tuple[Cell, range]]) -> Iterator[Slot]:
-        """Deal these units of each cell in a seeded random order."""
+    def shuffled(self, block: int, shares: Iterable[tuple[Cell, range]]) -> Iterator[ScheduledGame]:
+        """Yield the games of these units of each cell, in a seeded random order."""
         units = [(cell, unit) for cell, share in shares for unit in share]
-        units.sort(key=lambda each: hashed(self._spec.seed, "order", *each[0].key, each[1]))
+        units.sort(key=lambda each: seed_from(self._spec.seed, "order", *each[0].key, each[1]))
         for cell, unit in units:
             pair = next(self._pairs) if cell.unit_size == 2 else None
             for leg in range(cell.unit_size):
-                seed = hashed(self._spec.seed, "game", *cell.key, unit, leg)
-                yield Slot(next(self._numbers), cell, block, pair, seed, *_seating(cell, unit, leg))
+                seed = seed_from(self._spec.seed, "game", *cell.key, unit, leg)
+                seats = _opening_and_players(cell, unit, leg)
+                yield ScheduledGame(next(self._numbers), cell, block, pair, seed, *seats)
 
 
-def _seating(cell: Cell, unit: int, leg: int) -> tuple[Opening, str, str, Side]:
-    """Give the opening, White, Black and the colour whose result counts."""
+def _opening_and_players(cell: Cell, unit: int, leg: int) -> tuple[Opening, str, str, ColourName]:
+    """Return the opening, White, Black and the colour whose result counts."""
     start, (first, second) = cell.start, cell.condition.players
-    is_doubled = cell.condition.match and start.both_colours
-    opening = start.lines[(unit // 2 if is_doubled else unit) % len(start.lines)]
+    is_mirrored_match = cell.condition.match and start.both_colours
+    opening = start.lines[(unit // 2 if is_mirrored_match else unit) % len(start.lines)]
     if not cell.condition.match:
         opening, side = (opening.mirrored(), _OTHER[start.side]) if leg else (opening, start.side)
         if cell.condition.odds and side == "black":  # The first player stays with the army.
             first, second = second, first
         return opening, first, second, side
     # The two legs of a match swap the players, so here whole pairs take turns at the mirror.
-    opening = opening.mirrored() if is_doubled and unit % 2 else opening
+    opening = opening.mirrored() if is_mirrored_match and unit % 2 else opening
     return (opening, second, first, "black") if leg else (opening, first, second, "white")

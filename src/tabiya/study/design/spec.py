@@ -6,8 +6,11 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from tabiya.play.handicaps import NOTHING, Handicap, common_handicap
-from tabiya.play.settings import PlayerSpec, Rules, Settings, Word
+from tabiya.play.settings import PlayerSpec, Rules, Word
 from tabiya.play.starts import Opening
+from tabiya.play.validation import Settings, or_else_say
+from tabiya.rules.colours import ColourName, colour_named
+from tabiya.runtime.storage import formats
 from tabiya.study.design.limits import MAX_ATTRIBUTES, MAX_STARTS_PER_FAMILY
 from tabiya.study.design.questions import (
     Complexity,
@@ -19,18 +22,28 @@ from tabiya.study.design.questions import (
     Stop,
 )
 
-SPEC_FORMAT = 1
 DEFAULT_FAMILY = "starts"
 
-Side = Literal["white", "black"]
 Attribute = str | bool | float
 TwoPlayers = Annotated[list[Name], Field(min_length=2, max_length=2)]
+RemovedPieces = Annotated[
+    Name | dict[ColourName, Name],
+    or_else_say('give squares or pieces, as "a1 d8" or { white = "B+N+3P", black = "Q" }'),
+]
+Attributes = Annotated[
+    dict[Name, Attribute],
+    Field(max_length=MAX_ATTRIBUTES),
+    or_else_say(
+        f"give a table of up to {MAX_ATTRIBUTES} texts, numbers and true or false: "
+        '{ style = "open" }'
+    ),
+]
 
 # Ways to give a start's position. The keys of one way go together, and with no others.
 _SOURCES = [
     {"fen", "moves"},
-    {"book", "opening"},
-    {"book", "pick", "separate"},
+    {"book", "opening", "variations", "plies"},
+    {"book", "pick", "separate", "variations", "plies"},
     {"remove", "moves", "placements", "separate"},
     {"bundles", "placements"},
     {"best_of", "aim"},
@@ -38,12 +51,51 @@ _SOURCES = [
 # A key that means nothing without one of some others.
 _NEEDS = {
     "separate": ["book", "pick", "placements"],
+    "variations": ["book"],
+    "plies": ["book", "opening", "pick"],
     "placements": ["remove", "bundles"],
     "aim": ["best_of"],
 }
 
 
 class Start(Settings):
+    """A position from which games begin, or a pool of them: one of a spec's `[[starts]]`.
+
+    Give the position in one way: by `moves` and `fen`, from a `book`, by `remove`, by `bundles` or
+    by `best_of`. With none of them it is the initial position.
+
+    Args:
+        name: Its name in the report. A start from a book or with a handicap can name itself.
+        moves: The moves that are forced, in SAN or UCI, such as "1.e4 c5".
+        fen: The position before those moves.
+        book: An EPD, PGN, Polyglot or TSV file, or "named", "two-plies" or "chess960". All its
+            lines together count as one start.
+        opening: The name of one opening in the book, which is by default that of named openings.
+        pick: Words that choose all the book's lines whose name or ECO code holds them.
+        separate: Whether each line of the book, or each placement, is a start of its own.
+        variations: Whether every variation of a PGN book is a line, and not only the main one.
+        plies: How many plies of each line to take. By default all, or 8 of a Polyglot book.
+        remove: A handicap: squares such as "a1 d8", pieces such as "B+N+3P", or those of both
+            sides, as `{"white": "R", "black": "N+P"}`.
+        bundles: How many handicaps to draw at random, each a start of its own.
+        placements: How many ways to draw of taking the handicap's pieces from their squares.
+        best_of: A family that is surveyed first. Its winner is then played in new games.
+        aim: "even" makes that winner the fairest handicap, and not the start that scores best.
+        side: The colour whose result counts.
+        family: The group of starts within which this one is compared.
+        both_colours: Whether it is also played mirrored, counting for the same army. A handicap
+            is by default, unless a condition gives White and Black to different players.
+        games_per_cell: Its own number of games under each condition.
+        random_moves: By condition, the share of the counted side's moves that are made at random.
+        attributes: Your own labels, such as `{"style": "open"}`, by which the report groups starts.
+
+    Example:
+        >>> import tabiya
+        >>> sicilian = tabiya.Start(name="Sicilian", moves="e4 c5", side="black")
+        >>> tabiya.Start(remove="N+P").name
+        'N+P'
+    """
+
     name: Name
     moves: str = ""
     fen: str | None = None
@@ -51,34 +103,36 @@ class Start(Settings):
     opening: Name | None = None
     pick: Name | None = None
     separate: bool = False
-    remove: Name | dict[Side, Name] | None = None
+    variations: bool = False
+    plies: int | None = Field(None, ge=1)
+    remove: RemovedPieces | None = None
     bundles: int | None = Field(None, ge=1, le=MAX_STARTS_PER_FAMILY)
     placements: int | None = Field(None, ge=1, le=MAX_STARTS_PER_FAMILY)
     best_of: Name | None = None
     aim: Literal["even"] | None = None
-    side: Side = "white"
+    side: ColourName = "white"
     family: Name = DEFAULT_FAMILY
     both_colours: bool = False
     games_per_cell: GameCount | None = None
     random_moves: dict[Name, Annotated[float, Field(gt=0, le=1)]] = Field({})
-    attributes: dict[Name, Attribute] = Field({}, max_length=MAX_ATTRIBUTES)
+    attributes: Attributes = Field({})
     lines: tuple[Opening, ...] = ()  # Not a key: `with_lines` fills it in.
 
     @model_validator(mode="before")
     @classmethod
-    def _named_by_its_source(cls, keys: Any) -> Any:
+    def _add_default_name(cls, keys: Any) -> Any:
         if not isinstance(keys, dict) or "name" in keys:
             return keys
         name = keys.get("opening") or keys.get("pick") or PurePath(str(keys.get("book", ""))).stem
         if isinstance(removed := keys.get("remove"), dict):
-            sides = get_args(Side)[:: -1 if keys.get("side") == "black" else 1]
+            sides = get_args(ColourName)[:: -1 if keys.get("side") == "black" else 1]
             own, other = (removed.get(side) for side in sides)
             removed = f"{own or NOTHING} v {other}" if other else own or NOTHING
         name = name or removed or ("bundles" if "bundles" in keys else None)
         return {"name": name, **keys} if name else keys
 
     @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
+    def _check_one_source(self) -> Self:
         given = {
             key for keys in _SOURCES for key in keys if getattr(self, key) not in (None, "", False)
         }
@@ -91,13 +145,32 @@ class Start(Settings):
 
     @property
     def handicap(self) -> Handicap | None:
-        """What the first position lacks, if all lack the same pieces and have no forced moves."""
+        """The missing pieces, if all its positions lack the same ones and have no forced moves."""
         if any(line.moves or not line.fen for line in self.lines):
             return None
-        return common_handicap((line.fen, self.side == "white") for line in self.lines)
+        return common_handicap((line.fen, colour_named(self.side)) for line in self.lines)
 
 
 class Condition(Settings):
+    """Who plays whom: one of a spec's `[[conditions]]`. Every start is played under each.
+
+    Give `white` and `black`, or `match`, or `odds`. Players are named as in the spec's `players`.
+
+    Args:
+        name: Its name in the report.
+        white: The player of White.
+        black: The player of Black.
+        match: Two players, who play each position twice with the colours swapped. The result
+            counts for the first.
+        odds: Two players, of whom the first always has the army whose result counts.
+        games_per_cell: Its own number of games for each start. A start's own number comes first.
+
+    Example:
+        >>> import tabiya
+        >>> tabiya.Condition(name="new against old", match=["new", "old"]).players
+        ['new', 'old']
+    """
+
     name: Name
     white: Name | None = None
     black: Name | None = None
@@ -106,11 +179,11 @@ class Condition(Settings):
     games_per_cell: GameCount | None = None
 
     @model_validator(mode="after")
-    def _seats_two_players(self) -> Self:
+    def _check_two_players(self) -> Self:
         if self.match and (self.white or self.black):
             raise ValueError("a match swaps the colours. Remove white and black, or match")
         if self.odds and (self.white or self.black or self.match):
-            raise ValueError("odds seats both players. Remove white, black and match, or odds")
+            raise ValueError("odds names both players. Remove white, black and match, or odds")
         if len(self.players) < 2:
             raise ValueError('name the players: white and black, or match = ["a", "b"]')
         return self
@@ -122,7 +195,43 @@ class Condition(Settings):
 
 
 class Spec(Settings):
-    format: int = SPEC_FORMAT
+    """A study: its starts, each played under each of its conditions. It mirrors a TOML spec.
+
+    Pass it to `run_study`, `plan_study` or `register_study`. A mistake in one part raises
+    `InputError` at once. Moves, books, and whether the parts fit each other are checked by those
+    functions, which take relative paths from the current folder. Any part may be given as a dict.
+
+    Args:
+        format: The version of the spec format. Leave it out in Python.
+        title: The title of the report.
+        seed: All randomness comes from it.
+        games_per_cell: The games of each start under each condition.
+        games_per_block: The games of each cell in one block of the schedule.
+        allocation: "even", or "adaptive" to spend more games on the starts that may be the best.
+        compare_pairs: Whether the report compares every two starts of a family.
+        alpha: The level at which the hypotheses are tested.
+        rules: The `Rules` of every game.
+        players: A `PlayerSpec` for each name that the conditions use.
+        conditions: A list of `Condition`.
+        starts: A list of `Start`. By default, the initial position.
+        hypotheses: A list of `Hypothesis`.
+        sprt: Such as `{"elo0": 0, "elo1": 5}`: stop a match once a sequential test is decided.
+        stop: Such as `{"margin": 0.02, "confidence": 0.95}`: stop an adaptive study once its
+            leader is that close to the best.
+        complexity: The `engine`, `positions`, `nodes` and `lines` for `measure_complexity`.
+
+    Example:
+        >>> import tabiya
+        >>> spec = tabiya.Spec(
+        ...     title="Is 1.g4 as bad as they say?",
+        ...     players={"club": tabiya.PlayerSpec(engine="stockfish", elo=1500, nodes=3000)},
+        ...     conditions=[tabiya.Condition(name="1500", white="club", black="club")],
+        ...     starts=[tabiya.Start(name=f"1.{move}", moves=move) for move in ("e4", "g4")],
+        ... )
+        >>> report = tabiya.run_study(spec, "g4-study")  # doctest: +SKIP
+    """
+
+    format: int = Field(default_factory=lambda: formats.SPEC.version)
     title: Name = "Opening study"
     seed: int = Field(0, ge=0, lt=2**63)
     games_per_cell: GameCount = 100
@@ -146,10 +255,12 @@ class Spec(Settings):
 
     @property
     def condition_names(self) -> list[str]:
+        """The names of the conditions, in order."""
         return [condition.name for condition in self.conditions]
 
     @property
     def families(self) -> dict[str, list[Start]]:
+        """The starts of each family, by its name."""
         families: dict[str, list[Start]] = {}
         for start in self.starts:
             families.setdefault(start.family, []).append(start)
@@ -157,7 +268,7 @@ class Spec(Settings):
 
     @property
     def evaluation_families(self) -> set[str]:
-        """The families that are played only once the others' winners are frozen."""
+        """The families with a `best_of` start, which are played after the survey of the others."""
         return {start.family for start in self.starts if start.best_of}
 
     @property
@@ -178,3 +289,13 @@ class Spec(Settings):
             for family, starts in self.families.items()
             if hypothesis.family in (None, family) and named <= {start.name for start in starts}
         ]
+
+
+def upgraded_spec(document: formats.Document) -> formats.Document:
+    """Bring a spec from a file, a run or a protocol up to date. With no `format`, it is 1.
+
+    A file may leave out keys that have defaults, and a run or a protocol spells them out. Each
+    upgrade step must give both the same meaning, or the run would not resume from its file.
+    """
+    version = document.get("format", formats.FIRST_VERSION)
+    return formats.SPEC.upgraded(document, version) | {"format": formats.SPEC.version}

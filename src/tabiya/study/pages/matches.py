@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from tabiya.report.page import Finding
 from tabiya.report.tables import (
     GAMES,
     PERCENT,
@@ -15,8 +16,11 @@ from tabiya.report.tables import (
     Table,
     text_columns,
 )
-from tabiya.study.analysis.describe import PAIR_COLUMNS
+from tabiya.study.analysis.families.describe import PAIR_COLUMNS
+from tabiya.study.analysis.study import StudyAnalysis
+from tabiya.study.pages import StudySection
 
+MAX_SENTENCES = 12
 _PAIR_HEADERS = ["Pairs with 0", "½", "1", "1½", "2 points"]
 
 
@@ -33,9 +37,9 @@ def match_sentence(match: "pd.Series[Any]", anytime: bool) -> str:
     record = f"{match['wins']:,}–{match['draws']:,}–{match['losses']:,}"
     opening = f"{match['player']} scores {PERCENT(match['score'])}% against {match['opponent']}"
     if match["score"] == 1:
-        gap = f"{SIGNED(low)} Elo or more, with no upper end"
+        gap = f"the 95% interval starts at {SIGNED(low)} Elo, with no upper end"
     elif match["score"] == 0:
-        gap = f"{SIGNED(high)} Elo or less, with no lower end"
+        gap = f"the 95% interval goes up to {SIGNED(high)} Elo, with no lower end"
     else:
         gap = f"{SIGNED(match['elo'])} Elo (95% interval {SIGNED(low)} to {SIGNED(high)})"
     return f"{opening} ({record}): {gap}."
@@ -57,3 +61,14 @@ def match_table(matches: pd.DataFrame, anytime: bool) -> Table:
     caption = "Over all starts. The intervals respect the pairs"
     caption += ", but assume a size that was fixed beforehand." if anytime else "."
     return Table("Matches", caption, matches, columns, "matches", expanded=True)
+
+
+def matches_section(analysis: StudyAnalysis) -> StudySection | None:
+    """Show the matches found in imported games. Those of a run are shown with their family."""
+    if not analysis.study.match_cells or (frame := analysis.table("matches")).empty:
+        return None
+    findings = []
+    if len(frame) <= MAX_SENTENCES:
+        headline = match_headline(frame.iloc[0], False) if len(frame) == 1 else "The matches:"
+        findings = [Finding(headline, [match_sentence(row, False) for _, row in frame.iterrows()])]
+    return StudySection("Matches", tables=[match_table(frame, False)], findings=findings)

@@ -9,19 +9,22 @@ import chess
 
 from tabiya.engines.analysis import Analyst
 from tabiya.engines.query import Query
-from tabiya.play.movers import pick
+from tabiya.play.movers.choice import pick
+from tabiya.rules.scores import for_mover
 from tabiya.runtime.progress import progress
-from tabiya.runtime.seeds import hashed
+from tabiya.runtime.seeds import seed_from
 from tabiya.study.design.spec import Spec, Start
 
-GOOD_CP, MAX_COST_CP = 50, 300  # The opening paper's.
-# The paper leaves these two open. Always playing the best move would give one continuation.
+GOOD_CP, MAX_COST_CP = 50, 300  # As in the opening paper.
+# The opening paper does not give these two. Always playing the best move would give only one
+# continuation, so each move is drawn from those that lose at most `PLAYABLE_CP`.
 PLIES = 20
 PLAYABLE_CP = 25
-MATE_CP = 100_000
 
 
 class Sampled(NamedTuple):
+    """One position: how many moves are good, and how many centipawns the second best loses."""
+
     family: str
     start: str
     continuation: int
@@ -37,15 +40,13 @@ class _Continuation(NamedTuple):
 
 
 def sample_positions(spec: Spec, positions: int, analyst: Analyst) -> list[Sampled]:
-    """Play continuations until each start has about so many. A forced move is not measured."""
+    """Play continuations until each start has about so many positions with a choice of moves."""
     going, sampled = list(_continuations(spec, math.ceil(positions / PLIES))), []
     with progress("Analysing", len(going) * PLIES, "positions") as advance:
         for _ in range(PLIES):
             analyses = analyst.analyse([Query.of(each.board) for each in going], advance)
             for (start, number, board, random), lines in zip(going, analyses, strict=True):
-                scores = {
-                    e.move: e.score.relative.score(mate_score=MATE_CP) for e in lines if e.move
-                }
+                scores = {line.move: for_mover(line.score) for line in lines if line.move}
                 losses = {move: max(scores.values()) - score for move, score in scores.items()}
                 if len(losses) > 1:
                     breadth = sum(loss <= GOOD_CP for loss in losses.values())
@@ -61,7 +62,7 @@ def sample_positions(spec: Spec, positions: int, analyst: Analyst) -> list[Sampl
 def _continuations(spec: Spec, count: int) -> Iterator[_Continuation]:
     for start in spec.starts:
         for number in range(count if start.lines else 0):  # A survey's winner has no lines yet.
-            random = Random(hashed(spec.seed, "continuation", start.family, start.name, number))
+            random = Random(seed_from(spec.seed, "continuation", start.family, start.name, number))
             yield _Continuation(
                 start, number, start.lines[number % len(start.lines)].board(), random
             )

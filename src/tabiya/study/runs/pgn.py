@@ -4,14 +4,16 @@ from pathlib import Path
 
 import chess
 
-from tabiya.games.pgn_writer import format_game
+from tabiya.games.pgn.writer import format_game
 from tabiya.play.adjudication import ADJUDICATED_DRAW, ADJUDICATED_WIN
 from tabiya.play.settings import parse_clock
-from tabiya.runtime.files import replacing
+from tabiya.rules.results import GameResult
+from tabiya.runtime.storage.files import replacing, sha256_of, write_text
+from tabiya.runtime.storage.outputs import foreign_file_error
 from tabiya.study.design.spec import Spec
 from tabiya.study.runs.records import GameRecord, Records
 
-PGN_FILE = "games.pgn"
+PGN_FILE, DIGESTS_FILE = "games.pgn", ".games-digests"
 
 # The PGN standard has a fixed list of words for the Termination tag.
 _STANDARD_TERMINATIONS = {
@@ -23,14 +25,24 @@ _VARIANTS = {"chess960": "Chess960", "connect4": "Connect Four"}
 _USUAL_STARTS = (chess.STARTING_FEN, "")  # Connect Four has no FEN.
 
 
+def check_pgn_unchanged(folder: Path) -> None:
+    """Refuse to renew games that someone has annotated. The first release kept no digests."""
+    path, digests = folder / PGN_FILE, folder / DIGESTS_FILE
+    if path.is_file() and digests.is_file() and sha256_of(path) not in digests.read_text("ascii"):
+        raise foreign_file_error(path)
+
+
 def write_pgn(records: Records, folder: Path) -> None:
-    with (
-        replacing(folder / PGN_FILE) as scratch,
-        scratch.open("w", encoding="utf-8", newline="") as file,
-    ):
-        for game in records.games():
-            first_ply = 0 if game.fen in _USUAL_STARTS else chess.Board(game.fen).ply()
-            file.write(format_game(_tags(game, records.spec), game.san.split(), first_ply))
+    check_pgn_unchanged(folder)
+    path = folder / PGN_FILE
+    with replacing(path) as scratch:
+        with scratch.open("w", encoding="utf-8", newline="") as file:
+            for game in records.games():
+                first_ply = 0 if game.fen in _USUAL_STARTS else chess.Board(game.fen).ply()
+                file.write(format_game(_tags(game, records.spec), game.san.split(), first_ply))
+        # Both are listed, as a kill may yet leave the old file in place.
+        versions = [each for each in (path, scratch) if each.is_file()]
+        write_text(folder / DIGESTS_FILE, "\n".join(map(sha256_of, versions)))
 
 
 def _tags(game: GameRecord, spec: Spec) -> dict[str, str]:
@@ -50,7 +62,7 @@ def _tags(game: GameRecord, spec: Spec) -> dict[str, str]:
         "SetUp": 1 if from_fen else None,
         "FEN": game.fen if from_fen else None,
         "TimeControl": "{:g}+{:g}".format(*parse_clock(clock)) if clock and same_clock else None,
-        "Termination": "unterminated" if game.result == "*" else termination,
+        "Termination": "unterminated" if game.result == GameResult.UNFINISHED else termination,
         "Ending": game.termination,
         "PlyCount": game.plies,
         "Family": game.family,

@@ -7,24 +7,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
-from pydantic import ValidationError
+from tabiya.play.referee import Fault, PairingResult
+from tabiya.rules.colours import ColourName
+from tabiya.runtime.errors import InputError, errors_at
+from tabiya.runtime.storage import formats
+from tabiya.runtime.storage.database import open_database
+from tabiya.runtime.storage.files import replacing
+from tabiya.runtime.storage.outputs import RUN_FILE
+from tabiya.study.design.schedule import ScheduledGame
+from tabiya.study.design.spec import Spec, upgraded_spec
 
-from tabiya.play.game import Result
-from tabiya.play.referee import Played
-from tabiya.runtime.database import check_format, connected
-from tabiya.runtime.errors import InputError
-from tabiya.runtime.files import replacing
-from tabiya.study.design.schedule import Slot
-from tabiya.study.design.spec import Side, Spec
-
-RUN_FILE = "run.sqlite"
-RUN_FORMAT = 1
 _CURE_FOR_DAMAGE = "Restore it from a copy, or use another folder."
 
-_SCHEMA = f"""
-PRAGMA user_version = {RUN_FORMAT};
+_SCHEMA = """
 CREATE TABLE study (spec TEXT NOT NULL, spec_text TEXT NOT NULL, engines TEXT NOT NULL);
 CREATE TABLE launches (
     started_at TEXT NOT NULL, games_per_cell INTEGER NOT NULL, workers INTEGER NOT NULL,
@@ -54,6 +51,8 @@ WHERE result NOT IN ('1-0', '0-1', '1/2-1/2', '*') OR counts_for NOT IN ('white'
 
 
 class GameRecord(NamedTuple):
+    """A row of the table `games`. Rows are read and written by the names of their fields."""
+
     number: int
     family: str
     start: str
@@ -63,8 +62,8 @@ class GameRecord(NamedTuple):
     seed: int
     white: str
     black: str
-    counts_for: Side
-    result: Result
+    counts_for: ColourName
+    result: str  # The value of a `GameResult`.
     termination: str
     plies: int
     finished_at: str
@@ -84,16 +83,13 @@ class Launch(NamedTuple):
     hardware: str
 
 
-class FaultRecord(NamedTuple):
-    game: int
-    player: str
-    plies: int
-    kind: str
-    message: str
+RowT = TypeVar("RowT", GameRecord, Launch, Fault)
 
 
 @dataclass(frozen=True)
 class EngineRecord:
+    """What a player was when the run began: its engine, network or function."""
+
     name: str
     sha256: str
     command: list[str]
@@ -101,35 +97,41 @@ class EngineRecord:
 
 
 class Records:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    """The open file of a run."""
+
+    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+        self._database, self._path = database, path
 
     @staticmethod
     def create(
         folder: Path, spec: Spec, spec_text: str, engines: dict[str, EngineRecord], launch: Launch
     ) -> None:
-        study = (spec.model_dump_json(), spec_text, json.dumps(engines, default=vars))
+        study = {
+            "spec": spec.model_dump_json(exclude_none=True),
+            "spec_text": spec_text,
+            "engines": json.dumps(engines, default=vars),
+        }
         with (
             replacing(folder / RUN_FILE) as scratch,
-            connected(scratch, "run", _CURE_FOR_DAMAGE) as database,
+            open_database(scratch, formats.RUN, _CURE_FOR_DAMAGE, _SCHEMA) as database,
             database,
         ):
-            database.executescript(_SCHEMA)
-            database.execute("INSERT INTO study VALUES (?, ?, ?)", study)
-            Records(database).add_launch(launch)
+            records = Records(database, scratch)
+            records._insert("study", study)
+            records.add_launch(launch)
 
     @classmethod
     @contextmanager
     def open(cls, folder: Path) -> Iterator[Self]:
         path = folder / RUN_FILE
         if not path.is_file():
-            raise InputError(f"{folder}: there is no run here. Give the --out of `study run`.")
-        with connected(path, "run", _CURE_FOR_DAMAGE) as database:
-            if not check_format(database, path, "run", RUN_FORMAT):
-                raise sqlite3.DatabaseError("it holds no run")
+            raise InputError(
+                f"{folder}: there is no run here. Give the folder that `study run` wrote."
+            )
+        with open_database(path, formats.RUN, _CURE_FOR_DAMAGE) as database:
             if cause := database.execute(_FIND_DAMAGE).fetchone():
                 raise sqlite3.DatabaseError(*cause)
-            yield cls(database)
+            yield cls(database, path)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -141,8 +143,10 @@ class Records:
     @cached_property
     def spec(self) -> Spec:
         try:
-            return Spec.model_validate_json(self._one("SELECT spec FROM study"), strict=False)
-        except (ValidationError, TypeError) as error:
+            with errors_at(self._path):
+                document = upgraded_spec(json.loads(self._one("SELECT spec FROM study")))
+            return Spec.model_validate(document, strict=False)
+        except (AttributeError, TypeError, ValueError, RecursionError) as error:
             raise sqlite3.DatabaseError("its spec cannot be read") from error
 
     @cached_property
@@ -156,65 +160,65 @@ class Records:
         return {player: EngineRecord(**fields) for player, fields in stored.items()}
 
     def launches(self) -> list[Launch]:
-        rows = self._database.execute("SELECT * FROM launches ORDER BY rowid")
-        return [Launch(*row) for row in rows]
+        return list(self._select(Launch, "launches ORDER BY rowid"))
 
     def games_per_cell(self) -> int:
         """The size at which the run was last launched."""
         return self.launches()[-1].games_per_cell
 
-    def faults(self) -> list[FaultRecord]:
-        rows = self._database.execute("SELECT * FROM faults ORDER BY game, rowid")
-        return [FaultRecord(*row) for row in rows]
+    def faults(self) -> list[Fault]:
+        return list(self._select(Fault, "faults ORDER BY game, rowid"))
 
     def games(self, cell: tuple[str, str, str] | None = None) -> Iterator[GameRecord]:
         """Yield all games, or those of one cell, in schedule order."""
         where = "WHERE family = ? AND start = ? AND condition = ?" if cell else ""
-        rows = self._database.execute(f"SELECT * FROM games {where} ORDER BY number", cell or ())
-        return map(GameRecord._make, rows)
-
-    def games_after(self, number: int) -> Iterator[GameRecord]:
-        query = "SELECT * FROM games WHERE number > ? ORDER BY number"
-        return map(GameRecord._make, self._database.execute(query, (number,)))
+        return self._select(GameRecord, f"games {where} ORDER BY number", *(cell or ()))
 
     def game(self, number: int) -> GameRecord | None:
-        row = self._database.execute("SELECT * FROM games WHERE number = ?", (number,)).fetchone()
-        return GameRecord(*row) if row else None
+        return next(self._select(GameRecord, "games WHERE number = ?", number), None)
 
-    def game_count(self) -> int:
-        return int(self._one("SELECT count(*) FROM games"))
+    def game_count(self, last: int | None = None) -> int:
+        """Count the games, or only those up to the number `last`."""
+        where = "" if last is None else f"WHERE number <= {last:d}"
+        return int(self._one(f"SELECT count(*) FROM games {where}"))
 
     def mean_seconds(self) -> float | None:
         seconds: float | None = self._one("SELECT avg(seconds) FROM games")
         return seconds
 
     def decision(self, name: str) -> Any:
-        """Give what was decided under this name, or None."""
+        """Return the stored decision of this name, such as a survey's winners, or None."""
         rows = self._database.execute("SELECT content FROM decisions WHERE name = ?", (name,))
         return next((json.loads(content) for (content,) in rows.fetchall()), None)
 
     def decide(self, name: str, content: object) -> None:
+        """Store a choice that was made from the results, so that a resumed run keeps to it."""
         with self._database:
-            self._insert("decisions", (name, json.dumps(content)))
+            self._insert("decisions", {"name": name, "content": json.dumps(content)})
 
     def add_launch(self, launch: Launch) -> None:
         with self._database:
-            self._insert("launches", launch)
+            self._insert("launches", launch._asdict())
 
-    def add(self, results: Iterable[tuple[Slot, Played]]) -> None:
+    def add(self, results: Iterable[tuple[ScheduledGame, PairingResult]]) -> None:
         """Commit games and their faults together: all of them, or none."""
         with self._database:
             for slot, played in results:
                 for fault in played.faults:
-                    self._insert("faults", FaultRecord(slot.number, **vars(fault)))
+                    self._insert("faults", fault._asdict())
                 if played.game:
                     place = (slot.number, *slot.cell.key, slot.block, slot.pair, slot.seed)
                     seats = (slot.white, slot.black, slot.counts_for)
                     game = {"fen": slot.opening.fen, **vars(played.game)}
-                    self._insert("games", GameRecord(*place, *seats, **game))
+                    self._insert("games", GameRecord(*place, *seats, **game)._asdict())
 
-    def _insert(self, table: str, row: tuple[object, ...]) -> None:
-        self._database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+    def _insert(self, table: str, row: dict[str, Any]) -> None:
+        columns, values = ", ".join(row), ", ".join(f":{column}" for column in row)
+        self._database.execute(f"INSERT INTO {table} ({columns}) VALUES ({values})", row)
+
+    def _select(self, kind: type[RowT], source: str, *values: object) -> Iterator[RowT]:
+        query = f"SELECT {', '.join(kind._fields)} FROM {source}"
+        return map(kind._make, self._database.execute(query, values))
 
     def _one(self, query: str) -> Any:
         return self._database.execute(query).fetchone()[0]

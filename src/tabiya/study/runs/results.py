@@ -2,25 +2,26 @@
 
 from hashlib import md5
 
+from tabiya.play.forfeits import Forfeits
 from tabiya.play.starts import Opening
+from tabiya.study.data import CellResults, ObservedGame, army_of
 from tabiya.study.design.schedule import Cell
-from tabiya.study.evidence import CellResults, Observation, army_of
 from tabiya.study.runs.records import GameRecord, Records
 
 
 def empty_results(records: Records, cell: Cell) -> CellResults:
+    """Describe a cell, with no games counted yet."""
     start, condition = cell.start, cell.condition
     army = army_of(start.side) if start.both_colours else start.side.title()
     # Mirroring may hand Black the move, and White's advantage would then cancel out.
     knows_colours = not (start.both_colours and any(map(_mirror_moves_turn, start.lines[:1])))
+    same_players = condition.white == condition.black
     return CellResults(
         *cell.key,
         counts_for=condition.players[0] if condition.match or condition.odds else army,
         opponent=condition.match[1] if condition.match else None,
         knows_colours=knows_colours,
-        colours_are_alike=start.both_colours
-        and knows_colours
-        and condition.white == condition.black,
+        colours_are_alike=start.both_colours and knows_colours and same_players,
         plays_at_random=any(_plays_at_random(records, name) for name in condition.players),
         handicap=None if condition.match else start.handicap,
         given_attributes=start.attributes,
@@ -31,17 +32,24 @@ def cell_results(records: Records, cell: Cell) -> CellResults:
     return empty_results(records, cell).observe(map(observation, records.games(cell.key)))
 
 
-def observation(game: GameRecord) -> Observation:
-    # As the query for imported games makes it, so that a game is known again in a PGN file.
+def forfeits_of(records: Records) -> Forfeits:
+    forfeits = Forfeits()
+    for game in records.games():
+        forfeits.count(game.white, game.black, game.result, game.termination)
+    return forfeits
+
+
+def observation(game: GameRecord) -> ObservedGame:
+    # The query for imported games makes the same key, so a run's game is recognised in its PGN.
     digest = md5(f"{game.fen} {game.moves}".encode(), usedforsecurity=False).hexdigest()
     moves_key = int(digest[:15], 16)
-    return Observation(
+    return ObservedGame(
         game.block, game.pair, game.counts_for, game.result, game.termination, game.plies, moves_key
     )
 
 
-def unblocked(game: GameRecord) -> Observation:
-    """For a running tally: without blocks it has few kinds of unit, and so stays quick to read."""
+def without_block(game: GameRecord) -> ObservedGame:
+    """Read a game without its block, so that a running tally stays small and quick to sum."""
     return observation(game)._replace(block=0)
 
 

@@ -1,19 +1,83 @@
-"""Turn a run, a file of counts or a set of games into evidence."""
+"""Read a run, a file of counts or a set of games into one form, `LoadedStudy`, for the analysis."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
-from tabiya.study.chapters import Chapter
+from tabiya.play.referee import Fault
+from tabiya.study.data import CellResults, StudyData
 from tabiya.study.design.protocol import Registration
 from tabiya.study.design.spec import Spec
-from tabiya.study.evidence import Evidence
+from tabiya.study.runs.records import EngineRecord, Launch
+from tabiya.study.runs.survey import SurveyChoices
 
 
 @dataclass(frozen=True)
-class Source:
-    """Evidence, with the chapters that only its origin can supply."""
+class FileOrigin:
+    """A file or library that results were read from.
 
-    evidence: Evidence
-    chapters: Sequence[Chapter]
+    Attributes:
+        holds: What it holds.
+        name: Its name, without the folders.
+        starts_by: How its games were sorted into starts, in words.
+        position: For people's games, the FEN from which the compared moves were played.
+    """
+
+    holds: Literal["counts", "games"]
+    name: str
+    starts_by: str | None = None
+    position: str | None = None
+
+
+@dataclass(frozen=True)
+class RunOrigin:
+    """What a run recorded besides its games.
+
+    Attributes:
+        survey_choices: The starts that its survey chose, once they are frozen.
+        sprt_verdict: The verdict of its sequential test, or "undecided".
+        sprt_path: That test's log-likelihood ratio, by the number of games until then.
+    """
+
+    spec: Spec
+    spec_text: str
+    engines: Mapping[str, EngineRecord]
+    launches: Sequence[Launch]
+    faults: Sequence[Fault]
+    is_finished: bool
+    survey_choices: SurveyChoices | None
+    sprt_verdict: str
+    sprt_path: Mapping[int, float]
+
+
+@dataclass(frozen=True)
+class LoadedStudy:
+    """A study's results, with all that the analysis needs to know of where they came from.
+
+    Attributes:
+        data: The results by cell.
+        origins: Where they came from, by name. There are several if sources were pooled.
+        spec: The spec whose hypotheses can be tested on `data`.
+        registration: The run's protocol, and how the run departs from it.
+        match_cells: For imported games, the same games counted for players instead of colours.
+        pooled_runs: For pooled sources, each one's own results in the cells of `data`, by name.
+        before_extension: For a registered run that was extended, the registered games' results.
+    """
+
+    data: StudyData
+    origins: Mapping[str, FileOrigin | RunOrigin]
     spec: Spec | None = None
     registration: Registration | None = None
+    match_cells: Sequence[CellResults] = ()
+    pooled_runs: Mapping[str, StudyData] = field(default_factory=dict)
+    before_extension: StudyData | None = None
+
+    @property
+    def is_as_registered(self) -> bool:
+        return self.registration is not None and not self.registration.departures
+
+    @property
+    def run(self) -> RunOrigin | None:
+        """The run that the results came from, if they came from one run and nothing else."""
+        first, *others = self.origins.values()
+        return first if isinstance(first, RunOrigin) and not others else None

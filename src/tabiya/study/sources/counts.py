@@ -1,4 +1,4 @@
-"""Read a CSV file of counts as evidence: `family,start,condition,games,wins`, perhaps `draws`."""
+"""Read a CSV file of counts: `family,start,condition,games,wins`, and perhaps `draws`."""
 
 import re
 from collections import Counter
@@ -7,13 +7,15 @@ from pathlib import Path
 
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.progress import note
-from tabiya.runtime.sheets import Row, Sheet, read_sheet
+from tabiya.runtime.storage.sheets import Sheet, SheetRow, read_sheet
 from tabiya.runtime.words import as_number, counted, folded
-from tabiya.study.design.limits import MAX_NAME_LENGTH, check_size
+from tabiya.study.data import CellResults, SamplingUnit, StudyData
+from tabiya.study.design.limits import MAX_CELLS, MAX_NAME_LENGTH, check_size
 from tabiya.study.design.spec import DEFAULT_FAMILY
-from tabiya.study.evidence import CellResults, Evidence, Unit
 
 MAX_GAMES = 10**10  # More than any database holds.
+
+MAX_ROWS = 2 * MAX_CELLS  # Rows of totals are no cells.
 
 _SPELLINGS = {
     "family": ("family",),
@@ -31,9 +33,9 @@ _NUMBER = re.compile(r"[0-9][0-9,'’ ]*(?:\.0+|\.[0-9]+e\+[0-9]+)?")
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum"}
 
 
-def counts_evidence(path: Path) -> Evidence:
-    sheet = read_sheet(path, _HEADERS, required=("start", "games", "wins"))
-    found: dict[tuple[str, str, str], tuple[Row, CellResults]] = {}
+def read_counts(path: Path, encoding: str | None = None) -> StudyData:
+    sheet = read_sheet(path, _HEADERS, ("start", "games", "wins"), encoding, MAX_ROWS)
+    found: dict[tuple[str, str, str], tuple[SheetRow, CellResults]] = {}
     for row, key in _named_rows(sheet):
         if key in found:
             raise sheet.error(
@@ -58,17 +60,17 @@ def counts_evidence(path: Path) -> Evidence:
     for key in keys:
         cells.append(cell := found[key][1] if key in found else CellResults(*key))
         cell.knows_draws = cell.family in with_draws
-    return Evidence(path.stem, cells)
+    return StudyData(path.stem, cells)
 
 
-def _named_rows(sheet: Sheet) -> Iterator[tuple[Row, tuple[str, str, str]]]:
+def _named_rows(sheet: Sheet) -> Iterator[tuple[SheetRow, tuple[str, str, str]]]:
     first_spellings: dict[tuple[str, str | float], str] = {}
 
-    def name(row: Row, column: str) -> str:
+    def name(row: SheetRow, column: str) -> str:
         text = sheet.name(row, column) if column in sheet.columns else _DEFAULT_NAMES[column]
         if len(text) > MAX_NAME_LENGTH:
             raise sheet.error(row, f"{column} is over {MAX_NAME_LENGTH} letters. Check its quotes.")
-        return first_spellings.setdefault((column, _meaning(text)), text)
+        return first_spellings.setdefault((column, _normalised(text)), text)
 
     for row in sheet.rows:
         if any(folded(row.values.get(key, "")) in _TOTALS for key in _DEFAULT_NAMES):
@@ -77,15 +79,15 @@ def _named_rows(sheet: Sheet) -> Iterator[tuple[Row, tuple[str, str, str]]]:
             yield row, (name(row, "family"), name(row, "start"), name(row, "condition"))
 
 
-def _meaning(name: str) -> str | float:
-    """Give what is left of a name without its spelling: `1,500` is `1500`, and `É` is `é`."""
+def _normalised(name: str) -> str | float:
+    """Normalise a name, so that `1,500` is the same as `1500`, and `É` as `é`."""
     if _NUMBER.fullmatch(folded(name)) and (number := as_number(name)) is not None:
         return number
     # Letter case means nothing, except that Bxc3 and bxc3 are different moves.
     return folded(re.sub(r"B(?=x[ac][1-8])", "♗", name))
 
 
-def _cell(sheet: Sheet, row: Row, key: tuple[str, str, str]) -> CellResults:
+def _cell(sheet: Sheet, row: SheetRow, key: tuple[str, str, str]) -> CellResults:
     games, wins, draws, losses, censored = (
         sheet.count(row, column) for column in ("games", "wins", "draws", "losses", "censored")
     )
@@ -104,39 +106,31 @@ def _cell(sheet: Sheet, row: Row, key: tuple[str, str, str]) -> CellResults:
 
     # A family that is named for a colour is taken to count that colour's results.
     colour = key[0].title() if key[0].casefold() in ("white", "black") else ""
-    units = Counter(
-        {
-            Unit(1, 1, wins=1, draws=0, white_wins=colour == "White"): wins,
-            Unit(1, 1, wins=0, draws=1, white_wins=0): draws or 0,
-            Unit(1, 1, wins=0, draws=0, white_wins=colour == "Black"): games - wins - (draws or 0),
-        }
-    )
+    draws_given, draws = draws is not None, draws or 0
+    won = SamplingUnit(1, 1, wins=1, draws=0, white_wins=colour == "White")
+    drawn = SamplingUnit(1, 1, wins=0, draws=1, white_wins=0)
+    lost = SamplingUnit(1, 1, wins=0, draws=0, white_wins=colour == "Black")
     return CellResults(
         *key,
         counts_for=colour,
-        knows_draws=draws is not None,
+        knows_draws=draws_given,
         knows_colours=bool(colour),
         censored=censored or 0,
-        units=+units,
+        units=+Counter({won: wins, drawn: draws, lost: games - wins - draws}),
     )
 
 
 def _full_grids(path: Path, keys: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
-    """List every start under every condition of its family, the ones that the file lacks too."""
+    """List every start under every condition of its family, even if the file lacks that row."""
     with errors_at(path):
         check_size(keys)
         grids = []
         for family in dict.fromkeys(key[0] for key in keys):
             _, starts, conditions = zip(*(key for key in keys if key[0] == family), strict=True)
-            in_order = _in_order(list(dict.fromkeys(conditions)))
+            in_order = list(dict.fromkeys(conditions))
+            # Numbers are sorted, so that a trend does not depend on the order of the rows.
+            if None not in map(as_number, in_order):
+                in_order.sort(key=lambda name: as_number(name) or 0)
             grids += [(family, start, each) for start in dict.fromkeys(starts) for each in in_order]
         check_size(grids)
     return grids
-
-
-def _in_order(conditions: list[str]) -> list[str]:
-    """Sort numbers, so that a trend does not depend on how the rows were sorted."""
-    numbers = {name: value for name in conditions if (value := as_number(name)) is not None}
-    return (
-        sorted(numbers, key=numbers.__getitem__) if len(numbers) == len(conditions) else conditions
-    )

@@ -1,4 +1,4 @@
-"""Read another runner's games as evidence: find their starts, their players and their pairs."""
+"""Read games from a PGN file or a library, and find their starts, players and pairs."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -8,28 +8,25 @@ from typing import Any, get_args
 import chess
 import pandas as pd
 
-from tabiya.games.library import Library, open_games
-from tabiya.games.queries import mention_omissions
+from tabiya.games.library.queries import mention_omissions
+from tabiya.games.library.reader import PLAYED, Library, open_games
+from tabiya.play.forfeits import Forfeits
 from tabiya.play.handicaps import common_handicap
 from tabiya.play.starts import Opening
-from tabiya.report.page import Finding, Section
+from tabiya.rules.colours import ColourName
 from tabiya.runtime.errors import InputError, errors_at, suggestion
+from tabiya.runtime.parameters import parameter
 from tabiya.runtime.words import as_number, counted
-from tabiya.study.analysis import by_family
-from tabiya.study.analysis.describe import matches
-from tabiya.study.chapters import Chapter
-from tabiya.study.chapters.ratings import ratings_chapter
+from tabiya.study.data import CellResults, ObservedGame, StudyData, army_of
 from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_STARTS_PER_FAMILY, check_size
-from tabiya.study.design.spec import DEFAULT_FAMILY, Side
-from tabiya.study.evidence import CellResults, Evidence, Family, Observation, army_of
-from tabiya.study.pages.matches import match_headline, match_sentence, match_table
-from tabiya.study.sources import Source
-from tabiya.study.sources.handicaps import FAMILY, as_handicaps
+from tabiya.study.design.spec import DEFAULT_FAMILY
+from tabiya.study.sources import FileOrigin, LoadedStudy
+from tabiya.study.sources.handicaps import FAMILY, as_handicaps, is_part_of_array
 
 MAX_GAMES = 2_000_000
 MAX_PAIRINGS = 12  # With more, each has too few games from a start to be a condition of its own.
 MAX_RATED_PLAYERS = 50
-LEAST_GAMES_PER_START = 10  # For starts that are found unasked.
+MIN_GAMES_PER_START = 10  # For starts that are found unasked.
 ALL_STARTS, ALL_GAMES = "the whole set", "all games"
 
 _OWN_TAGS = ["Family", "Start", "Condition", "CountsFor", "Block", "Pair"]
@@ -43,13 +40,15 @@ _QUERY = f"""
         concat(event, ' ', tags['Round']) AS round,
         if(start_fen = '{chess.STARTING_FEN}', coalesce(moves[1], ''), start_fen) AS root,
         {", ".join(f"tags['{name}'] AS {name}" for name in _OWN_TAGS)}
-    FROM games
+    FROM games WHERE {PLAYED}
 """
 
 
-def games_source(path: Path, starts_by: str | int | None, side: str | None) -> Source:
+def read_games(
+    path: Path, starts_by: str | int | None, side: str | None, encoding: str | None = None
+) -> LoadedStudy:
     """`starts_by` is a tag's name, "fen", "none" or a number of plies. By default it is found."""
-    with open_games(path) as library, errors_at(path):
+    with open_games(path, encoding=encoding) as library, errors_at(path):
         mention_omissions(library)
         games = _read(library, starts_by)
         cautions = library.omissions()
@@ -59,42 +58,49 @@ def games_source(path: Path, starts_by: str | int | None, side: str | None) -> S
             "board. The board decides, so these scores are corrected ones."
         )
     games["CountsFor"] = games["CountsFor"].astype("str").str.lower()
-    is_tagged = games[_OWN_TAGS[:3]].notna().all(axis=1) & games["CountsFor"].isin(get_args(Side))
+    has_colour = games["CountsFor"].isin(get_args(ColourName))
+    is_tagged = games[_OWN_TAGS[:3]].notna().all(axis=1) & has_colour
     is_our_own = is_tagged.all() and not (starts_by or side)
     with errors_at(path):
         if is_our_own:
             games, how = _as_tagged(games), "Start tag"
         elif not starts_by and (odds := as_handicaps(games, side)) is not None:
             cautions += _others_left_out(games.drop(odds.index))
-            games, how = _seated(odds).assign(family=FAMILY), "the missing pieces"
+            games, how = _with_pairings(odds).assign(family=FAMILY), "the missing pieces"
         else:
-            games, how = _arranged(_seated(games), starts_by, side)
+            games, how = _with_starts(_with_pairings(games), starts_by, side)
             cautions.append(
                 "Games are taken as independent, and starts as allotted by chance. If the players "
                 "chose their openings, as people do, use `tabiya games openings`."
             )
         cells = list(_cells(games))
-    facts = [("Games from", path.name), ("Starts by", how)]
-    chapters = [
-        *(() if is_our_own else _match_chapters(games)),
-        Chapter(Section("Configuration", facts=facts)),
-    ]
-    return Source(Evidence(path.name.partition(".")[0], cells, cautions=cautions), chapters)
+    data = StudyData(
+        path.name.partition(".")[0], cells, cautions=cautions, forfeits=_forfeits(games)
+    )
+    origins = {path.name: FileOrigin("games", path.name, starts_by=how)}
+    return LoadedStudy(data, origins, match_cells=[] if is_our_own else list(_match_cells(games)))
 
 
 def _others_left_out(others: pd.DataFrame) -> Iterator[str]:
-    if len(others):
+    is_at_home = others["fen"].map({fen: is_part_of_array(fen) for fen in others["fen"].unique()})
+    reasons = pd.Series("not from the initial array or a part of it", others.index).mask(
+        is_at_home.astype(bool),
+        "with other castling rights or another side to move than the missing pieces leave",
+    )
+    for reason, games in others.groupby(reasons.mask(others["chess960"], "of Chess960")):
         yield (
-            f"Left out: {counted(len(others), 'game')} not from the initial array or a part of it, "
-            f"such as {others['fen'].iloc[0]}. `--starts-by fen` takes every game."
+            f"Left out: {counted(len(games), 'game')} {reason}, such as {games['fen'].iloc[0]}. "
+            f"To take every game, set {parameter('starts_by')} to fen."
         )
 
 
 def _read(library: Library, starts_by: str | int | None) -> pd.DataFrame:
-    if not 0 < len(library) <= MAX_GAMES:
+    if not (played := library.count(PLAYED)):
+        raise InputError("it has no game that was played and can be read.")
+    if played > MAX_GAMES:
         raise InputError(
-            f"it has {len(library):,} games that can be read, and a report takes from 1 to "
-            f"{MAX_GAMES:,}. For people's games in any number, use `tabiya games openings`."
+            f"it has {played:,} played games, and a report takes up to {MAX_GAMES:,}. "
+            "For people's games in any number, use `tabiya games openings`."
         )
     with library.connect() as connection:
         tag = ""
@@ -120,8 +126,8 @@ def _as_tagged(games: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _seated(games: pd.DataFrame) -> pd.DataFrame:
-    """Find the conditions and the pairs."""
+def _with_pairings(games: pd.DataFrame) -> pd.DataFrame:
+    """Add each game's condition, which is its two players, and its colour-swapped pair."""
     players = [sorted(names) for names in zip(games["white"], games["black"], strict=True)]
     pairings = [" and ".join(dict.fromkeys(names)) for names in players]
     return games.assign(
@@ -132,11 +138,14 @@ def _seated(games: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _arranged(
+def _with_starts(
     games: pd.DataFrame, starts_by: str | int | None, side: str | None
 ) -> tuple[pd.DataFrame, str]:
-    if side not in (None, *get_args(Side)):
-        raise InputError(f'side is "{side}". Give "white" or "black", unless most games are odds.')
+    """Add each game's start and the side that counts, and say in words how starts were found."""
+    if side not in (None, *get_args(ColourName)):
+        raise InputError(
+            f'{parameter("side")} is "{side}". Give "white" or "black", unless most games are odds.'
+        )
     how = str(starts_by or _likely_starts(games))
     starts = _starts(games, how).fillna("unknown").str[:MAX_NAME_LENGTH]
     arranged = games.assign(family=DEFAULT_FAMILY, start=starts, counts_for=side or "white")
@@ -144,8 +153,10 @@ def _arranged(
 
 
 def _likely_starts(games: pd.DataFrame) -> str:
+    """Choose a `starts_by` that gives several starts with enough games each."""
+
     def is_usable(starts: "pd.Series[Any]") -> bool:
-        most = min(MAX_STARTS_PER_FAMILY, len(games) / LEAST_GAMES_PER_START)
+        most = min(MAX_STARTS_PER_FAMILY, len(games) / MIN_GAMES_PER_START)
         return bool(starts.notna().all()) and 1 < starts.nunique() <= most
 
     if games["fen"].nunique() > 1:
@@ -202,6 +213,7 @@ def _cells(games: pd.DataFrame) -> Iterator[CellResults]:
 
 
 def _natural(name: str) -> tuple[float, str]:
+    """Sort numbers by their value, and other names by their letters."""
     return as_number(name) or 0, name
 
 
@@ -223,15 +235,27 @@ def _results(key: tuple[str, str, str], games: pd.DataFrame) -> CellResults:
         cell.counts_for = ours[0] if is_match else army_of(cell.counts_for)
         cell.opponent = theirs[0] if is_match and not cell.handicap else None
     pairs = games["pair"].astype(object).where(games["pair"].notna(), None)
-    rows = games.assign(pair=pairs)[list(Observation._fields)].itertuples(index=False, name=None)
-    return cell.observe(map(Observation._make, rows))
+    rows = games.assign(pair=pairs)[list(ObservedGame._fields)].itertuples(index=False, name=None)
+    return cell.observe(map(ObservedGame._make, rows))
 
 
-def _match_chapters(games: pd.DataFrame) -> Iterator[Chapter]:
+def _are_few_players(games: pd.DataFrame) -> bool:
+    return len({*games["white"].dropna(), *games["black"].dropna()}) <= MAX_RATED_PLAYERS
+
+
+def _forfeits(games: pd.DataFrame) -> Forfeits:
+    """Count the losses on time or by a fault, unless the games are a crowd's and not a match."""
+    forfeits = Forfeits()
+    if _are_few_players(games):
+        for game in games[["white", "black", "result", "termination"]].itertuples(index=False):
+            forfeits.count(*game)
+    return forfeits
+
+
+def _match_cells(games: pd.DataFrame) -> Iterator[CellResults]:
     """Count the same games once more, for the players instead of for a colour."""
-    if pd.concat([games["white"], games["black"]]).nunique() > MAX_RATED_PLAYERS:
+    if not _are_few_players(games):
         return
-    cells = []
     for _, rows in games[games["white"] != games["black"]].groupby("pairing", sort=False):
         player, opponent = rows["white"].iloc[0], rows["black"].iloc[0]
         sides = (rows["white"] == player).map({True: "white", False: "black"})
@@ -239,11 +263,4 @@ def _match_chapters(games: pd.DataFrame) -> Iterator[Chapter]:
             ("matches", ALL_STARTS, f"{player} against {opponent}"), rows.assign(counts_for=sides)
         )
         cell.counts_for, cell.opponent = player, opponent
-        cells.append(cell)
-    if not cells or (frame := by_family([Family(cells)], matches)).empty:
-        return
-    headline = match_headline(frame.iloc[0], False) if len(frame) == 1 else "The matches:"
-    sentences = [match_sentence(row, False) for _, row in frame.head(MAX_PAIRINGS).iterrows()]
-    findings = [Finding(headline, sentences)] if len(frame) <= MAX_PAIRINGS else []
-    yield from ratings_chapter(cells)
-    yield Chapter(Section("Matches", tables=[match_table(frame, False)]), findings, leads=True)
+        yield cell

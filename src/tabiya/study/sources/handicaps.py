@@ -20,9 +20,10 @@ _OTHER_RESULT = {"1-0": "0-1", "0-1": "1-0"}
 
 
 def as_handicaps(games: pd.DataFrame, side: str | None) -> pd.DataFrame | None:
-    """Keep the games from the initial array, with their `start`, `counts_for` and `whose` result.
+    """Read games as handicap games, or give None unless pieces are missing in most of them.
 
-    Gives None unless pieces are missing in most games.
+    Only games from a part of the initial array are kept. They get the columns `start`, `counts_for`
+    (the colour whose result counts) and `whose` (that side in words).
     """
     # A cheap look first, since building a board for each position of a large book takes seconds.
     may_be_at_home = games["fen"].str.contains(_EMPTY_MIDDLE)
@@ -47,6 +48,11 @@ def as_handicaps(games: pd.DataFrame, side: str | None) -> pd.DataFrame | None:
     )
 
 
+def is_part_of_array(fen: str) -> bool:
+    """Tell whether every piece stands where it does in the initial position."""
+    return chess.Board(fen).piece_map().items() <= chess.Board().piece_map().items()
+
+
 def _white_first(games: pd.DataFrame) -> pd.DataFrame:
     """Mirror the games that Black opens, so that White always stands for the first move."""
     turned = games["fen"].str.contains(" b ")
@@ -63,6 +69,7 @@ def _white_first(games: pd.DataFrame) -> pd.DataFrame:
 def _counted_colours(
     games: pd.DataFrame, for_white: list[Handicap], side: str | None
 ) -> tuple[list[bool], str]:
+    """Tell for each game whether White's result counts, and describe the side that counts."""
     if side in ("white", "black"):
         return [side == "white"] * len(games), side.title()
     if side is not None:
@@ -83,7 +90,7 @@ def _counted_colours(
 def _named_colours(
     games: pd.DataFrame, for_white: list[Handicap], side: str
 ) -> tuple[list[bool], str]:
-    """`side` is a player in every game, or else what one side lacks in every game."""
+    """As `_counted_colours`, for a `side` that is a player or what one side lacks in each game."""
     players = list(zip(games["white"], games["black"], strict=True))
     bundles = [(each.own.name, each.other.name) for each in for_white]
     choices = ["white", "black"]
@@ -96,7 +103,10 @@ def _named_colours(
 
 
 def _names(handicaps: set[Handicap]) -> dict[Handicap, str]:
-    """Leave out what the other side always lacks, and tell placements apart by their squares."""
+    """Name each handicap by its missing pieces, with their squares if two would share a name.
+
+    What the other side lacks is left out if it is the same in all.
+    """
     is_plain = len({each.other.name for each in handicaps}) == 1 and all(
         e.own.squares for e in handicaps
     )

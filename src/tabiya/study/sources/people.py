@@ -1,4 +1,4 @@
-"""Read people's games as evidence on the moves from a position, by rating band."""
+"""Read people's games as the results of the moves from a position, by rating band."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tabiya.games.library import Library
-from tabiya.games.positions import find_position
+from tabiya.games.library.positions import find_position
+from tabiya.games.library.reader import Library
 from tabiya.runtime.progress import progress
-from tabiya.stats.adjustment import adjusted_rates
 from tabiya.stats.intervals import ELO_PER_LOGIT
-from tabiya.stats.rates import Kind, Tally
-from tabiya.study.evidence import CellResults, Outcome, Unit
+from tabiya.stats.rates import Tally, UnitCount
+from tabiya.stats.regression.adjustment import adjusted_rates
+from tabiya.study.data import CellResults, OutcomeMeasure, SamplingUnit
 
-MAX_GAMES = 2_000_000  # Beyond this, sampling error is far below what choice of opening confounds.
+MAX_GAMES = 2_000_000  # Beyond this, sampling error is far below the bias of self-selection.
 _BATCH_ROWS = 32_768
 
 # A player without a name is taken to be a new one in each game.
 _QUERY = """
-    SELECT start_fen, chess960, moves, plies, hash(game) AS lot,
+    SELECT start_fen, chess960, moves, plies, hash(game) AS sample_key,
         coalesce(ending, termination, 'unknown') AS termination,
         hash(coalesce(lower({mover}), game || ' mover')) AS mover, {mover}_elo AS elo,
         hash(coalesce(lower({other}), game || ' other')) AS opponent, {other}_elo AS opponent_elo,
@@ -35,11 +35,14 @@ _QUERY = """
 
 @dataclass
 class AdjustedCell(CellResults):
-    """Its counts are as played, but inference sees each rate adjusted, at its effective size."""
+    """A cell whose counts are as played, but whose intervals and tests use adjusted rates.
 
-    adjusted: dict[Outcome, tuple[float, float]] = field(default_factory=dict)
+    `adjusted` holds each outcome's rate at equal ratings, and its effective number of games.
+    """
 
-    def kinds(self, outcome: Outcome) -> list[Kind]:
+    adjusted: dict[OutcomeMeasure, tuple[float, float]] = field(default_factory=dict)
+
+    def unit_counts(self, outcome: OutcomeMeasure) -> list[UnitCount]:
         rate, size = self.adjusted.get(outcome, (0, 0))
         return list(Tally.of_results(rate * size, 0, (1 - rate) * size).kinds) if size else []
 
@@ -58,14 +61,15 @@ def games_from(library: Library, board: chess.Board) -> tuple[pd.DataFrame, int]
             frames.append(rows.filter(moves.is_valid()).to_pandas())
             found += len(frames[-1])
             if sum(map(len, frames)) > 2 * MAX_GAMES:
-                frames = [pd.concat(frames).nsmallest(MAX_GAMES, "lot")]
+                frames = [pd.concat(frames).nsmallest(MAX_GAMES, "sample_key")]
             advance(len(batch))
     games = pd.concat(frames, ignore_index=True)
-    return (games.nsmallest(MAX_GAMES, "lot") if found > MAX_GAMES else games), found
+    return (games.nsmallest(MAX_GAMES, "sample_key") if found > MAX_GAMES else games), found
 
 
 def band_names(edges: Sequence[int]) -> list[str]:
-    """
+    """Name the rating bands between these edges.
+
     >>> band_names([1600, 2000]), band_names([])
     (['under 1600', '1600–1999', '2000 and over'], ['all ratings'])
     """
@@ -81,7 +85,7 @@ def band_cells(
     """Yield a cell for each move that `names` names, from one band's rated and finished games."""
     groups, moves = pd.factorize(games["move"])
     points = games["points"].to_numpy()
-    values: dict[Outcome, np.ndarray] = {
+    values: dict[OutcomeMeasure, np.ndarray] = {
         "score": points,
         "win": points == 1,
         "draw": points == 0.5,
@@ -100,6 +104,8 @@ def band_cells(
             row, own = list(moves).index(move), games[games["move"] == move]
             cell.adjusted = {o: (float(r.mean[row]), float(r.size[row])) for o, r in rates.items()}
             results = Counter(own["points"]).items()
-            cell.units = Counter({Unit(1, 1, p == 1, p == 0.5, 0): count for p, count in results})
+            cell.units = Counter(
+                {SamplingUnit(1, 1, p == 1, p == 0.5, 0): count for p, count in results}
+            )
             cell.terminations, cell.lengths = Counter(own["termination"]), Counter(own["plies"])
         yield cell

@@ -1,37 +1,37 @@
-"""Compare several runs of one design, and pool them."""
+"""Pool several sources of one design, and refuse those that must not be pooled."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 
+from tabiya.play.forfeits import Forfeits
 from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.words import counted, listed
-from tabiya.study.chapters import Chapter
-from tabiya.study.chapters.comparison import comparison_chapter
+from tabiya.study.data import CellResults, SamplingUnit, StudyData
 from tabiya.study.design.differences import differences
 from tabiya.study.design.spec import Spec
-from tabiya.study.evidence import CellResults, Evidence, Unit
-from tabiya.study.sources import Source
+from tabiya.study.sources import LoadedStudy
 from tabiya.study.sources.side_by_side import side_by_side
 
 
-def pooled_source(sources: Mapping[str, Source]) -> Source:
+def pool_studies(sources: Mapping[str, LoadedStudy]) -> LoadedStudy:
     """Pool the cells that all sources have. The first gives their order, and any hypotheses."""
     for name, source in sources.items():
-        if source.evidence.is_sequential:
+        if source.data.is_sequential:
             raise InputError(f"{name}: its results decided its size. Report on it alone.")
     first = next(iter(sources.values()))
-    cells = {name: {c.key: c for c in source.evidence.cells} for name, source in sources.items()}
-    shared = [c.key for c in first.evidence.cells if all(c.key in each for each in cells.values())]
+    cells = {name: {c.key: c for c in source.data.cells} for name, source in sources.items()}
+    shared = [c.key for c in first.data.cells if all(c.key in each for each in cells.values())]
     specs = {name: source.spec for name, source in sources.items() if source.spec}
     have_other_players = any(
         a.seated_players != b.seated_players for a, b in pairwise(specs.values())
     )
-    evidences = {name: source.evidence for name, source in sources.items()}
-    if (have_other_players or not shared) and (judges := side_by_side(evidences)):
-        return Source(judges, list(_configurations(sources)))
+    by_name = {name: source.data for name, source in sources.items()}
+    origins = {name: each for name, source in sources.items() for each in source.origins.values()}
+    if (have_other_players or not shared) and (judges := side_by_side(by_name)):
+        return LoadedStudy(judges, origins)
     if not shared:
         examples = "; ".join(f"{name} has {', '.join(next(iter(c)))}" for name, c in cells.items())
         raise InputError(
@@ -39,25 +39,25 @@ def pooled_source(sources: Mapping[str, Source]) -> Source:
             "Give them the same names for families, starts and conditions."
         )
     runs = {
-        name: replace(source.evidence, cells=[cells[name][key] for key in shared])
+        name: replace(source.data, cells=[cells[name][key] for key in shared])
         for name, source in sources.items()
     }
     _check_poolable(runs)
     _check_same_positions(specs)
-    evidence = Evidence(
-        title=first.evidence.title,
+    data = StudyData(
+        title=first.data.title,
         cells=[_pooled([each[key] for each in cells.values()]) for key in shared],
-        seed=first.evidence.seed,
+        seed=first.data.seed,
         size_was_fixed=all(run.size_was_fixed for run in runs.values()),
         cautions=[*_other_settings(specs), *_cautions(sources, len(shared))],
+        forfeits=sum((run.forfeits for run in runs.values()), Forfeits()),
     )
-    chapters = [*comparison_chapter(runs, evidence), *_configurations(sources)]
-    spec = first.spec if len(shared) == len(first.evidence.cells) else None
+    spec = first.spec if len(shared) == len(first.data.cells) else None
     registration = first.registration and first.registration.departing("it is pooled with others")
-    return Source(evidence, chapters, spec, registration)
+    return LoadedStudy(data, origins, spec, registration, pooled_runs=runs)
 
 
-def _check_poolable(runs: Mapping[str, Evidence]) -> None:
+def _check_poolable(runs: Mapping[str, StudyData]) -> None:
     for (one, first), (other, second) in combinations(runs.items(), 2):
         pairs = list(zip(first.cells, second.cells, strict=True))
         for a, b in pairs:
@@ -97,7 +97,8 @@ def _other_settings(specs: Mapping[str, Spec]) -> Iterator[str]:
 
 
 def _pooled(cells: Sequence[CellResults]) -> CellResults:
-    units: Counter[Unit] = Counter()
+    """Add up one cell's results from each source, keeping their blocks apart."""
+    units: Counter[SamplingUnit] = Counter()
     for cell in cells:
         blocks_before = max((unit.block for unit in units), default=0)
         units.update({u._replace(block=blocks_before + u.block): n for u, n in cell.units.items()})
@@ -116,14 +117,8 @@ def _pooled(cells: Sequence[CellResults]) -> CellResults:
     )
 
 
-def _cautions(sources: Mapping[str, Source], shared: int) -> Iterator[str]:
+def _cautions(sources: Mapping[str, LoadedStudy], shared: int) -> Iterator[str]:
     for name, source in sources.items():
-        yield from (f"{name}: {caution}" for caution in source.evidence.cautions)
-        if own := len(source.evidence.cells) - shared:
+        yield from (f"{name}: {caution}" for caution in source.data.cautions)
+        if own := len(source.data.cells) - shared:
             yield f"{name}: left out {counted(own, 'cell')} that the others lack."
-
-
-def _configurations(sources: Mapping[str, Source]) -> Iterator[Chapter]:
-    for name, source in sources.items():
-        section = source.chapters[-1].section  # Every source ends with how it was made.
-        yield Chapter(replace(section, title=f"{section.title} of {name}", tables=()))

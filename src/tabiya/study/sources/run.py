@@ -1,102 +1,131 @@
-"""Read a run's records as evidence."""
+"""Read a run's records for the analysis."""
 
-from collections.abc import Iterator
+import math
 from pathlib import Path
 
 from tabiya.runtime.words import counted, listed
-from tabiya.study.chapters import Chapter
-from tabiya.study.chapters.adaptive import adaptive_chapter
-from tabiya.study.chapters.configuration import configuration_chapter
-from tabiya.study.chapters.even import even_chapter
-from tabiya.study.chapters.pairs import pairs_chapter
-from tabiya.study.chapters.power_check import power_check_chapter
-from tabiya.study.chapters.sprt import sprt_chapter
-from tabiya.study.chapters.survey import survey_chapter
-from tabiya.study.design.protocol import PROTOCOL_FILE, Protocol, Registration
-from tabiya.study.design.schedule import Cell, cells_of
-from tabiya.study.evidence import CellResults, Evidence
-from tabiya.study.runs.course import is_finished, planned_games
+from tabiya.study.data import CellResults, StudyData
+from tabiya.study.design.protocol import PROTOCOL_FILE, RegisteredProtocol, Registration
+from tabiya.study.design.questions import Sprt
+from tabiya.study.design.schedule import Cell, cells_of, total_games
 from tabiya.study.runs.records import Records
-from tabiya.study.runs.results import cell_results, empty_results, observation
+from tabiya.study.runs.results import empty_results, forfeits_of, observation, without_block
+from tabiya.study.runs.sprt import Decision, ratio_of
+from tabiya.study.runs.stages import SPRT_DECISION, is_finished, planned_games
 from tabiya.study.runs.survey import frozen_choices
-from tabiya.study.sources import Source
+from tabiya.study.sources import LoadedStudy, RunOrigin
+
+MAX_SPRT_POINTS = 200  # Enough to draw the path of the likelihood ratio.
 
 
-def run_source(records: Records, folder: Path, protocol: Path | None = None) -> Source:
+def read_run(records: Records, folder: Path, protocol: Path | None = None) -> LoadedStudy:
     """Read a run with its protocol, which is by default the one in its folder."""
-    evidence = run_evidence(records)
     if protocol is None and (folder / PROTOCOL_FILE).exists():
         protocol = folder / PROTOCOL_FILE
-    registration = _registration(records, protocol) if protocol else None
-    return Source(evidence, list(_chapters(records, evidence)), records.spec, registration)
+    before_extension = _before_extension(records) if protocol else None
+    registration = _registration(records, protocol, before_extension) if protocol else None
+    origins = {folder.name: run_origin(records)}
+    return LoadedStudy(
+        run_data(records), origins, records.spec, registration, before_extension=before_extension
+    )
 
 
-def run_evidence(records: Records) -> Evidence:
-    spec, history = records.spec, _history(records)
+def run_origin(records: Records) -> RunOrigin:
+    decision: Decision | None = records.decision(SPRT_DECISION)
+    return RunOrigin(
+        spec=records.spec,
+        spec_text=records.spec_text,
+        engines=records.engines,
+        launches=records.launches(),
+        faults=records.faults(),
+        is_finished=is_finished(records),
+        survey_choices=frozen_choices(records),
+        sprt_verdict=decision["verdict"] if decision else "undecided",
+        sprt_path=_sprt_path(records, records.spec.sprt, decision) if records.spec.sprt else {},
+    )
+
+
+def run_data(records: Records) -> StudyData:
+    spec, history = records.spec, _size_remarks(records)
     cells = [_fresh_results(records, cell) for cell in cells_of(spec)]
     cautions = [*(f"This run {remark}." for remark in history), *_technical_cautions(records)]
-    if copies := records.game_count() - sum(cell.games + cell.censored for cell in cells):
+    if copies := records.game_count() - sum(cell.games_played for cell in cells):
         cautions.append(
             f"Left out of the evaluation, as copies of survey games: {counted(copies, 'game')}. "
             "Give the players an elo, or start them from a larger book."
         )
-    return Evidence(
+    return StudyData(
         title=spec.title,
         cells=cells,
         seed=spec.seed,
         size_was_fixed=not (history or spec.is_sequential),
         cautions=cautions,
         is_sequential=spec.is_sequential,
+        forfeits=forfeits_of(records),
     )
 
 
-def _fresh_results(records: Records, cell: Cell) -> CellResults:
-    """Players without randomness may play a survey's game again, which is no new evidence."""
+def _before_extension(records: Records) -> StudyData | None:
+    """Give the results at the run's first size, if it was extended and has all of those games.
+
+    They come first in the schedule, and no look at any result can change which they are.
+    """
+    spec, size = records.spec, records.launches()[0].games_per_cell
+    choices = frozen_choices(records)
+    survey_size = choices["games_per_cell"] if choices else size
+    if spec.is_sequential or size == records.games_per_cell() or survey_size != size:
+        return None
+    last = total_games(spec, size)
+    if records.game_count(last) < last or (spec.evaluation_families and not choices):
+        return None
+    cells = [_fresh_results(records, cell, last) for cell in cells_of(spec)]
+    return StudyData(spec.title, cells, spec.seed)
+
+
+def _fresh_results(records: Records, cell: Cell, last: float = math.inf) -> CellResults:
+    """Give a cell's results, without any game that only repeats one from the survey.
+
+    Players without randomness may do that, and such a game is no new evidence. `last` is the
+    number of the last game to take.
+    """
+    games = (observation(game) for game in records.games(cell.key) if game.number <= last)
     results, later = empty_results(records, cell), records.spec.evaluation_families
     if cell.start.family not in later or results.plays_at_random:
-        return cell_results(records, cell)
+        return results.observe(games)
     surveyed = {
         observation(game).moves_key
         for game in records.games()
         if game.family not in later and game.condition == cell.condition.name
     }
-    games = map(observation, records.games(cell.key))
     return results.observe(game for game in games if game.moves_key not in surveyed)
 
 
-def sequential_chapters(records: Records, evidence: Evidence) -> Iterator[Chapter]:
-    """Yield the chapters that may be read at any time."""
-    spec = records.spec
-    if spec.sprt:
-        yield from sprt_chapter(records, spec.sprt)
-    if spec.allocation == "adaptive":
-        yield from adaptive_chapter(evidence, spec.stop)
+def _sprt_path(records: Records, sprt: Sprt, decision: Decision | None) -> dict[int, float]:
+    """Follow the test in schedule order, up to its decision or the first game that is missing."""
+    results, read = empty_results(records, cells_of(records.spec)[0]), 0
+    last = decision["games"] if decision else records.game_count()
+    step = 2 * math.ceil(max(last, 1) / MAX_SPRT_POINTS / 2)
+    path = {0: 0.0}
+    while read < last and (game := records.game(read + 1)):
+        results.observe([without_block(game)])
+        if (read := game.number) % step == 0:
+            path[read] = ratio_of(results, sprt)
+    return path | {read: ratio_of(results, sprt)} if read % step else path
 
 
-def _chapters(records: Records, evidence: Evidence) -> Iterator[Chapter]:
-    spec = records.spec
-    yield from sequential_chapters(records, evidence)
-    if choices := frozen_choices(records):
-        yield from (even_chapter if spec.aims_at_even else survey_chapter)(spec, evidence, choices)
-    if spec.compare_pairs:
-        yield from pairs_chapter(evidence.families)
-    if is_finished(records):
-        yield from power_check_chapter(spec, evidence, records.games_per_cell())
-    yield configuration_chapter(records)
-
-
-def _registration(records: Records, path: Path) -> Registration:
-    protocol, digest = Protocol.read(path)
+def _registration(records: Records, path: Path, before_extension: StudyData | None) -> Registration:
+    protocol, digest = RegisteredProtocol.read(path)
     engines = {player: engine.name for player, engine in records.engines.items()}
-    first = records.launches()[0]  # Any later size is told by the history.
+    first = records.launches()[0]  # Any later size is among the remarks.
     departures = protocol.departures(records.spec, first.games_per_cell, engines)
-    departures += [f"it {remark}" for remark in _history(records)]
+    if not before_extension:
+        departures += [f"it {remark}" for remark in _size_remarks(records)]
     if first.started_at < protocol.registered_at:
         departures.append(f"it began at {first.started_at}, before it was registered")
     return Registration(protocol.registered_at, digest, tuple(departures))
 
 
-def _history(records: Records) -> list[str]:
+def _size_remarks(records: Records) -> list[str]:
     """Say in what ways the run's size is not the one that was planned at its start."""
     remarks = []
     sizes = list(dict.fromkeys(str(launch.games_per_cell) for launch in records.launches()))

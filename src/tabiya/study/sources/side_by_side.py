@@ -1,17 +1,19 @@
-"""Set sources side by side, where different players judged the same handicaps."""
+"""Set sources side by side, where different players played the same handicaps."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
+from tabiya.play.forfeits import Forfeits
 from tabiya.runtime.words import listed
+from tabiya.study.data import CellResults, StudyData
 from tabiya.study.design.limits import check_size
-from tabiya.study.evidence import CellResults, Evidence
 
 
-def side_by_side(runs: Mapping[str, Evidence]) -> Evidence | None:
-    """Make each run's conditions columns over the handicaps that all have, if there are any.
+def side_by_side(runs: Mapping[str, StudyData]) -> StudyData | None:
+    """Make one study of the handicaps that all runs have, with every run's conditions.
 
-    A handicap is known by its squares, and takes its name from the first run.
+    A handicap is matched by its squares, and takes its name from the first run. Gives None if the
+    runs share no handicap.
     """
     columns = {
         (name, condition): {
@@ -41,7 +43,8 @@ def side_by_side(runs: Mapping[str, Evidence]) -> Evidence | None:
         name for name, run in runs.items() if len({c.key[:2] for c in run.cells}) > len(shared)
     ]:
         cautions.append(f"Starts of {listed(partial)} that the others lack are left out.")
-    return Evidence(
+    return StudyData(
+        forfeits=sum((source.forfeits for source in runs.values()), Forfeits()),
         title=f"{len(columns)} judges of the same handicaps",
         cells=cells,
         seed=next(iter(runs.values())).seed,

@@ -1,0 +1,1 @@
+"""Who played which moves, and what the engine makes of them."""

@@ -1,0 +1,1 @@
+"""From raw scores to p-values, by comparison with players who are presumed honest."""

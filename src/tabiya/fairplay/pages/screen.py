@@ -1,0 +1,224 @@
+"""The page of `fairplay screen`."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from tabiya.fairplay.calibration.ranking import FLAG_Q
+from tabiya.fairplay.scoring.feature_names import LABELS, SHOWN_Z
+from tabiya.report.chart import Chart
+from tabiya.report.figures import height_for_rows, label_rows, legend_below
+from tabiya.report.page import Finding, Gallery, Page, Section
+from tabiya.report.style import ACCENT, CONTRAST, FAINT, MUTED
+from tabiya.report.tables import (
+    DECIMAL,
+    GAMES,
+    PERCENT,
+    RATING,
+    WHOLE,
+    Column,
+    Table,
+    named_rows,
+    number,
+    text_columns,
+    yes_or_blank,
+)
+from tabiya.runtime.words import counted
+
+if TYPE_CHECKING:
+    from tabiya.fairplay.screen import FairPlayScreen
+
+PLAYERS_DRAWN, PLAYERS_IN_WORDS = 12, 10
+HOW_TO_CALIBRATE = (
+    "For p-values, run `tabiya fairplay calibrate` on other games like these, and give its folder "
+    "as the calibration."
+)
+
+
+def format_p_value(p: float) -> str:
+    """Write a p-value with two significant digits.
+
+    >>> format_p_value(0.0312), format_p_value(0.00004), format_p_value(1e-9)
+    ('0.031', '0.00004', '< 0.000001')
+    """
+    return (
+        "< 0.000001" if p < 1e-6 else np.format_float_positional(p, 2, fractional=False, trim="-")
+    )
+
+
+def p_value_in_words(p: float, is_extrapolated: bool) -> str:
+    return f"{'' if p < 1e-6 else '= '}{format_p_value(p)}{' (extrapolated)' * is_extrapolated}"
+
+
+_DECISIONS, _SCORE = Column("Decisions", "decisions", WHOLE), Column("Score", "score", DECIMAL)
+_P = Column("p", "p_value", format_p_value)
+_EXTRAPOLATED = Column("Extrapolated", "extrapolated", yes_or_blank)
+_Z = [Column(LABELS[name], name, number("+z.1f")) for name in SHOWN_Z]
+_PLAYERS = [
+    *text_columns("player"),
+    GAMES,
+    _DECISIONS,
+    _SCORE,
+    _P,
+    Column("q", "q_value", format_p_value),
+    _EXTRAPOLATED,
+    Column("Rating", "rating", RATING),
+    Column("Intrinsic rating", "intrinsic_rating", RATING, "intrinsic_rating"),
+    *_Z,
+    *text_columns("note"),
+]
+_GAMES = [
+    Column("Game", "game", WHOLE),
+    *text_columns("player", "colour", "opponent", "result"),
+    _DECISIONS,
+    _SCORE,
+    _P,
+    _EXTRAPOLATED,
+    Column("Engine's first move %", "top1_rate", PERCENT),
+    Column("Mean loss", "mean_loss", WHOLE),
+]
+_SKIPPED = [Column("Game", "game", WHOLE), Column("Line", "line", WHOLE), *text_columns("reason")]
+_ABOUT_TESTS = (
+    "A score of 0 is usual for the rating, and 19 honest players in 20 stay under 1.6. p is the "
+    "share of honest players who score as high. q corrects it for the number screened: a field of "
+    "honest players shows a q under 0.05 at most once in 20 times. An extrapolated value lies past "
+    "the calibration's own games, and rests on a model of their tail."
+)
+_ABOUT_SCORES_ALONE = (
+    "A higher score means play that is more like the engine's. How high honest players score in "
+    "games like these is not known, so the scores give only an order."
+)
+
+
+def screen_page(result: "FairPlayScreen") -> Page:
+    players, games, skipped = (result.tables[name] for name in ("players", "games", "skipped"))
+    scored = players.dropna(subset="score")
+    tested = scored.dropna(subset="p_value")
+    charts = [
+        *([_field_chart(scored, result.usual_scores)] if len(tested) else []),
+        _games_chart(scored[:PLAYERS_DRAWN], games),
+    ]
+    sections = [
+        Section(
+            "Players",
+            _ABOUT_TESTS if len(tested) else _ABOUT_SCORES_ALONE,
+            galleries=[
+                Gallery(
+                    "The field",
+                    "Someone always comes first, also among honest players.",
+                    charts if len(scored) else [],
+                )
+            ],
+            tables=[
+                Table(
+                    "Ranking",
+                    "The z-scores and any intrinsic rating describe; they are not tests.",
+                    players,
+                    _PLAYERS,
+                    "players",
+                    True,
+                ),
+                Table(
+                    "Games",
+                    "Look at one with `tabiya fairplay review GAMES --game N`. Among many games, "
+                    "some small p-values are certain.",
+                    games,
+                    _GAMES,
+                    "games",
+                ),
+                Table("Skipped", "", skipped, _SKIPPED, "skipped"),
+            ],
+        ),
+        Section("Method", facts=list(result.method.items())),
+    ]
+    subtitle = counted(len(players), "player") + (f" in {result.source}." if result.source else ".")
+    return Page("Fair-play screen", subtitle, _findings(result), result.cautions, sections)
+
+
+def _findings(result: "FairPlayScreen") -> list[Finding]:
+    players = result.tables["players"]
+    scored = players.dropna(subset="score")
+    tested = scored.dropna(subset="p_value")
+    unscored = players.loc[players["score"].isna(), "note"].value_counts()
+    notes = [
+        f"No score for {counted(count, 'player')}, with {note}." for note, count in unscored.items()
+    ]
+    if scored.empty:
+        return [Finding("No player could be scored.", notes)]
+    why_not = [*result.not_covered, HOW_TO_CALIBRATE]
+    if tested.empty:
+        headline = (
+            "No calibration covers these games, so the players are only ranked, and nobody can be "
+            "flagged or cleared."
+        )
+        return [Finding(headline, [*why_not, *notes])]
+    findings = [_test_finding(tested, result.least_p_value, notes)]
+    if untested := len(scored) - len(tested):
+        headline = (
+            f"For {counted(untested, 'player')} there is only a rank, as no calibration covers all "
+            "their games."
+        )
+        findings.insert(0, Finding(headline, why_not))
+    return findings
+
+
+def _test_finding(scored: pd.DataFrame, least_p: float, notes: list[str]) -> Finding:
+    flagged, field = scored[scored["q_value"] <= FLAG_Q], counted(len(scored), "player")
+    # In a field of hundreds, even the highest score may not outweigh the correction.
+    beyond = scored[(scored["p_value"] <= least_p) & (scored["q_value"] > FLAG_Q)]
+    notes[:0] = [
+        f"Above every score of the calibration, which is too small to flag that in such a field: "
+        f"{_in_words(row)}"
+        for row in named_rows(beyond.head(PLAYERS_IN_WORDS))
+    ]
+    if flagged.empty and len(beyond):
+        return Finding(f"Of {field}, nobody is flagged, though some scores are very high.", notes)
+    if flagged.empty:
+        return Finding(
+            f"Nobody stands out: the play of {field} is within what chance gives.", notes
+        )
+    verb = "stands" if len(flagged) == 1 else "stand"
+    headline = f"Of {field}, {len(flagged)} {verb} out enough for a closer look."
+    return Finding(headline, [*map(_in_words, named_rows(flagged.head(PLAYERS_IN_WORDS))), *notes])
+
+
+def _in_words(row: Any) -> str:
+    q_value = p_value_in_words(row.q_value, row.extrapolated)
+    return (
+        f"{row.player}: score {row.score:.1f}, q {q_value}, from "
+        f"{counted(row.scored_games, 'game')} of {row.games}. Rated {row.rating:.0f}, with "
+        f"an intrinsic rating of {row.intrinsic_rating:.0f} [{row.intrinsic_rating_low:.0f}, "
+        f"{row.intrinsic_rating_high:.0f}]." + (f" Note: {row.note}." if row.note else "")
+    )
+
+
+def _field_chart(scored: pd.DataFrame, usual: pd.DataFrame) -> Chart:
+    def draw(axes: Axes) -> None:
+        ranks = usual["rank"]
+        band = axes.bar(ranks, usual["high"] - usual["low"], 1, usual["low"], color=FAINT)
+        axes.scatter(
+            ranks, scored["score"], 14, np.where(scored["q_value"] <= FLAG_Q, CONTRAST, ACCENT)
+        )
+        axes.set(xlabel="Rank", ylabel="Score")
+        axes.use_sticky_edges = False
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+        legend_below(axes, {"Usual at that rank": band})
+
+    return Chart("Scores by rank", "Scores by rank", 3.6, draw)
+
+
+def _games_chart(top: pd.DataFrame, games: pd.DataFrame) -> Chart:
+    def draw(axes: Axes) -> None:
+        axes.axvline(0, color=MUTED, lw=0.8)
+        for place, row in enumerate(named_rows(top)):
+            scores = games.loc[games["player"] == row.player, "score"]
+            colour = CONTRAST if row.q_value <= FLAG_Q else ACCENT
+            axes.plot(scores, [place] * len(scores), "o", color=colour, alpha=0.6, ms=5, mew=0)
+        axes.set_xlabel("Score of each game")
+        label_rows(axes, list(top["player"]))
+
+    return Chart(
+        "Games of the first players", "The first players' games", height_for_rows(len(top)), draw
+    )

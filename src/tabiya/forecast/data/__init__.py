@@ -1,0 +1,1 @@
+"""The games that models are trained and scored on: their split by date, and their biases."""

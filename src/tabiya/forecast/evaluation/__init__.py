@@ -1,0 +1,1 @@
+"""The statistics of `evaluate_forecast`, as tables."""

@@ -1,0 +1,1 @@
+"""Build training examples and fit the networks. Everything here needs PyTorch."""

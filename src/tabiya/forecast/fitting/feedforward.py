@@ -1,0 +1,104 @@
+"""Build examples for the judge and the forecaster, and train each."""
+
+import hashlib
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import torch
+from numpy.typing import NDArray
+
+from tabiya.forecast.fitting.datasets import StreamedDataset, Trained, TrainingSetup
+from tabiya.forecast.fitting.examples import Examples, examples_of, joined, rows_of
+from tabiya.forecast.fitting.feedforward_networks import Forecaster, Judge
+from tabiya.forecast.inputs.features import features_of
+from tabiya.forecast.inputs.running_means import running_mean
+from tabiya.forecast.inputs.timelines import Chances, Timelines, mover_outcomes, win_chance
+from tabiya.forecast.models.feedforward import judge_logits
+from tabiya.rules.endings import IN_PLAY
+from tabiya.runtime.inference import OnnxModel
+from tabiya.training.loop import Learnable, seeded
+from tabiya.training.schedule import Schedule
+
+BATCH, LARGE_BATCH = 1024, 8192
+JUDGE_ROUNDS, FORECASTER_ROUNDS = 40, 24
+# Late positions would outnumber early ones, so the share that is sampled halves every 25 plies.
+HALVING_PLIES, LEAST_SHARE = 25, 0.2
+SHARE_WITHOUT_CLOCKS = 0.25
+LAMBDA = 0.97  # Per ply.
+# Up to this ply the target is the plain result. Later forecasts come mostly from files of long
+# games, whose peculiarities should not reach the opening.
+SOFT_FROM_PLY = 25
+
+
+def judge_examples(batch: pa.RecordBatch, random: np.random.Generator) -> Examples:
+    """Pair each position that has an eval with the mover's winning chance by that eval."""
+    games = Timelines.of(batch)
+    examples = games.static.judge_inputs() | {"chance": win_chance(games.sign * games.scaled_evals)}
+    return rows_of(examples, ~np.isnan(games.evals))
+
+
+def forecaster_examples(
+    judge: OnnxModel, model: Learnable | None, batch: pa.RecordBatch, random: np.random.Generator
+) -> Examples:
+    """Show each game both with its evals and without, so that one model serves both cases.
+
+    Given the `model` in training, each example also gets a soft `target`, its λ-return.
+    """
+    games = Timelines.of(batch)
+    games = games.without("clocks", random.random(len(batch)) < SHARE_WITHOUT_CLOCKS)
+    judged = judge_logits(judge, games)
+    labels: Examples = {"result": mover_outcomes(batch, games)}
+    full, bare = (features_of(view, judged) for view in (games, games.without("evals")))
+    if model:
+        soft = lambda_returns(games, labels["result"], predicted_chances(model, full))
+        softness = np.clip(games.ply / SOFT_FROM_PLY - 1, 0, 1).astype("f4")[:, None]
+        hard = np.eye(3, dtype="f4")[labels["result"]]
+        labels["target"] = softness * soft + (1 - softness) * hard
+    is_unbiased = games.ply >= batch["unbiased_from"].to_numpy()[games.game]
+    usable, parts = is_unbiased & (games.static.endings == IN_PLAY), []
+    share = np.maximum(2 ** (1 - games.ply / HALVING_PLIES), LEAST_SHARE)
+    for features, rows in ((full, usable & ~np.isnan(games.evals)), (bare, usable)):
+        rows = rows & (random.random(len(games)) < share)
+        parts.append(rows_of(labels | {"features": features}, rows))
+    return joined(parts)
+
+
+def lambda_returns(games: Timelines, results: NDArray[np.int64], forecasts: Chances) -> Chances:
+    """Mix each position's result with its game's later forecasts: Sutton's (1988) λ-return.
+
+    If the forecasts are calibrated, this target has the result's mean and much less variance.
+    Results, forecasts and targets are all for the side to move.
+    """
+    offsets, backwards = games.games.offsets, games.flipped_for_black(forecasts)[::-1]
+    means = [running_mean(each, offsets[-1] - offsets[::-1], LAMBDA)[::-1] for each in backwards.T]
+    later = games.flipped_for_black(np.transpose(means))
+    weight = LAMBDA ** (offsets[games.game + 1] - np.arange(len(games)))[:, None]
+    return np.asarray(weight * np.eye(3)[results] + (1 - weight) * later, np.float32)
+
+
+def predicted_chances(model: Learnable, features: NDArray[np.float32]) -> Chances:
+    with torch.inference_mode():
+        logits = model(torch.tensor(features, device=next(model.parameters()).device))
+        return np.asarray(logits.softmax(1).cpu())
+
+
+def train_judge(setup: TrainingSetup) -> Trained:
+    training, validation = setup.streams("list_count(evals_cp) > 0")
+    rounds = setup.options.rounds or max(JUDGE_ROUNDS, training.rounds_per_pass)
+    schedule = Schedule(rounds, 4e-3, patience=max(rounds // 4, 3), weight_decay=0.02)
+    held_out = examples_of(judge_examples, validation.round(0)[::4], validation.random(0))
+    dataset = StreamedDataset(judge_examples, training, held_out, (BATCH, LARGE_BATCH))
+    return dataset.fit("judge", seeded(Judge, setup.options.seed), schedule, setup.options)
+
+
+def train_forecaster(setup: TrainingSetup, judge: bytes) -> Trained:
+    options = setup.options.also(judge=hashlib.sha256(judge).hexdigest())
+    training, validation = setup.streams()
+    rounds = options.rounds or max(FORECASTER_ROUNDS, training.rounds_per_pass)
+    build = partial(forecaster_examples, OnnxModel(judge))
+    held_out = examples_of(partial(build, None), validation.round(0), validation.random(0))
+    model = seeded(partial(Forecaster, held_out["features"][0].size), options.seed)
+    schedule = Schedule(rounds, 3e-3, patience=max(rounds // 2, 3), weight_decay=0.1, averaged=True)
+    dataset = StreamedDataset(partial(build, model), training, held_out, (BATCH, LARGE_BATCH))
+    return dataset.fit("forecaster", model, schedule, options)

@@ -1,0 +1,1 @@
+"""Run trained models and baselines. Nothing here needs PyTorch."""

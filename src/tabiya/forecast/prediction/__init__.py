@@ -1,0 +1,1 @@
+"""The steps of `forecast_games` that follow running the model."""

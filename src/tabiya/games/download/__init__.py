@@ -1,0 +1,1 @@
+"""Download games from Lichess and chess.com."""

@@ -1,0 +1,1 @@
+"""Write games out as PGN, CSV or Parquet."""

@@ -1,0 +1,1 @@
+"""Import PGN into a library: workers turn batches of text into rows, and one process writes."""

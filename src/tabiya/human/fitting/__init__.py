@@ -1,0 +1,1 @@
+"""Train the networks of `builtin` and `blend`. It needs PyTorch."""

@@ -1,0 +1,1 @@
+"""The models of people's moves. `human.registry` finds one by its name."""

@@ -1,0 +1,1 @@
+"""Turn an Lc0 network file into an ONNX model."""

@@ -1,0 +1,1 @@
+"""Tree search with a network, for many games at once."""

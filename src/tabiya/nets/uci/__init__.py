@@ -1,0 +1,1 @@
+"""Let a network play in a chess GUI, as a UCI engine."""

@@ -1,0 +1,74 @@
+"""The one loop that hands games to workers in batches, and collects their results."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from tabiya.engines.process import ATTEMPTS
+from tabiya.play.referee import PairingResult, can_share_batch, play_batch
+from tabiya.play.seated_game import Pairing
+from tabiya.runtime.errors import TabiyaError
+from tabiya.runtime.parallel.pool import Pool
+from tabiya.runtime.progress import note
+
+LabelT = TypeVar("LabelT")
+
+# A network nears its full speed with 8 positions. A kill loses the batch, so it is no larger.
+MIN_BATCH, MAX_BATCH, NODES_PER_BATCH = 8, 64, 1024
+# A worker always has its next game waiting, and so never idles while results are stored.
+QUEUED_PER_WORKER = 3
+
+
+def play_games(
+    games: Iterable[tuple[LabelT, Pairing]],
+    pool: Pool,
+    advance: Callable[[int], None],
+    cure: str | None,
+    max_batch: int = MAX_BATCH,
+) -> Iterator[list[tuple[LabelT, PairingResult]]]:
+    """Play games, and yield those that finish together, each with the caller's label for it.
+
+    A cancellation or an error comes only after the yield, so the caller can store every result.
+
+    Args:
+        games: Labelled pairings with distinct numbers. They are drawn as workers need them.
+        pool: The workers.
+        advance: Called with the number of games that were finished.
+        cure: The last sentence of the error that stops play when a game fails every attempt.
+            With None, play goes on.
+        max_batch: The most games of networks that a worker plays side by side.
+    """
+    labels: dict[int, LabelT] = {}
+
+    def pairings() -> Iterator[Pairing]:
+        for label, pairing in games:
+            labels[pairing.number] = label
+            yield pairing
+
+    for done in pool.as_finished(play_batch, in_batches(pairings(), max_batch), QUEUED_PER_WORKER):
+        results = [played for batch in done for played in batch]
+        yield [(labels.pop(played.number), played) for played in results]
+        advance(sum(played.game is not None for played in results))
+        for played in results:
+            if played.game is None and cure:
+                raise TabiyaError(
+                    f"game {played.number} failed {ATTEMPTS} times, so play stopped. "
+                    f'Player "{played.faults[-1].player}" {played.faults[-1].message}\n{cure}'
+                )
+            for fault in played.faults:
+                note(f'Fault in game {played.number}, by "{fault.player}": {fault.kind}.')
+
+
+def in_batches(pairings: Iterable[Pairing], most: int = MAX_BATCH) -> Iterator[list[Pairing]]:
+    """Gather networks' games. Any other goes alone, so that it is kept as soon as it ends."""
+    gathered: list[Pairing] = []
+    for pairing in pairings:
+        if not can_share_batch(pairing):
+            yield [pairing]
+            continue
+        gathered.append(pairing)
+        nodes = max(pairing.white.spec.nodes or 1, pairing.black.spec.nodes or 1)
+        if len(gathered) >= min(most, MAX_BATCH, max(MIN_BATCH, NODES_PER_BATCH // nodes)):
+            yield gathered
+            gathered = []
+    if gathered:
+        yield gathered

@@ -1,0 +1,67 @@
+"""Write a report: one page that works offline, with its tables and figures beside it."""
+
+import base64
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+from markupsafe import Markup, escape
+
+from tabiya.report.chart import Chart
+from tabiya.report.folder import PAGE_FILE, foreign_figures, replacing_report
+from tabiya.report.page import Page
+from tabiya.report.tables import write_csv
+from tabiya.report.viewer import viewer_assets
+from tabiya.runtime.progress import progress
+from tabiya.runtime.storage.files import make_folder, write_text
+from tabiya.runtime.version import __version__
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("tabiya.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def _with_commands(text: str) -> Markup:
+    """Set the commands that a sentence quotes, as `tabiya doctor`, in the type of code."""
+    return Markup(re.sub(r"`(tabiya [^`]*)`", r"<code>\1</code>", str(escape(text))))
+
+
+_templates.filters["with_commands"] = _with_commands
+
+
+def write_report(page: Page, tables: Mapping[str, pd.DataFrame], folder: Path) -> Path:
+    """Write the page, `tables/*.csv` and `figures/`, and return the page's path."""
+    with replacing_report(folder) as draft:
+        write_draft(page, tables, draft)
+    return folder / PAGE_FILE
+
+
+def write_draft(page: Page, tables: Mapping[str, pd.DataFrame], draft: Path) -> None:
+    """Write those files to the draft that `replacing_report` gives."""
+    for name, frame in tables.items():
+        write_csv(frame, make_folder(draft / "tables") / f"{name}.csv")
+    images = _write_figures(page.charts(taken=foreign_figures(draft.parent)), draft / "figures")
+    assets = viewer_assets() if any(section.viewer for section in page.sections) else None
+    html = _templates.get_template("page.html").render(
+        page=page, images=images, assets=assets, version=__version__
+    )
+    write_text(draft / PAGE_FILE, html)
+
+
+def _write_figures(charts: Mapping[str, Chart], folder: Path) -> dict[Chart, str]:
+    """Return each chart's SVG in Base64, for the page."""
+    images = {}
+    with progress("Drawing", len(charts), "figures") as advance:
+        for name, chart in charts.items():
+            rendered = chart.render()
+            for suffix, data in rendered.items():
+                (make_folder(folder) / f"{name}.{suffix}").write_bytes(data)
+            images[chart] = base64.b64encode(rendered["svg"]).decode()
+            advance(1)
+    return images

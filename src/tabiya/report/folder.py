@@ -1,0 +1,105 @@
+"""A report's folder. It changes whole or not at all, and the user's own files in it are safe.
+
+Files go by their names within the folder, such as "tables/cells.csv".
+"""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from tabiya.runtime.storage.files import make_folder, sha256_of, sole_writer, write_text
+from tabiya.runtime.storage.outputs import check_not_an_input, check_writable, foreign_file_error
+
+PAGE_FILE = "report.html"
+MANIFEST_FILE = ".report-files"  # What Tabiya wrote here, as `sha256sum` lists files.
+DRAFT_FOLDER = ".report-draft"
+LOCK_FILE = ".report-lock"
+PATIENCE_S = 60  # For another report to the same folder.
+
+
+def check_report_folder(folder: Path, tables: Iterable[str], inputs: Iterable[Path]) -> None:
+    """Refuse, before the work, a folder where a report with these tables would destroy a file."""
+    check_writable(folder)
+    own, sources = _own_files(folder), list(inputs)
+    for name in own:
+        check_not_an_input(folder / name, sources)
+    _check_replaceable(folder, [PAGE_FILE, *(f"tables/{table}.csv" for table in tables)], own)
+
+
+def foreign_figures(folder: Path) -> set[str]:
+    """Name the user's own figures, without their suffixes, so that ours can take other names."""
+    own = _own_files(folder)
+    figures = [*folder.glob("figures/*.svg"), *folder.glob("figures/*.png")]
+    return {path.stem.lower() for path in figures if f"figures/{path.name}" not in own}
+
+
+@contextmanager
+def replacing_report(folder: Path) -> Iterator[Path]:
+    """Yield an empty draft folder, whose files replace the last report if the block succeeds."""
+    draft = make_folder(folder) / DRAFT_FOLDER
+    with sole_writer(folder, PATIENCE_S, LOCK_FILE):
+        shutil.rmtree(draft, ignore_errors=True)  # A killed report may have left one.
+        try:
+            yield make_folder(draft)
+            _publish(draft, folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _publish(draft: Path, folder: Path) -> None:
+    old, new = _own_files(folder), _report_files(draft)
+    _check_replaceable(folder, new, old)
+    # All that needs room on the disk comes first. Until the move is over the manifest lists both
+    # reports, so that after a kill the next one still knows every file.
+    for name in new:
+        make_folder((folder / name).parent)
+    write_text(draft / MANIFEST_FILE, _manifest(new))
+    write_text(folder / MANIFEST_FILE, _manifest(old) + _manifest(new))
+    # The old page goes first and the new one comes last, so no page is ever beside others' tables.
+    outdated = [PAGE_FILE, *(old.keys() - new.keys())]
+    arriving = [*(new.keys() - {PAGE_FILE}), PAGE_FILE, MANIFEST_FILE]
+    try:
+        _move(draft, folder, outdated, arriving)
+    except KeyboardInterrupt:
+        if (draft / PAGE_FILE).exists():
+            _move(draft, folder, outdated, arriving)
+        raise
+
+
+def _move(draft: Path, folder: Path, outdated: list[str], arriving: list[str]) -> None:
+    for name in outdated:
+        (folder / name).unlink(missing_ok=True)
+    for name in arriving:
+        if (draft / name).exists():
+            (draft / name).replace(folder / name)
+
+
+def _check_replaceable(folder: Path, names: Iterable[str], own: dict[str, str]) -> None:
+    for name in names:
+        if (folder / name).exists() and name not in own:
+            raise foreign_file_error(folder / name)
+
+
+def _own_files(folder: Path) -> dict[str, str]:
+    """Return the digest of each file that Tabiya wrote, and that nobody has changed since."""
+    manifest = folder / MANIFEST_FILE
+    if not manifest.is_file():
+        return {}
+    listed = set(manifest.read_text("utf-8", errors="replace").splitlines())
+    if not any("  " in line for line in listed):
+        # The first release listed bare names, and left out the page and a forecast's plies.
+        listed |= {PAGE_FILE, "plies.csv"} if "turning_points.csv" in listed else {PAGE_FILE}
+        return {n: d for n, d in _report_files(folder).items() if PurePosixPath(n).name in listed}
+    return {n: digest for n, digest in _report_files(folder).items() if f"{digest}  {n}" in listed}
+
+
+def _report_files(folder: Path) -> dict[str, str]:
+    """Return the digest of each file that lies where a report's files do."""
+    patterns = (PAGE_FILE, "tables/*.csv", "figures/*.svg", "figures/*.png")
+    paths = [path for pattern in patterns for path in folder.glob(pattern) if path.is_file()]
+    return {path.relative_to(folder).as_posix(): sha256_of(path) for path in paths}
+
+
+def _manifest(files: dict[str, str]) -> str:
+    return "".join(f"{digest}  {name}\n" for name, digest in sorted(files.items()))

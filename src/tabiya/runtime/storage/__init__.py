@@ -1,0 +1,1 @@
+"""Files on disk: safe writes, SQLite, CSV, the home folder, and the versions of stored formats."""

@@ -1,0 +1,1 @@
+"""Compare the cells of an experiment: tests, contrasts, rankings and sequential rules."""

@@ -1,0 +1,1 @@
+"""Judge predictions: scoring rules, ROC curves and conformal p-values."""

@@ -1,0 +1,1 @@
+"""Logistic and linear fits, with errors that allow for related rows."""

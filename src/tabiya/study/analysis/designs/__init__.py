@@ -1,0 +1,1 @@
+"""The analyses that a spec asks for: hypotheses, pairs of starts, surveys and sequential tests."""

@@ -1,0 +1,1 @@
+"""The tables and verdicts that every family of starts gets."""

@@ -1,0 +1,158 @@
+"""Compare the moves from a position in people's games, by the analysis that studies get."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import chess
+import numpy as np
+import pandas as pd
+
+from tabiya.games.library.queries import mention_omissions
+from tabiya.games.library.reader import open_games
+from tabiya.play.starts import Opening
+from tabiya.runtime import defaults
+from tabiya.runtime.errors import InputError, errors_at
+from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
+from tabiya.runtime.storage.files import PathName
+from tabiya.runtime.words import counted
+from tabiya.study.analysis.study import analyse_study
+from tabiya.study.commands.report import StudyReport
+from tabiya.study.data import StudyData
+from tabiya.study.design.limits import MAX_CONDITIONS
+from tabiya.study.sources import FileOrigin, LoadedStudy
+from tabiya.study.sources.people import band_cells, band_names, games_from
+
+MAX_MOVES = 100
+DOMINANT_SHARE = 0.1
+
+NOT_AN_EXPERIMENT = (
+    "People choose their openings, so this is not an experiment. A move's score also reflects who "
+    "plays it and how well they know it, and does not say what it would do for you."
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class OpeningsReport(StudyReport):
+    """How the moves from a position score in people's games.
+
+    Each move is a start, and each rating band is a condition. In the table `cells`, `score` is
+    adjusted to equal ratings, and `raw_score` is as played.
+
+    Attributes:
+        fen: The position from which the moves were played.
+
+    Example:
+        >>> import tabiya
+        >>> tabiya.compare_openings("games.pgn", moves="e4").tables["ranks"]  # doctest: +SKIP
+    """
+
+    store_file = None
+
+    fen: str
+
+
+@takes_numpy_numbers
+def compare_openings(
+    games: PathName,
+    out: PathName | None = None,
+    *,
+    moves: str = "",
+    fen: str | None = None,
+    chess960: bool = False,
+    bands: Sequence[int] = defaults.RATING_BANDS,
+    top: int = defaults.OPENINGS_TOP,
+    min_games: int = defaults.OPENINGS_MIN_GAMES,
+    encoding: str | None = None,
+) -> OpeningsReport:
+    """Compare the commonest moves from a position in people's games, by rating band.
+
+    Args:
+        games: A library or a PGN file.
+        out: The folder for the report. Without it, nothing is written or drawn.
+        moves: The moves that lead to the position. Games that reach it in another order count too.
+        fen: The position from which `moves` are played. By default it is the initial one.
+        chess960: Whether the position and the games are Chess960.
+        bands: The ratings at which a new band begins. A game belongs to the band of its players'
+            mean rating. With none, all games are in one band.
+        top: How many of the commonest moves to compare.
+        min_games: The fewest games that a move needs in a band to be shown there.
+        encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
+
+    Returns:
+        Each move's score in each band, adjusted to equal ratings, with ranks and tests.
+
+    Example:
+        >>> import tabiya
+        >>> tabiya.compare_openings("games.pgn", moves="e4 c5", bands=[1800])  # doctest: +SKIP
+    """
+    check_count("top", top, MAX_MOVES)
+    check_count("min_games", min_games)
+    OpeningsReport.check_out(out, games)
+    if list(bands) != sorted(set(bands)) or len(bands) >= MAX_CONDITIONS:
+        raise InputError(
+            f"{parameter('bands')} must rise, and number under {MAX_CONDITIONS}. Try 1600,2000."
+        )
+    with errors_at("the position"):
+        opening = Opening.parse(fen, moves, chess960)
+    board, position = opening.board(), opening.in_words()
+    with open_games(Path(games), encoding=encoding) as library:
+        mention_omissions(library)
+        left_out = library.omissions()
+        reached, found = games_from(library, board)
+    if not found:
+        raise InputError(f"{games}: no game goes on from {position}. Try an earlier position.")
+    usable = reached.dropna(subset=["elo", "opponent_elo", "points"])
+    if (kept := _common(usable, bands, top, min_games) if len(usable) else usable).empty:
+        raise InputError(
+            f"{games}: no move from {position} has {counted(min_games, 'game')} in a band. "
+            f"{found:,} go on from it, and {len(usable):,} of those have a result and both "
+            f"ratings. Lower {parameter('min_games')}, or give fewer {parameter('bands')}. "
+            "For games without ratings, use `tabiya study report`."
+        )
+    names = {move: _numbered(board, move) for move in kept["move"].value_counts().index}
+    side = "White" if board.turn else "Black"
+    cells = [
+        cell
+        for band, rows in kept.groupby("band", observed=True)
+        for cell in band_cells(rows, "moves", str(band), names, side)
+    ]
+    cautions = [
+        NOT_AN_EXPERIMENT,
+        *left_out,
+        *_omissions(found, len(reached), len(usable), kept),
+    ]
+    title = f"What scores after {position}?" if opening != Opening() else "Which first move scores?"
+    data = StudyData(title, cells, cautions=cautions, is_experiment=False)
+    origin = FileOrigin("games", Path(games).name, position=board.fen())
+    analysis = analyse_study(LoadedStudy(data, {origin.name: origin}))
+    return OpeningsReport(tables=analysis.tables, analysis=analysis, fen=board.fen()).save(out)
+
+
+def _common(games: pd.DataFrame, bands: Sequence[int], top: int, min_games: int) -> pd.DataFrame:
+    """Put games in bands, and keep the commonest moves wherever they have enough games."""
+    level, edges = (games["elo"] + games["opponent_elo"]) / 2, [-np.inf, *bands, np.inf]
+    games = games.assign(band=pd.cut(level, edges, right=False, labels=band_names(bands)))
+    games = games[
+        games.groupby(["band", "move"], observed=True)["move"].transform("size") >= min_games
+    ]
+    return games[games["move"].isin(games["move"].value_counts().index[:top])]
+
+
+def _numbered(board: chess.Board, move: str) -> str:
+    """Write a UCI move in SAN with its number, as "1...c5"."""
+    return board.variation_san([chess.Move.from_uci(move)]).replace(". ", ".")
+
+
+def _omissions(found: int, sampled: int, usable: int, kept: pd.DataFrame) -> Iterator[str]:
+    if sampled < found:
+        yield f"{found:,} games reach this position, and a fixed sample of {sampled:,} is used."
+    reasons = {
+        "lack a result or a rating": sampled - usable,
+        "go on with a move that is rare in their band": usable - len(kept),
+    }
+    if left_out := [f"{count:,} that {reason}" for reason, count in reasons.items() if count]:
+        yield f"Of {sampled:,} games, left out are {' and '.join(left_out)}."
+    busiest = pd.concat([kept["mover"], kept["opponent"]]).value_counts().iloc[0] / len(kept)
+    if busiest > DOMINANT_SHARE:
+        yield f"One player is in {busiest:.0%} of these games, so they say less of people at large."

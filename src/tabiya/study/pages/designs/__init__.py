@@ -1,0 +1,1 @@
+"""The sections that a spec asks for: hypotheses, pairs of starts, surveys and sequential tests."""

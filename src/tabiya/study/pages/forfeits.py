@@ -1,0 +1,32 @@
+"""The games that were lost on time or by a fault. They lead the answer, as they can decide it."""
+
+from tabiya.play.forfeits import PlayerForfeits
+from tabiya.report.page import Finding
+from tabiya.report.tables import GAMES, Table, count_columns, text_columns
+from tabiya.runtime.words import counted
+from tabiya.study.analysis.study import StudyAnalysis
+from tabiya.study.pages import MAX_PANELS, StudySection
+
+DECISIVE_SHARE = 0.05  # Of the games. If one player loses them all, that can move Elo by 35.
+
+_COLUMNS = [*text_columns("player"), GAMES, *count_columns("lost_on_time", "lost_by_fault")]
+
+
+def forfeits_section(analysis: StudyAnalysis) -> StudySection | None:
+    if (frame := analysis.table("forfeits")).empty:
+        return None
+    on_time, by_fault = frame["lost_on_time"].sum(), frame["lost_by_fault"].sum()
+    games = sum(cell.games_played for cell in analysis.study.data.cells)
+    ways = " or ".join(["on time"] * bool(on_time) + ["by a fault"] * bool(by_fault))
+    verb = "was" if on_time + by_fault == 1 else "were"
+    headline = f"{on_time + by_fault:,} of {counted(games, 'game')} {verb} lost {ways}"
+    players = map(PlayerForfeits._make, frame.head(MAX_PANELS).itertuples(index=False))
+    details = [f"{each.in_words()}, in {counted(each.games, 'game')}." for each in players]
+    if on_time + by_fault >= DECISIVE_SHARE * games:
+        headline += ", so the figures below are no fair measure of play"
+        if on_time and analysis.study.run:
+            details.append("Play again with a longer clock, fewer workers or a limit of nodes.")
+    table = Table("Forfeits", "They count as losses.", frame, _COLUMNS, "forfeits", expanded=True)
+    return StudySection(
+        "Losses on time or by a fault", tables=[table], findings=[Finding(f"{headline}.", details)]
+    )

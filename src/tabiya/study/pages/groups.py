@@ -1,0 +1,38 @@
+"""Scores by each attribute that tells a family's starts apart."""
+
+import pandas as pd
+
+from tabiya.report.chart import Chart
+from tabiya.report.figures import score_chart
+from tabiya.report.page import Gallery
+from tabiya.report.tables import GAMES, SCORE, WHOLE, Column, Table, text_columns
+from tabiya.study.analysis.study import StudyAnalysis
+from tabiya.study.pages import StudySection
+
+MAX_CHARTS, MAX_VALUES_DRAWN = 12, 30
+_COLUMNS = [
+    *text_columns("family", "condition", "attribute", "value"),
+    *(Column("Starts", "starts", WHOLE), GAMES, SCORE),
+]
+
+
+def groups_section(analysis: StudyAnalysis) -> StudySection | None:
+    if (frame := analysis.table("groups")).empty:
+        return None
+    caption = "Each group's games are pooled. Groups may differ in other ways too."
+    return StudySection(
+        "Groups of starts",
+        galleries=[
+            Gallery("Scores by attribute", f"{caption} Bars are 95% intervals.", _charts(frame))
+        ],
+        tables=[Table("Groups", caption, frame, _COLUMNS, "groups")],
+    )
+
+
+def _charts(frame: pd.DataFrame) -> list[Chart]:
+    """Draw each attribute, unless its groups have one start each and only show the starts again."""
+    return [
+        score_chart(f"Groups: {family}, {attribute}", f"By {attribute}", rows, "value", "condition")
+        for (family, attribute), rows in frame.groupby(["family", "attribute"], sort=False)
+        if rows["value"].nunique() <= MAX_VALUES_DRAWN and rows["starts"].max() > 1
+    ][:MAX_CHARTS]

@@ -1,0 +1,1 @@
+"""The sections on handicaps, piece values and the agreement between players."""

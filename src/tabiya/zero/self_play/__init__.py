@@ -1,0 +1,1 @@
+"""Play games against oneself, and keep their positions as training examples."""

@@ -1,0 +1,88 @@
+"""Nobody gets a p-value from a calibration that does not cover their games."""
+
+import pytest
+from people import tournament_games, write_games
+
+from tabiya import review_game, screen_games
+
+pytestmark = pytest.mark.usefixtures("no_figures", "shared_home")
+
+QUICK = {"depth": 3, "workers": 1}
+GAMES = tournament_games()[:7]  # Simulated A against each of the others.
+WITHHELD = ["p_value", "q_value", "intrinsic_rating", "intrinsic_rating_low"]
+
+
+def games_with(folder, changed, count=None):
+    games = [(tags | changed, moves) for tags, moves in GAMES[:count]]
+    return write_games(folder / "event.pgn", games + GAMES[len(games) :])
+
+
+@pytest.mark.parametrize(
+    ("tags", "reason"),
+    [
+        ({"TimeControl": "180+2"}, "the speed is blitz"),
+        ({"TimeControl": "?"}, "the speed is unknown"),
+        ({"TimeControl": "90+30"}, "the speed is unclear"),
+        ({"Site": "Exampleton"}, "seem not to be"),
+        ({"Round": "3.1"}, "seem not to be"),
+        ({"WhiteElo": "2750", "BlackElo": "2750"}, "above the calibration's highest"),
+    ],
+)
+def test_other_games_are_only_ranked_and_the_reason_comes_first(tags, reason, tmp_path):
+    path = games_with(tmp_path, tags)
+    screen, review = screen_games(path, tmp_path / "out", **QUICK), review_game(path, **QUICK)
+    players = screen.to_frame()
+    assert players["score"].dropna().is_monotonic_decreasing
+    assert players["score"].count() > 3
+    assert players[WITHHELD].isna().all(axis=None)
+    assert not players["extrapolated"].any()
+    assert screen.tables["games"]["p_value"].isna().all()
+    assert review.tables["sides"]["p_value"].isna().all()
+    for answer in (screen, review):
+        first = answer.to_dict()["findings"][0]
+        assert first["headline"].startswith("No calibration covers")
+        assert any(reason in each for each in first["details"])
+    assert "Simulated" not in str(screen)
+
+
+def test_a_calibration_that_is_named_gives_every_figure_with_a_warning(tmp_path):
+    path = games_with(tmp_path, {"TimeControl": "180+2"})
+    screen = screen_games(path, calibration="lichess-rapid", **QUICK)
+    assert screen.to_frame().dropna(subset="score")[WITHHELD].notna().all(axis=None)
+    assert any("blitz" in each and "may not hold" in each for each in screen.cautions)
+
+
+def test_ratings_from_a_list_are_not_taken_for_lichess_ratings(tmp_path):
+    (ratings := tmp_path / "list.csv").write_text("player,rating\nSimulated A,1600\n")
+    screen = screen_games(games_with(tmp_path, {}), ratings=ratings, **QUICK)
+    players = screen.to_frame().dropna(subset="score").set_index("player")
+    assert list(players.index[players["p_value"].isna()]) == ["Simulated A"]
+    assert "taken to be from Lichess" in str(screen)
+
+
+def test_a_control_that_overrules_a_clear_tag_is_mentioned(tmp_path):
+    path = games_with(tmp_path, {"TimeControl": "180+2"}, count=2)
+    assert "In 2 games: the tag gives another" in str(
+        screen_games(path, time_control="600+0", **QUICK)
+    )
+
+
+def test_one_game_that_is_not_covered_costs_only_its_two_players_their_p_values(tmp_path):
+    screen = screen_games(games_with(tmp_path, {"TimeControl": "60+0"}, count=1), **QUICK)
+    players = screen.to_frame().dropna(subset="score").set_index("player")
+    assert set(players.index[players["p_value"].isna()]) == {"Simulated A", "Simulated B"}
+    assert "For 2 players there is only a rank" in str(screen)
+
+
+def test_a_field_too_far_above_the_calibration_is_only_ranked(tmp_path, monkeypatch):
+    monkeypatch.setattr("tabiya.fairplay.screen.field_median", lambda means: 1.4)
+    screen = screen_games(games_with(tmp_path, {}), **QUICK)
+    assert screen.to_frame()[WITHHELD].isna().all(axis=None)
+    assert "1.40 standard deviations" in screen.not_covered[0]
+
+
+def test_no_master_of_a_real_round_robin_gets_a_p_value(real_data):
+    broadcast = real_data / "wild" / "lichess_broadcast_eval_clk.pgn"
+    players = screen_games(broadcast, anonymise=True, **QUICK).to_frame()
+    assert players["score"].count() == 10
+    assert players[WITHHELD].isna().all(axis=None)
