@@ -11,6 +11,8 @@ from tabiya.runtime.storage.formats import LIBRARY
 
 KEYS = [6309315600098596248, -4654325085111349170]  # As format 1 stores them.
 
+POOL_COLUMNS = dict.fromkeys(("pool", "pool_basis", "pool_speed"), "VARCHAR")
+
 
 def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
@@ -50,7 +52,9 @@ def test_the_files_have_the_stated_columns(add, library):
     add(random_pgn(7) + site_game(1, "1. e5"))
     for view, columns in VIEWS.items():
         rows = tabiya.query_games(library, f"DESCRIBE {view}").table.to_pylist()
-        assert {row["column_name"]: row["column_type"] for row in rows} == columns
+        assert {row["column_name"]: row["column_type"] for row in rows} == (
+            columns | POOL_COLUMNS if view == "games" else columns
+        )
 
 
 def test_any_folder_name_stays_a_name(tmp_path):
@@ -117,7 +121,7 @@ def test_a_library_gives_frames_and_stands_for_its_folder(add, library, tmp_path
     opened = pickle.loads(pickle.dumps(tabiya.Library.open(str(library))))
     assert (len(opened), repr(opened)) == (2, f"<Library of 2 games in {library}>")
     assert list(opened.query("SELECT plies FROM games")["plies"]) == [2, 1]
-    assert list(opened.to_frame()) == list(VIEWS["games"])
+    assert list(opened.to_frame()) == [*VIEWS["games"], *POOL_COLUMNS]
     assert opened.to_frame()["tags"][0]["White"] == "Ann"
     assert tabiya.describe_games(opened).plies == 3
     assert tabiya.export_games(opened, tmp_path / "out.pgn").games == 2

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from tabiya.games.pools import RatingPool
 from tabiya.runtime.answer import Answer
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.parameters import parameters_spelled
@@ -47,6 +48,10 @@ Encoding = Annotated[
 ]
 TimeControl = Annotated[
     str | None, option("--time-control", "TEXT", "In place of the games' own: 600+5, 90min+30s.")
+]
+Pool = Annotated[
+    str | None,
+    option("--pool", "NAME", f"Whose ratings these are: {', '.join(RatingPool)}."),
 ]
 _GAMES = "A PGN file, compressed or not, or a library."
 Games = Annotated[Path, typer.Argument(metavar="GAMES", help=_GAMES)]

@@ -19,6 +19,7 @@ from tabiya.cli.common import (
     Games,
     Json,
     OptionalOut,
+    Pool,
     Seed,
     TimeControl,
     comma_joined,
@@ -159,10 +160,17 @@ def download(
 
 @app.command()
 def info(
-    games: Games, encoding: Encoding = None, time_control: TimeControl = None, as_json: Json = False
+    games: Games,
+    encoding: Encoding = None,
+    time_control: TimeControl = None,
+    pool: Pool = None,
+    as_json: Json = False,
 ) -> None:
     """Count the games, players, ratings, results and speeds."""
-    show(tabiya.describe_games(games, encoding=encoding, time_control=time_control), as_json)
+    show(
+        tabiya.describe_games(games, encoding=encoding, time_control=time_control, pool=pool),
+        as_json,
+    )
 
 
 @app.command()
@@ -221,6 +229,8 @@ def openings(
         int, option("--min-games", "N", "For a move in a band.")
     ] = defaults.OPENINGS_MIN_GAMES,
     encoding: Encoding = None,
+    time_control: TimeControl = None,
+    pool: Pool = None,
     as_json: Json = False,
 ) -> None:
     """Compare how the moves from a position score for people, by rating."""
@@ -235,5 +245,7 @@ def openings(
         top=top,
         min_games=min_games,
         encoding=encoding,
+        time_control=time_control,
+        pool=pool,
     )
     show(report, as_json)

@@ -14,8 +14,8 @@ from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.parameters import parameter
 
 # Lichess's classes, by the seconds that a game of 40 moves gives each player.
-_EXPECTED_MOVES = 40
-_SPEED_BELOW_S = dict(zip(SPEEDS, [30, 180, 480, 1_500, 21_600, float("inf")], strict=True))
+EXPECTED_MOVES = 40
+SPEED_BELOW_S = dict(zip(SPEEDS, [30, 180, 480, 1_500, 21_600, float("inf")], strict=True))
 _LEAST_BARE_BASE_S = 15  # In an option, a smaller number was surely meant as minutes.
 
 _MINUTE, _HOUR = 60, 3_600
@@ -88,9 +88,9 @@ class TimeControl:
     @property
     def speed(self) -> str:
         """One of `SPEEDS`."""
-        repeats = max(_EXPECTED_MOVES / (self.periods[0].moves or _EXPECTED_MOVES), 1)
-        expected_s = self.base_s * repeats + _EXPECTED_MOVES * self.increment_s
-        return next(speed for speed, below_s in _SPEED_BELOW_S.items() if expected_s < below_s)
+        repeats = max(EXPECTED_MOVES / (self.periods[0].moves or EXPECTED_MOVES), 1)
+        expected_s = self.base_s * repeats + EXPECTED_MOVES * self.increment_s
+        return next(speed for speed, below_s in SPEED_BELOW_S.items() if expected_s < below_s)
 
     def period(self, number: int) -> Period:
         """Return a period by its number from 0."""

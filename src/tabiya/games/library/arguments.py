@@ -22,13 +22,14 @@ def open_given(
     workers: Workers,
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
 ) -> Iterator[Library]:
     """Open a `GAMES` argument, or else the `moves` played from `fen`."""
     if (games is None) == (moves is None and fen is None):
         typed = f"{parameter('moves')} or {parameter('fen')}"
         raise InputError(f"Give either a file or library of games, or {typed}.")
     if games is not None:
-        with open_games(games, workers, encoding, time_control) as library:
+        with open_games(games, workers, encoding, time_control, pool) as library:
             yield library
         return
     position = " ".join((fen or "").replace('"', " ").split())
@@ -38,7 +39,7 @@ def open_given(
         tags = "" if re.match(r"\W*\[\s*\w", typed) else '[Event "?"]\n'
         text = f'[FEN "{position}"]\n' * (fen is not None) + f"{tags}{typed}\n"
         (path := scratch / "typed.pgn").write_bytes(text.encode(errors="replace"))
-        with open_games(path, time_control=time_control) as library:
+        with open_games(path, time_control=time_control, pool=pool) as library:
             if reasons := library.read("SELECT reason FROM set_aside")["reason"].to_pylist():
                 raise InputError(f"The typed game cannot be read: {reasons[0]}.")
             if len(library) != 1:

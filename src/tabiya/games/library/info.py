@@ -38,6 +38,7 @@ _TOTALS = f"""
     FROM games
 """
 _TALLY = "SELECT coalesce({}, 'unknown'), count(*) FROM games GROUP BY 1 ORDER BY 2 DESC, 1"
+_POOL = "pool || ' ' || pool_speed"
 _RESULT = f"if({PLAYED}, result, termination)"
 
 
@@ -62,6 +63,8 @@ class GamesInfo(NamedValues):
         results_corrected: How many stated a result that a mate or stalemate contradicts.
         results: The number of games by result, such as "1-0" or "unplayed".
         speeds: The number of games by speed, such as "blitz".
+        pools: The number of games by rating pool and the speed that models take them to have,
+            such as "fide classical".
         library_bytes: The size of the games as a library on disk.
     """
 
@@ -81,6 +84,7 @@ class GamesInfo(NamedValues):
     results_corrected: int
     results: dict[str, int]
     speeds: dict[str, int]
+    pools: dict[str, int]
     library_bytes: int
 
     def __str__(self) -> str:
@@ -90,6 +94,7 @@ class GamesInfo(NamedValues):
             "Ratings": self.median_rating and ratings,
             "Results": self._shares(self.results),
             "Speeds": self._shares(self.speeds),
+            "Read as": self._shares(self.pools),
             "With evals": f"{self.with_evals:,}",
             "With clocks": f"{self.with_clocks:,}",
             "Chess960": self.chess960 and f"{self.chess960:,}",
@@ -110,7 +115,11 @@ class GamesInfo(NamedValues):
 
 
 def describe_games(
-    games: PathName, *, encoding: str | None = None, time_control: str | None = None
+    games: PathName,
+    *,
+    encoding: str | None = None,
+    time_control: str | None = None,
+    pool: str | None = None,
 ) -> GamesInfo:
     """Count the games, players, ratings, results and speeds of a library or a PGN file.
 
@@ -118,6 +127,7 @@ def describe_games(
         games: A PGN file, compressed or not, or a library.
         encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
 
     Returns:
         The counts, as attributes.
@@ -127,7 +137,7 @@ def describe_games(
         >>> tabiya.describe_games("games.pgn").median_rating  # doctest: +SKIP
     """
     with (
-        open_games(games, None, encoding, time_control) as library,
+        open_games(games, None, encoding, time_control, pool) as library,
         library.connect() as connection,
     ):
         mention_omissions(library)
@@ -139,5 +149,6 @@ def describe_games(
             **dict(zip(totals.columns, totals.fetchall()[0], strict=True)),
             results=dict(connection.execute(_TALLY.format(_RESULT)).fetchall()),
             speeds=dict(connection.execute(_TALLY.format("speed")).fetchall()),
+            pools=dict(connection.execute(_TALLY.format(_POOL)).fetchall()),
             library_bytes=size,
         )

@@ -19,8 +19,10 @@ from tabiya.games.filters import UNPLAYED
 from tabiya.games.library.given_control import under_control
 from tabiya.games.library.manifest import Manifest, damaged
 from tabiya.games.library.old_parts import NEW_FLAGS, current_file
+from tabiya.games.library.pool_columns import with_pools
 from tabiya.games.library.read_locks import reading
 from tabiya.games.library.summary import ImportSummary
+from tabiya.games.pools import RatingPool, given_pool
 from tabiya.games.time_controls import TimeControl, given_time_control
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.parallel.workers import Workers
@@ -42,13 +44,8 @@ RATED = f"{ORDINARY} AND white_elo IS NOT NULL AND black_elo IS NOT NULL"
 UNLESS_RATED = {ORDINARY: "Chess960, odds or a set-up position", RATED: "a rating is missing"}
 PLAYED = f"termination IS DISTINCT FROM '{UNPLAYED}'"  # Neither a forfeit nor a bye.
 HAS_BOT = "coalesce('BOT' IN (tags['WhiteTitle'], tags['BlackTitle']), false)"
-# Where the ratings are from. An id with a slash is of a study or a broadcast, not of play there.
-SITE = "coalesce(nullif(regexp_extract(site_id, '^([^:]*):[^/]*$', 1), ''), 'unknown')"
-# Games from a board have a town as their site, or else a numbered round.
-NAMES_NO_PLACE = """site_id IS NULL AND coalesce(tags['Site'], '') IN ('', '?')
-    AND NOT regexp_matches(coalesce(tags['Round'], ''), '[0-9]')"""
 
-# The columns of each view, in order. The files also hold the keys by which copies are found.
+# The stored columns of each view, in order. The files also hold the keys by which copies are found.
 VIEWS = {
     "games": {
         "game": "BIGINT",
@@ -120,6 +117,7 @@ class Library:
     summary: ImportSummary | None = None  # Set if it was made just now, from PGN.
     is_pinned: bool = False  # Whether whoever made it keeps its files from being removed.
     control: TimeControl | None = None  # What the user gave in place of the games' own.
+    pool: RatingPool | None = None  # Likewise.
 
     @staticmethod
     def open(folder: PathName) -> "Library":
@@ -179,8 +177,11 @@ class Library:
             )
         return cautions
 
-    def control_cautions(self) -> list[str]:
-        """Give the cautions that are due wherever the games' time controls are used."""
+    def control_cautions(self, ambiguous: bool = True) -> list[str]:
+        """Give the cautions that are due wherever the games' time controls are used.
+
+        A caller that settles `ambiguous` controls by itself can leave those out.
+        """
         option = parameter("time_control")
         doubts = {
             "control_ambiguous": "the time control is read in seconds, but looks like minutes. "
@@ -188,6 +189,8 @@ class Library:
             "control_inferred": "the time control is not stated, and was inferred from the "
             f"clocks. If you know it, give it with {option}",
         }
+        if not ambiguous:
+            del doubts["control_ambiguous"]
         counts = {doubt: self.count(f"{flag} AND {PLAYED}") for flag, doubt in doubts.items()}
         if self.control:
             is_clear = "NOT control_ambiguous AND NOT control_inferred"
@@ -269,6 +272,12 @@ class Library:
             yield
 
     def _view(self, table: str) -> str:
+        view = self._stored_view(table)
+        if table != "games":
+            return view
+        return with_pools(under_control(view, self.control) if self.control else view, self.pool)
+
+    def _stored_view(self, table: str) -> str:
         columns = VIEWS[table]
         if not self.manifest.parts[table]:
             nulls = ", ".join(f'NULL::{kind} AS "{name}"' for name, kind in columns.items())
@@ -282,8 +291,7 @@ class Library:
             flags = "" if has_flags else "".join(f", false AS {flag}" for flag in NEW_FLAGS)
             parquet = _read_parquet([file.path for file in group])
             selects.append(f"SELECT {names} FROM (SELECT *{flags} FROM {parquet})")
-        view = " UNION ALL ".join(selects)
-        return under_control(view, self.control) if self.control else view
+        return " UNION ALL ".join(selects)
 
     def _explained(self, error: Exception) -> InputError:
         if not isinstance(error, _MISTAKES_IN_SQL):
@@ -332,15 +340,16 @@ def open_games(
     workers: Workers | None = None,
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
 ) -> Iterator[Library]:
     """Open a `GAMES` argument. PGN is imported into a library that lasts as long as the block.
 
-    That import always runs on this machine. A `time_control` replaces the games' own.
+    That import always runs on this machine. A `time_control` or `pool` replaces the games' own.
     """
-    control = given_time_control(time_control)
+    control, rating_pool = given_time_control(time_control), given_pool(pool)
     if Path(games, LIBRARY_FILE).exists() or any(Path(games).glob("games/*.parquet")):
         with reading(Path(games)) as manifest:
-            yield Library(Path(games), manifest, is_pinned=True, control=control)
+            yield Library(Path(games), manifest, is_pinned=True, control=control, pool=rating_pool)
         return
     from tabiya.games.importing.coordinator import import_games  # Here, as it loads the compiler.
 
@@ -357,4 +366,11 @@ def open_games(
             if remark.quotes_value:
                 note(f"Note: {remark}")
         summary.notes = [each for each in summary.notes if not each.quotes_value]
-        yield Library(scratch, Manifest.load(scratch), summary, is_pinned=True, control=control)
+        yield Library(
+            scratch,
+            Manifest.load(scratch),
+            summary,
+            is_pinned=True,
+            control=control,
+            pool=rating_pool,
+        )

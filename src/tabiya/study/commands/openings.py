@@ -8,8 +8,10 @@ import chess
 import numpy as np
 import pandas as pd
 
+from tabiya.games.library.pool_columns import BOARD_NAMED
+from tabiya.games.library.pool_notes import pools_in_words
 from tabiya.games.library.queries import mention_omissions
-from tabiya.games.library.reader import open_games
+from tabiya.games.library.reader import PLAYED, Library, open_games
 from tabiya.play.starts import Opening
 from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError, errors_at
@@ -64,6 +66,8 @@ def compare_openings(
     top: int = defaults.OPENINGS_TOP,
     min_games: int = defaults.OPENINGS_MIN_GAMES,
     encoding: str | None = None,
+    time_control: str | None = None,
+    pool: str | None = None,
 ) -> OpeningsReport:
     """Compare the commonest moves from a position in people's games, by rating band.
 
@@ -78,6 +82,8 @@ def compare_openings(
         top: How many of the commonest moves to compare.
         min_games: The fewest games that a move needs in a band to be shown there.
         encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
+        time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
 
     Returns:
         Each move's score in each band, adjusted to equal ratings, with ranks and tests.
@@ -96,9 +102,9 @@ def compare_openings(
     with errors_at("the position"):
         opening = Opening.parse(fen, moves, chess960)
     board, position = opening.board(), opening.in_words()
-    with open_games(Path(games), encoding=encoding) as library:
+    with open_games(Path(games), None, encoding, time_control, pool) as library:
         mention_omissions(library)
-        left_out = library.omissions()
+        left_out = library.omissions() + _about_ratings(library)
         reached, found = games_from(library, board)
     if not found:
         raise InputError(f"{games}: no game goes on from {position}. Try an earlier position.")
@@ -127,6 +133,16 @@ def compare_openings(
     origin = FileOrigin("games", Path(games).name, position=board.fen())
     analysis = analyse_study(LoadedStudy(data, {origin.name: origin}))
     return OpeningsReport(tables=analysis.tables, analysis=analysis, fen=board.fen()).save(out)
+
+
+def _about_ratings(library: Library) -> list[str]:
+    """Say what the bands are made of, unless the games or the user leave no doubt of it."""
+    if len(library.read(f"SELECT DISTINCT pool FROM games WHERE {PLAYED}")) > 1:
+        return [f"The bands mix ratings that are not alike: {pools_in_words(library)}."]
+    if library.count(f"{PLAYED} AND pool_basis = '{BOARD_NAMED}'"):
+        cure = f"If they are not, give {parameter('pool')}."
+        return [f"The bands are taken to be of {pools_in_words(library)}. {cure}"]
+    return []
 
 
 def _common(games: pd.DataFrame, bands: Sequence[int], top: int, min_games: int) -> pd.DataFrame:
