@@ -4,6 +4,7 @@ import datetime
 import math
 import pickle
 import random
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import chess
 import chess.pgn
 import numpy as np
 
-from tabiya.decisions.turns import Turns
+from tabiya.decisions.turns import LINES, UNLISTED, RankedLines, Turns
 
 TOURNAMENT = Path(__file__).parents[1] / "examples" / "simulated-tournament.pgn"
 VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
@@ -91,6 +92,20 @@ def board_after(moves="", fen=chess.STARTING_FEN):
 
 def turns_on(*boards, ratings=(1500, 1600)):
     return Turns.of_boards(boards, np.tile(np.float32(ratings), (len(boards), 1)))
+
+
+def with_made_up_lines(turns, seed=0):
+    """The first five legal moves become the engine's."""
+    losses = np.random.default_rng(seed).exponential(25, (len(turns), LINES)).cumsum(1)
+    values = np.where(turns.is_legal[:, :LINES], 20 + losses[:, :1] - losses, np.nan)
+    ranks = np.where(
+        turns.is_legal, np.minimum(np.arange(turns.legal.shape[1]) + 1, UNLISTED), UNLISTED
+    )
+    return replace(turns, lines=RankedLines(ranks, values, 0 * turns.ply))
+
+
+def sampled(chances, seed=0):
+    return (chances.cumsum(1) < np.random.default_rng(seed).random((len(chances), 1))).sum(1)
 
 
 def by_move(turns, chances, turn=0):

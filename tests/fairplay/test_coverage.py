@@ -60,6 +60,13 @@ def test_ratings_from_a_list_are_not_taken_for_lichess_ratings(tmp_path):
     assert "taken to be from Lichess" in str(screen)
 
 
+def test_the_user_can_say_whose_ratings_they_are(tmp_path):
+    at_a_board = games_with(tmp_path, {"Round": "3.1"})
+    assert screen_games(at_a_board, pool="lichess", **QUICK).to_frame()["p_value"].notna().any()
+    online = games_with(tmp_path, {})
+    assert screen_games(online, pool="fide", **QUICK).to_frame()["p_value"].isna().all()
+
+
 def test_a_control_that_overrules_a_clear_tag_is_mentioned(tmp_path):
     path = games_with(tmp_path, {"TimeControl": "180+2"}, count=2)
     assert "In 2 games: the tag gives another" in str(

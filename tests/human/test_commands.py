@@ -15,7 +15,7 @@ from tabiya.engines.analysis import open_analyst
 from tabiya.games.library.reader import open_games
 from tabiya.games.splits import part_of
 from tabiya.human.decision_filter import MOVELENS_DECISIONS
-from tabiya.human.fitting.datasets import turns_of
+from tabiya.human.fitting.builtin import turns_of
 from tabiya.human.metrics import move_scores
 from tabiya.human.registry import load_move_model
 from tabiya.runtime.parallel.workers import Workers
@@ -127,10 +127,28 @@ def test_predict_takes_a_game_of_a_file_and_one_forced_move():
     assert forced[["move", "probability"]].to_numpy().tolist() == [["Kg8", 1]]
 
 
+def test_every_played_move_has_a_value_the_blunders_too():
+    answer = predict_moves(moves="e4 e5 Qh5 Nc6 Qxe5+ Nxe5", **QUICK)
+    played = answer.tables["plies"].query("played").set_index("move")
+    assert played["value_cp"].notna().all()
+    assert pd.isna(played["engine_rank"]["Qxe5+"])
+    assert played["value_cp"]["Qxe5+"] < -500
+    assert answer.to_frame()["value_cp"][:5].notna().all()
+
+
+def test_predict_goes_on_from_a_ply_with_the_users_own_moves():
+    tags, moves = tournament_games()[0]
+    answer = predict_moves(TOURNAMENT, game=1, ply=3, moves="2... d6 3. d4", **QUICK)
+    assert answer.tables["plies"].query("played")["uci"].tolist() == [*moves[:3], "d7d6", "d2d4"]
+    assert (answer.ply, answer.ratings[1]) == (5, int(tags["BlackElo"]))
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ({"games": TOURNAMENT, "game": 99}, "no game 99"),
+        ({"games": TOURNAMENT, "ply": 3, "moves": "e4"}, "e4"),
+        ({"games": TOURNAMENT, "ply": 999, "moves": "e4"}, "the game's end"),
         ({"moves": "e4", "ply": 2}, "from 0 to 1"),
         ({"fen": "R6k/8/6K1/8/8/8/8/8 b - - 0 1"}, "no legal move"),
         ({"fen": "nrbkqbrn/pppppppp/8/8/8/8/PPPPPPPP/NRBKQBRN w KQkq - 0 1"}, "Chess960"),

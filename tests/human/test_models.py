@@ -4,28 +4,22 @@ from dataclasses import replace
 import chess
 import numpy as np
 import pytest
-from people import AWKWARD_BOARDS, board_after, by_move, tournament_games, turns_on
+from people import (
+    AWKWARD_BOARDS,
+    board_after,
+    by_move,
+    sampled,
+    tournament_games,
+    turns_on,
+    with_made_up_lines,
+)
 
 from tabiya import InputError
-from tabiya.decisions.turns import LINES, UNLISTED, RankedLines
+from tabiya.human.fitting.regan import fit_curve
 from tabiya.human.models import move_traits
 from tabiya.human.models.prediction_cache import cached_predictions
-from tabiya.human.models.regan import CandidateLosses, SkillCurve, fit_curve
-from tabiya.human.registry import load_move_model, load_regan
-
-
-def with_made_up_lines(turns, seed=0):
-    """The first five legal moves become the engine's."""
-    losses = np.random.default_rng(seed).exponential(25, (len(turns), LINES)).cumsum(1)
-    values = np.where(turns.is_legal[:, :LINES], 20 + losses[:, :1] - losses, np.nan)
-    ranks = np.where(
-        turns.is_legal, np.minimum(np.arange(turns.legal.shape[1]) + 1, UNLISTED), UNLISTED
-    )
-    return replace(turns, lines=RankedLines(ranks, values, 0 * turns.ply))
-
-
-def sampled(chances, seed=0):
-    return (chances.cumsum(1) < np.random.default_rng(seed).random((len(chances), 1))).sum(1)
+from tabiya.human.models.regan import CandidateLosses, SkillCurve
+from tabiya.human.registry import SHIPPED, load_move_model, load_regan
 
 
 @pytest.mark.parametrize("name", ["builtin", "regan", "blend:builtin"])
@@ -98,8 +92,9 @@ def test_regans_fit_and_intrinsic_ratings_recover_the_players_who_moved():
     turns = with_made_up_lines(turns_on(AWKWARD_BOARDS[1])[0 * groups])
     turns = replace(turns, ratings=np.float32([1100, 1700, 2300])[np.c_[groups, groups]])
     played = sampled(regan(turns))
+    curve = SkillCurve(**json.loads((SHIPPED / "regan" / "card.json").read_text())["curve"])
     assert fit_curve(turns, played).parameters(1700) == pytest.approx(
-        regan.curve.parameters(1700), rel=0.15
+        curve.parameters(1700), rel=0.15
     )
     for rating, (_, low, high) in zip(
         (1100, 1700, 2300), regan.intrinsic_ratings(turns, played, groups), strict=True

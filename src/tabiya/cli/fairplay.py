@@ -16,6 +16,7 @@ from tabiya.cli.common import (
     Json,
     OptionalOut,
     Out,
+    Pool,
     Seed,
     TimeControl,
     Workers,
@@ -58,6 +59,7 @@ def screen(
     cluster: Cluster = None,
     encoding: Encoding = None,
     time_control: TimeControl = None,
+    pool: Pool = None,
     json: Json = False,
 ) -> None:
     """Rank a tournament's players by evidence, corrected for how many there are."""
@@ -75,6 +77,7 @@ def screen(
         cluster=cluster,
         encoding=encoding,
         time_control=time_control,
+        pool=pool,
     )
     show(answer, json)
 
@@ -93,6 +96,7 @@ def review(
     workers: Workers = None,
     encoding: Encoding = None,
     time_control: TimeControl = None,
+    pool: Pool = None,
     json: Json = False,
 ) -> None:
     """Show one game on a board, with all that lies behind its score."""
@@ -109,6 +113,7 @@ def review(
         workers=workers,
         encoding=encoding,
         time_control=time_control,
+        pool=pool,
     )
     show(answer, json)
 
@@ -136,6 +141,7 @@ def calibrate(
     cluster: Cluster = None,
     encoding: Encoding = None,
     time_control: TimeControl = None,
+    pool: Pool = None,
     json: Json = False,
 ) -> None:
     """Build a calibration from your own games and engine. Run it again to resume."""
@@ -156,6 +162,7 @@ def calibrate(
         cluster=cluster,
         encoding=encoding,
         time_control=time_control,
+        pool=pool,
     )
     show(answer, json)
 
@@ -183,6 +190,7 @@ def benchmark(
     cluster: Cluster = None,
     encoding: Encoding = None,
     time_control: TimeControl = None,
+    pool: Pool = None,
     json: Json = False,
 ) -> None:
     """Plant engine moves in real games, and measure what finds them. Run it again to resume."""
@@ -202,5 +210,6 @@ def benchmark(
         cluster=cluster,
         encoding=encoding,
         time_control=time_control,
+        pool=pool,
     )
     show(answer, json)

@@ -16,10 +16,10 @@ from tabiya.cli.common import (
     Games,
     Json,
     Libraries,
-    Moves,
     OptionalGames,
     OptionalOut,
     Out,
+    Pool,
     Rounds,
     Seed,
     TimeControl,
@@ -44,7 +44,10 @@ Protocol = Annotated[
 def predict(
     games: OptionalGames = None,
     out: OptionalOut = None,
-    moves: Moves = None,
+    moves: Annotated[
+        str | None,
+        option("--moves", "TEXT", 'A game, as "1. e4 e5". With GAMES, your own moves after --ply.'),
+    ] = None,
     fen: Fen = None,
     game: GameNumber = None,
     ply: Annotated[int | None, option("--ply", "N", "The position after N plies.")] = None,
@@ -54,6 +57,8 @@ def predict(
     depth: Depth = defaults.ANALYSIS_DEPTH,
     workers: Workers = None,
     encoding: Encoding = None,
+    time_control: TimeControl = None,
+    pool: Pool = None,
     json: Json = False,
 ) -> None:
     """Give the likely moves beside the engine's, and how they change with rating."""
@@ -70,6 +75,8 @@ def predict(
         depth=depth,
         workers=workers,
         encoding=encoding,
+        time_control=time_control,
+        pool=pool,
     )
     show(answer, json)
 
@@ -98,6 +105,7 @@ def compare(
     cluster: Cluster = None,
     encoding: Encoding = None,
     time_control: TimeControl = None,
+    pool: Pool = None,
     json: Json = False,
 ) -> None:
     """Score models on the same decisions, overall and by rating."""
@@ -115,6 +123,7 @@ def compare(
         cluster=cluster,
         encoding=encoding,
         time_control=time_control,
+        pool=pool,
     )
     show(answer, json)
 
@@ -131,7 +140,7 @@ def train(
     ] = defaults.BLEND_BASE,
     protocol: Protocol = "all",
     sample: Annotated[
-        int, option("--sample", "N", "Games, for blend and regan.")
+        int, option("--sample", "N", "Games of each GAMES, for blend and regan.")
     ] = defaults.SAMPLED_GAMES,
     engine: Engine = defaults.ENGINE,
     depth: Depth = defaults.ANALYSIS_DEPTH,
@@ -142,6 +151,7 @@ def train(
     cluster: Cluster = None,
     encoding: Encoding = None,
     time_control: TimeControl = None,
+    pool: Pool = None,
     json: Json = False,
 ) -> None:
     """Train a model on the training players' moves. Run it again to resume."""
@@ -161,5 +171,6 @@ def train(
         cluster=cluster,
         encoding=encoding,
         time_control=time_control,
+        pool=pool,
     )
     show(answer, json)

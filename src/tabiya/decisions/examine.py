@@ -26,7 +26,6 @@ from tabiya.engines.analysis import MAX_DEPTH, AnalysisSettings, Analyst
 from tabiya.engines.limits import Limit
 from tabiya.engines.query import Query
 from tabiya.engines.search import EngineLine
-from tabiya.games.library.positions import unfolded
 from tabiya.rules.scores import for_mover
 from tabiya.runtime.parameters import check_count
 from tabiya.runtime.progress import progress
@@ -117,7 +116,7 @@ def examine(
     found = [each for each in found if each.side < len(sides)]
     side, ply = (np.array([each[field] for each in found], int) for field in range(2))
     ratings = np.stack([sides[name].to_numpy() for name in ("rating", "opponent_rating")], 1)
-    turns = GameTurns.at(unfolded(sides), side, ply, ratings[side].astype(np.float32))
+    turns = GameTurns.in_batch(sides, side, ply, ratings[side].astype(np.float32))
     return Decisions(
         sides,
         with_lines(turns, [each.lines for each in found], [each.probe for each in found]),

@@ -69,8 +69,8 @@ class Roster:
             **{role: sides[role].map(players).astype("str") for role in ("player", "opponent")}
         )
         given = sides["player"].map(self.ratings).astype(float)
-        # A list may be of any federation or site.
-        is_replaced = given.notna() & given.ne(sides["rating"])
+        # A list may be of any federation or site, unless the user has said which.
+        is_replaced = given.notna() & given.ne(sides["rating"]) & ~sides["is_pool_given"]
         sides["site"] = sides["site"].mask(is_replaced, "unknown")
         sides["names_no_place"] = sides["names_no_place"] & ~is_replaced
         rating = given.fillna(sides["rating"])

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tabiya.games.library.pool_columns import GIVEN, IS_OVER_THE_BOARD, NO_PLACE, OTHER_SITE, VENUE
 from tabiya.games.library.reader import (
     HAS_BOT,
-    NAMES_NO_PLACE,
     PLAYED,
     RATED,
-    SITE,
     UNLESS_RATED,
     Library,
 )
+from tabiya.games.pool_context import CONTEXT_COLUMNS
 from tabiya.games.splits import part_of
 from tabiya.runtime.parameters import check_choice
 from tabiya.runtime.seeds import seed_from
@@ -25,9 +25,12 @@ SamplingProtocol = Literal["all", "movelens"]
 BAND_EDGES = (1000, 1400, 1800, 2200, 2700)
 BANDS = ("under 1400", "1400–1799", "1800–2199", "2200 and over")
 
+# Online, where every site states the time control, a speed is not assumed.
+_SPEED = f"if({IS_OVER_THE_BOARD}, pool_speed, coalesce(speed, 'unknown'))"
+_SITE = f"if(pool_basis IN ('{NO_PLACE}', '{OTHER_SITE}'), 'unknown', {VENUE})"
 # The games that MoveLens samples from. A file without `Termination` tags loses none for that.
-MOVELENS = f"""{RATED} AND NOT {HAS_BOT} AND speed IN ('rapid', 'classical') AND plies >= 50
-    AND coalesce(termination, 'normal') IN ('normal', 'time forfeit')
+MOVELENS = f"""{RATED} AND NOT {HAS_BOT} AND {_SPEED} IN ('rapid', 'classical')
+    AND plies >= 50 AND coalesce(termination, 'normal') IN ('normal', 'time forfeit')
     AND NOT contains(lower(coalesce(event, '')), 'casual')
     AND least(white_elo, black_elo) >= {BAND_EDGES[0]}
     AND greatest(white_elo, black_elo) < {BAND_EDGES[-1]}
@@ -50,8 +53,9 @@ def list_sides(library: Library, where: str, seed: int = 0) -> pd.DataFrame:
     with library.connect() as connection:
         games = connection.sql(
             f"""SELECT game, white, black, white_elo, black_elo, date, plies,
-                if(control_ambiguous, 'unclear', coalesce(speed, 'unknown')) AS speed,
-                {SITE} AS site, {NAMES_NO_PLACE} AS names_no_place, hash(moves) AS moves_hash,
+                if(control_ambiguous, 'unclear', {_SPEED}) AS speed, {_SITE} AS site,
+                pool_basis = '{NO_PLACE}' AS names_no_place,
+                pool_basis = '{GIVEN}' AS is_pool_given, hash(moves) AS moves_hash,
                 md5_number_lower(concat({int(seed)}, white, black, moves::VARCHAR)) AS sort_key
             FROM games WHERE ({where}) AND game % {stride} = 0"""
         ).df()
@@ -84,8 +88,7 @@ def omissions(library: Library, protocol: SamplingProtocol) -> list[str]:
     reasons |= (
         {f"coalesce({MOVELENS}, false)": "MoveLens's filters"} if protocol == "movelens" else {}
     )
-    by_speed = library.control_cautions() if protocol == "movelens" else []
-    return library.omissions() + library.left_out(reasons) + by_speed
+    return library.omissions() + library.left_out(reasons)
 
 
 def shuffled(sides: pd.DataFrame) -> pd.DataFrame:
@@ -124,10 +127,10 @@ def regulars(sides: pd.DataFrame, games: int, seed: int = 0) -> pd.DataFrame:
 
 
 def with_moves(library: Library, sides: pd.DataFrame) -> pa.RecordBatch:
-    """Fetch the moves and clocks of listed sides."""
+    """Fetch the moves, clocks, pools and time controls of listed sides."""
     return library.read(
         f"""SELECT listed.* EXCLUDE (side), {library.numbering} AS number, result, start_fen,
-            chess960, increment_s, moves, clocks_s
+            chess960, {CONTEXT_COLUMNS}, moves, clocks_s
         FROM listed JOIN games USING (game) ORDER BY side""",
         listed=pa.table(sides.reset_index(drop=True).reset_index(names="side")),
     )

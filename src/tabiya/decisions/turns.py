@@ -6,10 +6,15 @@ from typing import Any, NamedTuple, Self
 
 import chess
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
 from tabiya.games.arrays import from_strings, offsets_of, string_array
+from tabiya.games.library.positions import unfolded
+from tabiya.games.pool_context import PoolContext
+from tabiya.games.pools import RatingPool, given_pool
 from tabiya.rules.batches import legal_moves_of
 from tabiya.rules.moves import Moves, decode_move
 from tabiya.rules.position import Positions, from_boards, to_board
@@ -20,6 +25,7 @@ IntArray = NDArray[np.integer[Any]]
 
 LINES = 5
 UNLISTED = LINES + 1  # The rank of every move outside the engine's lines.
+CLOCKED_PLIES = 4  # A turn has the clocks after so many plies, which tell each side's last think.
 MAX_VALUE_CP, MAX_LOSS_CP = 1000, 300  # Evaluations, and a move's loss, are cut off at these.
 
 
@@ -53,6 +59,9 @@ class Turns:
         ply: How many of that game's plies came before the turn. Shape: (turns,).
         ratings: The mover's rating, and the opponent's. Shape: (turns, 2).
         legal: The codes of the legal moves, each row padded at its end. Shape: (turns, width).
+        context: Each turn's rating pool and time control.
+        clocks_s: The seconds left after each of the last four plies, or NaN. The latest comes
+            first, so column 0 is the opponent's clock and column 1 the mover's. Shape: (turns, 4).
         lines: The engine's best lines, or None if the turns have not been analysed.
         plies_before_start: The plies before the games' first position, as its FEN counts them.
 
@@ -68,33 +77,44 @@ class Turns:
     ply: IntArray
     ratings: FloatArray
     legal: Moves
+    context: PoolContext
+    clocks_s: FloatArray
     lines: RankedLines | None = None
     plies_before_start: int = 0
 
     @classmethod
     def at(cls, games: Unfolded, game: IntArray, ply: IntArray, ratings: FloatArray) -> Self:
-        """Take the turn after `ply` plies of each `game`."""
+        """Take the turn after `ply` plies of each `game`, as in Lichess rapid without clocks."""
         moves, counts = legal_moves_of(games.positions[games.offsets[game] + ply])
         width = counts.max(initial=1)
         legal = np.where(np.arange(width) < counts[:, None], moves[:, :width], NO_MOVE)
-        return cls(games, game, ply, ratings, legal)
+        clocks_s = np.full((len(game), CLOCKED_PLIES), np.nan, np.float32)
+        return cls(games, game, ply, ratings, legal, PoolContext.usual(len(game)), clocks_s)
 
     @classmethod
-    def of_boards(cls, boards: Sequence[chess.Board], ratings: ArrayLike) -> Self:
-        """Take each board's current position. A row of `ratings` has the mover's first."""
+    def of_boards(
+        cls, boards: Sequence[chess.Board], ratings: ArrayLike, pool: str = "lichess"
+    ) -> Self:
+        """Take each board's current position. A row of `ratings` has the mover's first.
+
+        The game is taken to be classical if the `pool` is one of play over the board, else rapid.
+        """
         plies = np.array([len(board.move_stack) for board in boards])
         names = [move.uci() for board in boards for move in board.move_stack]
         starts = from_boards([board.root() for board in boards])
         games = unfold(WrittenGames(starts, offsets_of(plies), _patterns(names)))
-        return cls.at(games, np.arange(len(boards)), plies, np.asarray(ratings, np.float32))
+        turns = cls.at(games, np.arange(len(boards)), plies, np.asarray(ratings, np.float32))
+        context = PoolContext.usual(len(boards), given_pool(pool) or RatingPool.LICHESS)
+        return replace(turns, context=context)
 
     def __len__(self) -> int:
         return len(self.game)
 
     def __getitem__(self, rows: Any) -> Self:
         lines = self.lines and RankedLines(*(each[rows] for each in self.lines))
-        own = {name: getattr(self, name)[rows] for name in ("game", "ply", "ratings", "legal")}
-        return replace(self, lines=lines, **own)
+        names = ("game", "ply", "ratings", "legal", "clocks_s")
+        own = {name: getattr(self, name)[rows] for name in names}
+        return replace(self, lines=lines, context=self.context.take(rows), **own)
 
     def chunks(self, size: int) -> Iterator[Self]:
         return (self[start : start + size] for start in range(0, len(self), size))
@@ -109,10 +129,7 @@ class Turns:
         games = Unfolded(
             self.games.positions.take(kept), self.games.keys.take(kept), moves, offsets
         )
-        game = np.arange(len(self))
-        return Turns(
-            games, game, self.ply, self.ratings, self.legal, self.lines, self.plies_before_start
-        )
+        return replace(Turns(**vars(self)), games=games, game=np.arange(len(self)))
 
     @property
     def rows(self) -> IntArray:
@@ -123,6 +140,11 @@ class Turns:
     def game_ply(self) -> IntArray:
         """The plies since the game's first move, including any before its start position."""
         return self.ply + self.plies_before_start
+
+    @property
+    def venue_ratings(self) -> FloatArray:
+        """The `ratings` on the one scale of their venue, which models are fitted to."""
+        return self.context.on_venue_scale(self.ratings)
 
     @property
     def positions(self) -> Positions:
@@ -164,9 +186,27 @@ class Turns:
 class GameTurns(Turns):
     """Turns in games that go on. A model gets only what `without_future` leaves of them."""
 
+    @classmethod
+    def in_batch(
+        cls, batch: pa.RecordBatch, game: IntArray, ply: IntArray, ratings: FloatArray
+    ) -> Self:
+        """Take turns from a library's batch, with their games' pools, time controls and clocks."""
+        clocks_s = clocks_after(batch, game[:, None], ply[:, None] - np.arange(CLOCKED_PLIES))
+        turns = cls.at(unfolded(batch), game, ply, ratings)
+        return replace(turns, context=PoolContext.of(batch).take(game), clocks_s=clocks_s)
+
     def played(self) -> IntArray:
         """Return the column of the move that was played in each turn."""
         return self.columns_of(self.games.moves[self.rows])
+
+
+def clocks_after(batch: pa.RecordBatch, game: IntArray, plies: IntArray) -> FloatArray:
+    """Give the clock of the side that has just moved after that many plies of a game, or NaN."""
+    lists = batch["clocks_s"]
+    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+    seconds = np.append(lists.flatten().to_numpy(zero_copy_only=False), np.nan)
+    is_known = (plies > 0) & (plies <= lengths[game])
+    return seconds[np.where(is_known, offsets_of(lengths)[game] + plies - 1, -1)].astype(np.float32)
 
 
 def chess_move(board: chess.Board, move: int) -> chess.Move:

@@ -73,6 +73,7 @@ def calibrate_screen(
     cluster: str | None = None,
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
 ) -> ScreenCalibration:
     """Build a calibration from your own games and engine. Their players are presumed honest.
 
@@ -98,6 +99,7 @@ def calibrate_screen(
         cluster: The address of a Dask scheduler, to analyse there.
         encoding: Of PGN and CSV files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
 
     Returns:
         The reference games' scores and, if test players were kept, the rates of false alarms.
@@ -115,7 +117,7 @@ def calibrate_screen(
     screener, folder = Screener.prepare(engine, depth, model, scorer), folder_for(out, FORMAT)
     scoring, name = screener.calibration.scorer, Path(games).name
     with (
-        open_games(Path(games), workers, encoding, time_control) as library,
+        open_games(Path(games), workers, encoding, time_control, pool) as library,
         open_analyst(screener.settings, workers) as analyst,
     ):
         drawn = PlayerSample.draw(
@@ -133,7 +135,7 @@ def calibrate_screen(
         options = {"part": part, "protocol": protocol, "sample": sample, "regulars": regulars}
         model, settings = screener.models.name, screener.settings
         given = {"ratings": ratings, "scorer": scorer, "engine": engine, "depth": depth}
-        reading = {"encoding": encoding, "time_control": time_control}
+        reading = {"encoding": encoding, "time_control": time_control, "pool": pool}
         command = command_line(
             FORMAT.command, [name], **options, model=model, **given, **reading, seed=seed
         )

@@ -78,6 +78,7 @@ def review_game(
     workers: int | Workers | None = None,
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
 ) -> GameReview:
     """Show one game decision by decision, with what lies behind each side's fair-play score.
 
@@ -97,6 +98,7 @@ def review_game(
         workers: How many processes analyse, or a `Workers`. By default, one for each core.
         encoding: Of PGN and CSV files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
 
     Returns:
         Each decision beside the engine's and people's moves, and each side's features.
@@ -111,7 +113,7 @@ def review_game(
     check_count("game", game)
     roster = Roster.read(ratings, encoding)
     screener = Screener.prepare(engine, depth, model, calibration)
-    with open_games(Path(games), workers, encoding, time_control) as library:
+    with open_games(Path(games), workers, encoding, time_control, pool) as library:
         sides = _sides(library, game, roster, anonymise)
         rated = with_moves(library, sides.dropna(subset="rating"))
         cautions = choice_cautions(library, game) + library.control_cautions()
@@ -130,8 +132,11 @@ def review_game(
     unrated = sides.loc[sides["rating"].isna(), "player"]
     cautions += [f"{name} has no rating, and so no score." for name in unrated]
     turns, played = predicted.decisions.turns, predicted.decisions.played.tolist()
+    values = predicted.decisions.played_mover_cp
     positions = {
-        ply: PredictedPosition.of(turns, turn, turns.board(turn), predicted.blend, played[turn])
+        ply: PredictedPosition.of(
+            turns, turn, turns.board(turn), predicted.blend, played[turn]
+        ).with_values({played[turn]: values[turn]})
         for turn, ply in enumerate(turns.ply.tolist())
     }
     return GameReview(

@@ -28,7 +28,6 @@ from tabiya.fairplay.screen_tables import (
 )
 from tabiya.fairplay.screener import Screener
 from tabiya.games.library.reader import ORDINARY, Library, open_games
-from tabiya.human.registry import load_regan
 from tabiya.report.page import Page
 from tabiya.report.result import Report
 from tabiya.runtime import defaults
@@ -91,6 +90,7 @@ def screen_games(
     cluster: str | None = None,
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
 ) -> FairPlayScreen:
     """Rank players by how much their play resembles engine assistance.
 
@@ -114,6 +114,7 @@ def screen_games(
         cluster: The address of a Dask scheduler, to analyse there.
         encoding: Of PGN and CSV files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
 
     Returns:
         Each player's score, p-value and q-value, and the score of each game.
@@ -127,7 +128,10 @@ def screen_games(
     FairPlayScreen.check_out(out, games, ratings)
     roster = Roster.read(ratings, encoding)
     screener = Screener.prepare(engine, depth, model, calibration)
-    with open_games(Path(games), workers, encoding, time_control) as library, errors_at(games):
+    with (
+        open_games(Path(games), workers, encoding, time_control, pool) as library,
+        errors_at(games),
+    ):
         skipped = skipped_table(library, anonymise)
         sides, cautions = _named_sides(library, roster, player, anonymise)
         if player is not None:  # The opponents are analysed too, as the field to measure from.
@@ -156,7 +160,7 @@ def screen_games(
     if tables["players"]["p_value"].notna().any():
         cautions += [_ONE_PLAYER_CAUTION] if player is not None else []
         cautions += field_cautions(means)
-        regan_cautions = load_regan().cautions(screener.settings)
+        regan_cautions = screener.models.regan().cautions(screener.settings)
         cautions += [f"For intrinsic ratings, {each}" for each in regan_cautions]
     if unread := skipped["game"].count():
         cautions.append(f"{counted(unread, 'game')} skipped: Chess960, odds or a set-up position.")

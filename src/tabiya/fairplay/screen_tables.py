@@ -8,7 +8,6 @@ from tabiya.fairplay.scoring.feature_names import SHOWN_Z
 from tabiya.fairplay.scoring.predicted_decisions import MIN_GAME_DECISIONS, PredictedDecisions
 from tabiya.fairplay.screener import Screener
 from tabiya.games.library.reader import ORDINARY, Library
-from tabiya.human.registry import load_regan
 from tabiya.runtime.parameters import parameter
 from tabiya.stats.intervals import with_interval
 
@@ -55,7 +54,9 @@ def descriptions_of(
     z_scores = own[SHOWN_Z].mean().apply(screener.calibration.reference.pooled, games=own.size())
     codes, players = pd.factorize(predicted.decisions.of_side("player"))
     estimates = (
-        load_regan().intrinsic_ratings(predicted.decisions.turns, predicted.played.columns, codes)
+        screener.models.regan().intrinsic_ratings(
+            predicted.decisions.turns, predicted.played.columns, codes
+        )
         if len(codes)
         else []
     )

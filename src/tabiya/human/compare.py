@@ -13,10 +13,11 @@ from tabiya.decisions.examine import Decisions, examine, prepare_analysis
 from tabiya.decisions.sides import SamplingProtocol, band_of, omissions, sampled_sides, with_moves
 from tabiya.decisions.turns import picked
 from tabiya.engines.analysis import open_analyst
-from tabiya.games.library.reader import open_games
+from tabiya.games.library.pool_notes import pool_assumptions, pools_in_words
+from tabiya.games.library.reader import RATED, open_games
 from tabiya.games.splits import DataPart
 from tabiya.human.decision_filter import MOVELENS_DECISIONS
-from tabiya.human.metrics import event_scores, move_scores, summarise
+from tabiya.human.metrics import event_scores, move_scores, summarise, think_time_coverage
 from tabiya.human.model import FittedAnalysis
 from tabiya.human.models.maia1 import Maia1
 from tabiya.human.models.regan import Regan
@@ -49,25 +50,30 @@ class MoveComparison(Report):
     """How well models predict the same decisions. Its frame has a row for each model.
 
     The tables are `models`, `differences` (paired), `by_rating`, `decisions` (with each model's
-    probability of the move played) and, with Regan's model, `intrinsic_ratings`.
+    probability of the move played), with Regan's model `intrinsic_ratings`, and with clocks
+    `think_times` (how often the time taken lies in a model's intervals).
 
     Attributes:
         source: The name of the file or library.
+        setting: Its rating pools and speeds, in words.
         part: Which players' moves were scored.
         analysis: The engine and its depth.
         cautions: What limits the result.
     """
 
     main_tables = ("models", "differences", "by_rating")
-    other_tables = ("decisions", "intrinsic_ratings")
+    other_tables = ("decisions", "intrinsic_ratings", "think_times")
 
     source: str
+    setting: str
     part: str
     analysis: FittedAnalysis
     cautions: list[str]
 
     def _page(self) -> Page:
-        return comparison_page(self.tables, self.source, self.part, self.analysis, self.cautions)
+        return comparison_page(
+            self.tables, f"{self.source} ({self.setting})", self.part, self.analysis, self.cautions
+        )
 
 
 @takes_numpy_numbers
@@ -86,6 +92,7 @@ def compare_moves(
     cluster: str | None = None,
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
 ) -> MoveComparison:
     """Score models of people's moves on the same decisions, overall and by rating.
 
@@ -110,6 +117,7 @@ def compare_moves(
         cluster: The address of a Dask scheduler, to analyse there.
         encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
 
     Returns:
         Each model's accuracy and log-loss, and the paired differences between models.
@@ -131,7 +139,7 @@ def compare_moves(
     fitted = [*loaded.values(), *([load_regan()] if len(loaded) < len(given) else [])]
     settings = prepare_analysis(engine, depth)
     with (
-        open_games(Path(games), workers, encoding, time_control) as library,
+        open_games(Path(games), workers, encoding, time_control, pool) as library,
         open_analyst(settings, workers, positions=min(decisions, library.plies())) as analyst,
     ):
         fingerprint = library.fingerprint()
@@ -140,7 +148,8 @@ def compare_moves(
         sides = sampled_sides(library, protocol, seed)
         sides = sides[(sides["part"] == part) | (part == "all")][:decisions]
         found = examine(with_moves(library, sides), analyst, MOVELENS_DECISIONS, decisions)
-        cautions = omissions(library, protocol)
+        cautions = omissions(library, protocol) + pool_assumptions(library, RATED)
+        setting = pools_in_words(library, RATED)
     if not len(found):
         raise InputError(
             f"{games}: there is no decision to score. One needs a rated game of standard chess, a "
@@ -155,9 +164,15 @@ def compare_moves(
         for name in given
     }
     tables = _tables(found, scores, seed)
+    if len(coverage := think_time_coverage(loaded, found, seed)):
+        tables["think_times"] = coverage
     if regan := next((model for model in loaded.values() if isinstance(model, Regan)), None):
         tables["intrinsic_ratings"] = _intrinsic_ratings(regan, found)
     cautions += dict.fromkeys(caution for model in fitted for caution in model.cautions(settings))
+    pairs = found.side_frame()[["rating", "opponent_rating"]].to_numpy()
+    cautions += dict.fromkeys(
+        each for model in fitted for each in model.pool_cautions(found.sides, pairs, "player-game")
+    )
     if was_trained_on and part in ("training", "validation", "all"):
         cautions.append("A model was trained or chosen on some of these moves, which flatters it.")
     if (count := len(np.unique(found.of_side("game")))) < MIN_GAMES_FOR_INTERVALS:
@@ -170,7 +185,12 @@ def compare_moves(
     ]
     source, analysis = Path(games).name, FittedAnalysis.of(settings)
     return MoveComparison(
-        tables=tables, source=source, part=part, analysis=analysis, cautions=cautions
+        tables=tables,
+        source=source,
+        setting=setting,
+        part=part,
+        analysis=analysis,
+        cautions=cautions,
     ).save(out)
 
 

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from tabiya.decisions.examine import Decisions
-from tabiya.decisions.turns import FloatArray, IntArray, picked
+from tabiya.decisions.turns import FloatArray, IntArray, clocks_after, picked
+from tabiya.human.model import MoveModel
 from tabiya.human.models.projection import EVENTS
+from tabiya.human.models.think_time import INTERVALS, time_taken
 from tabiya.stats.bootstrap import percentile_interval, resampled_means
 from tabiya.stats.intervals import with_interval
 from tabiya.stats.prediction.scoring import brier_scores, log_losses
@@ -70,3 +72,25 @@ def summarise(
 def _intervals(draws: FloatArray) -> Iterator[tuple[str, Any]]:
     for metric, each in zip(METRICS, draws.T, strict=True):
         yield from with_interval(metric, percentile_interval(each)).items()
+
+
+def think_time_coverage(
+    models: Mapping[str, MoveModel], decisions: Decisions, seed: int
+) -> pd.DataFrame:
+    """Give how often the time of a move lies in each of a model's central intervals."""
+    turns, rows = decisions.turns, []
+    after = clocks_after(decisions.sides, turns.game, turns.ply + 1)
+    seconds = time_taken(turns, after, np.random.default_rng(seed))
+    if not (is_timed := np.isfinite(seconds)).any():
+        return pd.DataFrame()
+    seconds, games = seconds[is_timed], decisions.of_side("game")[is_timed]
+    for name, model in models.items():
+        quantiles = model.think_times(turns[is_timed].without_future())
+        if quantiles is None or not (is_given := np.isfinite(quantiles[:, 0])).any():
+            continue
+        for share, (low, high) in INTERVALS.items():
+            is_inside = (quantiles[:, low] <= seconds) & (seconds <= quantiles[:, high])
+            draws = resampled_means(1.0 * is_inside[is_given], games[is_given], seed=seed)
+            head = {"model": name, "moves": is_given.sum(), "interval": share}
+            rows.append(head | with_interval("coverage", percentile_interval(draws)))
+    return pd.DataFrame(rows)

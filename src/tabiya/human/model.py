@@ -1,19 +1,24 @@
 """The one interface of all models of people's moves."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from tabiya.decisions.turns import FloatArray, IntArray, Turns
 from tabiya.engines.analysis import AnalysisSettings
+from tabiya.games.library.pool_notes import PoolCoverage, gap_cautions, pool_gaps
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.progress import progress
 from tabiya.runtime.storage import formats
 from tabiya.training.model_folder import FolderFormat
 
-FORMAT = FolderFormat(formats.MOVE_MODEL, "tabiya moves train", ("network.onnx", "reference.json"))
+FORMAT = FolderFormat(
+    formats.MOVE_MODEL, "tabiya moves train", ("network.onnx", "think_time.onnx", "reference.json")
+)
 SUM_TOLERANCE = 0.002  # Enough for a network that computes in half precision.
 
 
@@ -55,10 +60,25 @@ class MoveModel(ABC):
     chunk_size = 512
     fitted_to: FittedAnalysis | None = None  # Set if it reads the engine's lines.
     trained_on: tuple[str, ...] = ()  # The fingerprints of the libraries that it was trained on.
+    coverage: Sequence[PoolCoverage] = ()  # The pools and speeds of those games, if known.
+    timed_coverage: Sequence[PoolCoverage] = ()  # Of those that it learnt thinking times from.
 
     @abstractmethod
     def predict(self, turns: Turns) -> FloatArray:
         """Return each legal move's probability, and 0 for padding, shaped as `turns.is_legal`."""
+
+    def think_times(self, turns: Turns) -> FloatArray | None:
+        """Return the seconds within which 5, 10, 25, 50, 75, 90 and 95% of people would move.
+
+        The shape is (turns, 7). A model that knows nothing of times returns None.
+        """
+        return None
+
+    def pool_cautions(self, batch: pa.RecordBatch, ratings: FloatArray, unit: str) -> list[str]:
+        """Warn of the rows of a library's batch on whose pool, speed or ratings it has no data."""
+        if not self.coverage:
+            return []
+        return gap_cautions(pool_gaps(batch, ratings, self.coverage), unit)
 
     def __str__(self) -> str:
         return self.name or type(self).__name__
@@ -117,6 +137,7 @@ class LoadedModel(MoveModel):
 
     source = ""  # A name by which `load_move_model` finds it from any working folder.
     digest = ""  # The SHA-256 of its network, if it is one that `moves train` makes.
+    knows_pools = True  # False for a model of format 1 or 2, which takes any rating for Lichess's.
 
     def _batches(self, turns: Turns) -> list[IntArray]:
         rows = np.arange(len(turns))

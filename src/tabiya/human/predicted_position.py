@@ -1,5 +1,6 @@
 """One position with each legal move's probability, beside the engine's view of that move."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import chess
@@ -32,6 +33,11 @@ class PredictedPosition(NamedTuple):
             }
         ).sort_values("probability", ascending=False, kind="stable")
         return PredictedPosition(board.copy(stack=False), table, played)
+
+    def with_values(self, mover_cp: Mapping[int, float]) -> "PredictedPosition":
+        """Add the evaluations of moves outside the engine's lines, by their indexes."""
+        values = self.moves["value_cp"].fillna(pd.Series(mover_cp, dtype=float))
+        return self._replace(moves=self.moves.assign(value_cp=values))
 
     @property
     def engines_first(self) -> int:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import cast
 
+from tabiya.games.library.pool_notes import PoolCoverage
 from tabiya.human.model import FORMAT, FittedAnalysis, LoadedModel, MoveModel
 from tabiya.human.models import maia3
 from tabiya.human.models.blend import Blend, BlendComponents
@@ -19,6 +20,7 @@ from tabiya.human.models.builtin import NETWORK_FILE, Builtin
 from tabiya.human.models.llm import LanguageModel
 from tabiya.human.models.maia1 import Maia1, NetworkPolicy
 from tabiya.human.models.projection import Projection
+from tabiya.human.models.rating_conversion import WithLichessRatings
 from tabiya.human.models.regan import Regan, SkillCurve
 from tabiya.nets.store import known_networks
 from tabiya.runtime.errors import InputError, suggestion
@@ -29,6 +31,7 @@ AnyMoveModel = PathName | MoveModel | MoveFunction
 Digests = Mapping[str, str]  # By each model's `source`.
 
 SHIPPED = Path(__file__).with_name("shipped")
+FIRST_VERSION = SHIPPED / "version-1"
 REFERENCE_FILE = "reference.json"
 PROJECTION = "projection"
 _SHIPPED_NAMES = ("builtin", "regan", "blend:builtin", "blend:maia1", "blend:maia1+maia-2200")
@@ -62,7 +65,11 @@ def load_move_model(model: AnyMoveModel) -> MoveModel:
     if isinstance(model, MoveModel):
         return model
     if isinstance(model, str | os.PathLike):
-        return load_pinned(os.fspath(model), {})
+        loaded = load_pinned(os.fspath(model), {})
+        if isinstance(loaded, Maia1 | maia3.Maia3):
+            with ModelFolder.reading(SHIPPED / "regan", FORMAT) as stored:
+                return WithLichessRatings(loaded, stored.card["to_lichess"])
+        return loaded
     if isinstance(model, type) or not callable(model):
         raise InputError(
             f"{model!r} is no move model. Give a name, a folder, a function of a board and a "
@@ -102,8 +109,9 @@ def absolute_name(name: str) -> str:
     return str(Path(name).resolve()) if is_folder else name
 
 
-def load_regan() -> Regan:
-    return cast(Regan, load_move_model("regan"))
+def load_regan(knows_pools: bool = True) -> Regan:
+    """Load the shipped model, or the one that goes with the blends that know no pools."""
+    return cast(Regan, _trained((SHIPPED if knows_pools else FIRST_VERSION) / "regan", "regan"))
 
 
 def load_projection() -> Projection:
@@ -111,13 +119,13 @@ def load_projection() -> Projection:
         return Projection(stored.card[PROJECTION])
 
 
-def load_components(base: str, depends_on: Digests) -> BlendComponents:
+def load_components(base: str, depends_on: Digests, knows_pools: bool) -> BlendComponents:
     """Load what a blend combines. `base` names one model, or several with + between them."""
     names = [base] if Path(base).is_dir() else base.split("+")
     models = [load_pinned(name, depends_on) for name in names if name != "builtin"]
     if reader := next((model for model in models if model.fitted_to), None):
         raise InputError(f"{reader} reads the engine's lines. Blend a model that does not.")
-    return BlendComponents(load_pinned("builtin", depends_on), models)
+    return BlendComponents(load_pinned("builtin", depends_on), models, knows_pools)
 
 
 def _named(name: str, digest: str) -> LoadedModel:
@@ -155,12 +163,15 @@ def _trained(folder: Path, name: str) -> LoadedModel:
         if card["kind"] == "builtin":
             model: LoadedModel = Builtin(stored)
         elif card["kind"] == "blend":
-            components = load_components(card["base"], card["depends_on"])
+            components = load_components(card["base"], card["depends_on"], card["knows_pools"])
             model = Blend(stored, components)
             trained_on += [each for part in components.models for each in part.trained_on]
         else:
-            model = Regan(SkillCurve(**card["curve"]), json.loads(stored.files[REFERENCE_FILE]))
+            curves = {venue: SkillCurve(**curve) for venue, curve in card["curves"].items()}
+            reference = json.loads(stored.files[REFERENCE_FILE])
+            model = Regan(SkillCurve(**card["curve"]), curves, reference)
         model.name, model.digest = name, card["files"].get(NETWORK_FILE, "")
         model.trained_on = tuple(trained_on)
+        model.coverage = [PoolCoverage.model_validate(each) for each in card["coverage"]]
         model.fitted_to = FittedAnalysis(*card["setting"]) if "setting" in card else None
         return model

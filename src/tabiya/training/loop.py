@@ -40,7 +40,7 @@ class Learnable(nn.Module):
     sequences: tuple[str, ...] = ()
 
     def scored(self, batch: Tensors) -> tuple[Tensor, Tensor]:
-        """Give each example's loss, and whether its likeliest class is is_correct."""
+        """Give each example's loss, and whether its likeliest class is correct."""
         raise NotImplementedError
 
     def output_for(self, batch: Tensors) -> Tensor:
@@ -70,7 +70,9 @@ def fit(
     device = choose_device(options.device)
     copies = {kind: copy.deepcopy(model) for kind in ("mean", "best")}
     models = nn.ModuleDict({"latest": model, **copies}).to(device)
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=schedule.weight_decay)
+    optimiser = torch.optim.AdamW(
+        model.parameters(), weight_decay=schedule.weight_decay, fused=True
+    )
     settings = {**options.identity, **asdict(schedule), "seed": options.seed}
     identity = json.loads(json.dumps(settings))  # As a checkpoint gives it back.
     rounds: list[RoundMetrics] = []

@@ -95,6 +95,7 @@ def benchmark_screen(
     cluster: str | None = None,
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
 ) -> ScreenBenchmark:
     """Put engine moves into real games, and measure how well each system finds them.
 
@@ -119,6 +120,7 @@ def benchmark_screen(
         cluster: The address of a Dask scheduler, to analyse there.
         encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
 
     Returns:
         Each system's ROC-AUC, and the screen's false alarms and power.
@@ -139,13 +141,13 @@ def benchmark_screen(
     other = prepare_analysis(other_engine, depth) if other_engine else None
     options = {"part": part, "sample": sample, "regulars": regulars, "replays": replays}
     engines = {"engine": engine, "depth": depth, "other_engine": other_engine}
-    reading = {"encoding": encoding, "time_control": time_control}
+    reading = {"encoding": encoding, "time_control": time_control, "pool": pool}
     command = command_line(
         COMMAND, [source], **options, model=models.name, **engines, **reading, seed=seed
     )
     with (
         sole_writer(folder := make_folder(Path(out))),
-        open_games(Path(games), workers, encoding, time_control) as library,
+        open_games(Path(games), workers, encoding, time_control, pool) as library,
         open_analyst(settings, workers, other) as analyst,
     ):
         for caution in library.control_cautions():

@@ -7,6 +7,8 @@ import pandas as pd
 
 from tabiya.fairplay.calibration.ranking import MAX_EXCESS
 from tabiya.fairplay.calibration.stored import Calibration, stockfish_version
+from tabiya.games.pools import Venue
+from tabiya.runtime.parameters import parameter
 from tabiya.runtime.words import counted, listed
 
 MIN_SHARE = 0.05  # Of the calibration's games, for a speed or a site to count as covered.
@@ -33,7 +35,8 @@ def site_assumption(calibration: Calibration, sides: pd.DataFrame) -> Iterator[s
     if assumed.any() and "unknown" not in sites:
         yield (
             f"In {_games(sides, assumed)} no site or round is named, so the ratings are taken to "
-            f"be from {_site_names(sites)}. Over-the-board ratings run lower for the same play."
+            f"be from {_site_names(sites)}. Over-the-board ratings run lower for the same play: "
+            f"if these are such, give {parameter('pool')} fide."
         )
 
 
@@ -43,7 +46,9 @@ def _possible_gaps(
     card, everyone = calibration.card, pd.Series(True, sides.index)
     speeds, sites = _covered(card.speeds), _covered(card.sites)
 
-    other_speed = ~sides["speed"].isin(speeds)
+    # Calibrations from before Tabiya knew pools list the site and speed at a board as unknown.
+    is_at_board = sides["site"] == Venue.BOARD
+    other_speed = ~sides["speed"].isin(speeds) & ~(is_at_board & ("unknown" in speeds))
     found = listed(sorted(set(sides.loc[other_speed, "speed"])), "or")
     yield Gap(
         f"In {_games(sides, other_speed)} the speed is {found}, and the calibration's is "
@@ -51,6 +56,7 @@ def _possible_gaps(
         other_speed,
     )
     other_site = ~sides["site"].isin(sites) & ~sides["names_no_place"]
+    other_site &= ~(is_at_board & ("unknown" in sites))
     yield Gap(
         f"The calibration's ratings are from {_site_names(sites)}, and those in "
         f"{_games(sides, other_site)} seem not to be. Over-the-board ratings run lower than "
@@ -84,4 +90,9 @@ def _games(sides: pd.DataFrame, chosen: pd.Series) -> str:
 
 
 def _site_names(sites: list[str]) -> str:
-    return "no known site" if sites == ["unknown"] else listed([site.title() for site in sites])
+    names = {
+        "unknown": "no known site",
+        Venue.BOARD: "play over the board",
+        Venue.LICHESS: "Lichess",
+    }
+    return listed([names.get(site, site) for site in sites])

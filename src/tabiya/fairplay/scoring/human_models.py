@@ -5,7 +5,8 @@ from typing import NamedTuple
 from tabiya.human.model import LoadedModel, MoveModel
 from tabiya.human.models.blend import Blend
 from tabiya.human.models.maia1 import Maia1
-from tabiya.human.registry import Digests, absolute_name, check_digests, load_pinned
+from tabiya.human.models.regan import Regan
+from tabiya.human.registry import Digests, absolute_name, check_digests, load_pinned, load_regan
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.storage.files import PathName
 
@@ -20,6 +21,10 @@ class HumanModels(NamedTuple):
     name: str
     alone: LoadedModel
     blended: Blend
+
+    def regan(self) -> Regan:
+        """Load the model for intrinsic ratings that is of the same version as the blend."""
+        return load_regan(self.blended.knows_pools)
 
     @staticmethod
     def name_of(model: ScreeningModel) -> str:

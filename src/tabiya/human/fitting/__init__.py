@@ -1,1 +1,1 @@
-"""Train the networks of `builtin` and `blend`. It needs PyTorch."""
+"""Fit the models of people's moves. All but Regan's need PyTorch."""

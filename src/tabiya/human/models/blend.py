@@ -13,13 +13,17 @@ from scipy.special import entr
 from tabiya.decisions.turns import UNLISTED, FloatArray, Turns, probabilities_from
 from tabiya.human.model import LoadedModel
 from tabiya.human.models import move_traits
-from tabiya.human.models.builtin import NETWORK_FILE, scaled_ratings
+from tabiya.human.models.builtin import NETWORK_FILE
+from tabiya.human.models.features import first_scaled_ratings, scaled_ratings, setting_features
 from tabiya.human.models.maia1 import Maia1
 from tabiya.runtime.inference import OnnxModel
 from tabiya.training.model_folder import ModelFolder
 
 MIN_PROBABILITY = 1e-5
-_MAIA_BANDS = (1400, 1700, 1900)  # Edges of the mover's rating, for the next table's rows.
+# The same networks for every rating, so that no probability jumps where the network would change.
+MAIA_LEVELS = (1100, 1500, 1900)
+# A blend that knows no pools reads the mover's network, and two others by the band of the rating.
+_MAIA_BANDS = (1400, 1700, 1900)
 _OTHER_MAIAS = np.array([(1900, 1600), (1900, 1200), (1900, 1400), (1500, 1800)])
 _TRAITS = [
     move_traits.WINS,
@@ -38,33 +42,48 @@ _TRAITS = [
 class BlendComponents:
     """The models whose predictions a blend combines: `builtin`, and those that it is based on.
 
-    With Maia-1 it also uses two of the networks for other ratings.
+    Of Maia-1 it uses three networks.
     """
 
-    def __init__(self, builtin: LoadedModel, bases: Sequence[LoadedModel]) -> None:
+    def __init__(
+        self, builtin: LoadedModel, bases: Sequence[LoadedModel], knows_pools: bool
+    ) -> None:
         self.models, self.primary = [builtin, *bases], bases[0] if bases else builtin
+        self.knows_pools = knows_pools
 
     def __call__(self, turns: Turns) -> Iterator[FloatArray]:
         for model in self.models:
-            yield model.predict(turns)
             if isinstance(model, Maia1):
-                others = _OTHER_MAIAS[np.digitize(turns.ratings, _MAIA_BANDS)]
-                yield from (model.predict(replace(turns, ratings=others[..., n])) for n in range(2))
+                yield from (model.predict(replace(turns, ratings=r)) for r in self._levels(turns))
+            else:
+                yield model.predict(turns)
+
+    def _levels(self, turns: Turns) -> list[FloatArray]:
+        if self.knows_pools:
+            return [np.full_like(turns.ratings, level) for level in MAIA_LEVELS]
+        others = _OTHER_MAIAS[np.digitize(turns.ratings, _MAIA_BANDS)]
+        return [turns.ratings, others[..., 0], others[..., 1]]
 
 
 class Blend(LoadedModel):
     def __init__(self, stored: ModelFolder, components: BlendComponents) -> None:
         self._network, self.components = OnnxModel(stored.files[NETWORK_FILE]), components
+        self.knows_pools = components.knows_pools
+        self.timed_coverage = components.models[0].timed_coverage
 
     def predict(self, turns: Turns) -> FloatArray:
         logits = self._network({"features": blend_features(turns, self.components)})
         return probabilities_from(logits, turns.is_legal)
 
+    def think_times(self, turns: Turns) -> FloatArray | None:
+        return self.components.models[0].think_times(turns)
+
 
 def blend_features(turns: Turns, components: BlendComponents) -> FloatArray:
     """Return the features of all legal moves, as one flat list. (moves, features)"""
     lines, is_legal = turns.analysis, turns.is_legal
-    losses, rating = lines.of_moves(lines.losses) / 100, scaled_ratings(turns)[:, :1]
+    scaled = scaled_ratings if components.knows_pools else first_scaled_ratings
+    losses, rating = lines.of_moves(lines.losses) / 100, scaled(turns)[:, :1]
     is_listed = lines.ranks < UNLISTED
     columns = [lines.ranks == rank for rank in (1, 2, 3, UNLISTED)]
     columns += [
@@ -84,6 +103,10 @@ def blend_features(turns: Turns, components: BlendComponents) -> FloatArray:
         log_ratio = np.log(np.maximum(chances, MIN_PROBABILITY) / chances.max(1, keepdims=True))
         columns += [log_ratio / 2, 2 * chances, entr(chances).sum(1, keepdims=True) - 1.5]
         columns.append(np.sum(chances * is_listed, 1, keepdims=True))
+        if components.knows_pools:
+            columns.append(log_ratio * rating / 4)
+    if components.knows_pools:
+        columns += list(setting_features(turns).T[:, :, None] / 2)
     per_move = [np.broadcast_to(column, is_legal.shape)[is_legal] for column in columns]
     traits = np.tanh(move_traits.describe_turns(turns).move_traits[:, _TRAITS] / 2)
     return np.column_stack([*per_move, traits]).astype(np.float32)

@@ -4,22 +4,23 @@ A move with scaled loss d has probability p₀ ^ exp((d / s) ^ c), with p₀ set
 He values every move. We have five lines, so other moves lose a fitted amount more than the last.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+import pandas as pd
 from scipy.special import softmax
 
 from tabiya.decisions.turns import LINES, FloatArray, IntArray, Turns, picked
+from tabiya.games.pool_context import PoolContext
+from tabiya.games.pools import Venue
 from tabiya.human.model import LoadedModel
 from tabiya.stats.intervals import Estimate
 
 NEWTON_STEPS = 12
 MAX_EXPONENT = 30.0
 MIN_PROBABILITY = 1e-6  # The curve all but rules out a gross blunder, and people make them.
-REFERENCE_TURNS = 400
 # Moves of one game are not independent. Regan widens his error bars by this.
 WIDENING = 1.4
 RATING_GRID = np.arange(0, 4001, 100)
@@ -78,67 +79,72 @@ class SkillCurve:
 
 
 class Regan(LoadedModel):
+    """Has a curve for each venue that it was fitted to. Its main `curve` serves any other."""
+
     name = "regan"
 
-    def __init__(self, curve: SkillCurve, reference: dict[str, Any]) -> None:
-        self.curve = curve
+    def __init__(
+        self, curve: SkillCurve, curves: Mapping[str, SkillCurve], reference: dict[str, Any]
+    ) -> None:
+        self._curves = [curves.get(venue, curve) for venue in Venue]
+        self.knows_pools = bool(curves)
         self._reference = CandidateLosses(
             np.array(reference["losses"]), np.array(reference["counts"])
         )
 
     def predict(self, turns: Turns) -> FloatArray:
-        chances = self.curve.chances(
-            CandidateLosses.of(turns), *self.curve.parameters(turns.ratings[:, 0])
+        candidates, weights = (
+            CandidateLosses.of(turns),
+            turns.context.venue_weights(turns.ratings[:, 0]),
         )
+        ratings = (turns.venue_ratings if self.knows_pools else turns.ratings)[:, 0]
+        chances = np.zeros(candidates.losses.shape)
+        for curve, weight in zip(self._curves, weights.T, strict=True):
+            if weight.any():
+                chances += weight[:, None] * curve.chances(candidates, *curve.parameters(ratings))
         return np.asarray(np.take_along_axis(chances, turns.analysis.ranks - 1, 1) * turns.is_legal)
 
     def intrinsic_ratings(self, turns: Turns, played: IntArray, groups: IntArray) -> list[Estimate]:
         """Fit (s, c) to each group's moves, and give the rating that errs as much on fixed turns.
 
         `groups` count from 0. The interval is the middle 95% of the fit's likelihood over a grid.
+        A rating is on the scale of the pool in which the group has most moves.
         """
+        pools = pd.crosstab(groups, turns.context.pools).idxmax(axis=1).to_numpy(np.int8)
+        context = PoolContext.usual(len(pools))._replace(pools=pools)
+        ratings = np.bincount(groups, turns.ratings[:, 0]) / np.bincount(groups)
+        venues, estimates = context.venue_weights(ratings).argmax(1), np.zeros((len(pools), 3))
+        for venue in np.unique(venues):
+            rows = venues[groups] == venue
+            codes = np.unique(groups[rows], return_inverse=True)[1]
+            curve = self._curves[venue]
+            estimates[venues == venue] = self._estimates(curve, turns[rows], played[rows], codes)
+        rescaled = context.on_pool_scale(estimates) if self.knows_pools else estimates
+        return [Estimate(*row) for row in rescaled]
+
+    def _estimates(
+        self, curve: SkillCurve, turns: Turns, played: IntArray, groups: IntArray
+    ) -> FloatArray:
         candidates, ranks = CandidateLosses.of(turns), picked(turns.analysis.ranks, played) - 1
-        cells, ratings, log_prior = self._grid
+        cells, ratings, log_prior = _rating_grid(self._reference, curve)
         fits = [
-            np.bincount(groups, np.log(picked(self.curve.chances(candidates, *cell), ranks)))
+            np.bincount(groups, np.log(picked(curve.chances(candidates, *cell), ranks)))
             for cell in cells
         ]
         order = np.argsort(ratings)
         weights = softmax(np.transpose(fits) / WIDENING**2 + log_prior, axis=1)[:, order]
         shares = np.cumsum(weights, 1) - weights / 2
-        return [Estimate(*np.interp([0.5, 0.025, 0.975], row, ratings[order])) for row in shares]
-
-    @cached_property
-    def _grid(self) -> tuple[FloatArray, FloatArray, FloatArray]:
-        """Pairs (s, c), the intrinsic rating of each, and its log prior."""
-        s, c = self.curve.parameters(np.repeat(RATING_GRID, len(CONSISTENCY_SHIFTS)))
-        shifts = np.tile(CONSISTENCY_SHIFTS, len(RATING_GRID))
-        cells, reference = np.column_stack([s, c * np.exp(shifts)]), self._reference
-        weighted = reference.counts * self.curve.losses(reference)
-        errors = np.array(
-            [np.sum(self.curve.chances(reference, *cell) * weighted) for cell in cells]
-        )
-        ratings = np.interp(-errors, -errors[abs(shifts) < 1e-9], RATING_GRID)
-        return cells, ratings, -((shifts / CONSISTENCY_SPREAD) ** 2) / 2
+        return np.array([np.interp([0.5, 0.025, 0.975], row, ratings[order]) for row in shares])
 
 
-def fit_curve(turns: Turns, played: IntArray) -> SkillCurve:
-    """Fit by maximum likelihood, starting from Regan's figures for Rybka 3."""
-    candidates, ranks = CandidateLosses.of(turns), picked(turns.analysis.ranks, played) - 1
-
-    def surprisal(numbers: FloatArray) -> float:
-        curve = SkillCurve(*numbers)
-        chances = curve.chances(candidates, *curve.parameters(turns.ratings[:, 0]))
-        return float(-np.log(picked(chances, ranks)).mean())
-
-    start = np.array([np.log(0.168), -0.67, np.log(0.436), 0.15, np.log(0.2)])
-    bounds = [(-6, 2), (-3, -0.05), (-3, 1), (-1, 1), (-5, 1)]  # Better players are more sensitive.
-    return SkillCurve(*map(float, minimize(surprisal, start, bounds=bounds).x))
-
-
-def reference_of(turns: Turns) -> dict[str, Any]:
-    """Choose the fixed turns on which intrinsic ratings compare errors."""
-    candidates = CandidateLosses.of(
-        turns[:: max(len(turns) // REFERENCE_TURNS, 1)][:REFERENCE_TURNS]
-    )
-    return {"losses": candidates.losses.round(4).tolist(), "counts": candidates.counts.tolist()}
+def _rating_grid(
+    reference: CandidateLosses, curve: SkillCurve
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Give pairs (s, c), the intrinsic rating of each, and its log prior."""
+    s, c = curve.parameters(np.repeat(RATING_GRID, len(CONSISTENCY_SHIFTS)))
+    shifts = np.tile(CONSISTENCY_SHIFTS, len(RATING_GRID))
+    cells = np.column_stack([s, c * np.exp(shifts)])
+    weighted = reference.counts * curve.losses(reference)
+    errors = np.array([np.sum(curve.chances(reference, *cell) * weighted) for cell in cells])
+    ratings = np.interp(-errors, -errors[abs(shifts) < 1e-9], RATING_GRID)
+    return cells, ratings, -((shifts / CONSISTENCY_SPREAD) ** 2) / 2

@@ -48,6 +48,11 @@ _CHANGES = [
     replace(column, style=POINTS if column.style is PERCENT else CHANGE)
     for column in (*_MOVES[:-1], *_EVENTS)
 ]
+_COVERAGE = [
+    Column("Moves", "moves", WHOLE),
+    Column("Interval %", "interval", PERCENT),
+    Column("Times within it %", "coverage", PERCENT, "coverage"),
+]
 _INTRINSIC = [
     *text_columns("rating"),
     _DECISIONS,
@@ -100,6 +105,13 @@ def comparison_page(
                     tables.get("differences", empty),
                     [*text_columns("first", "second"), *_CHANGES],
                     "differences",
+                ),
+                Table(
+                    "Thinking times",
+                    "How often the time that a move took lies in each of the model's intervals.",
+                    tables.get("think_times", empty),
+                    [*model, *_COVERAGE],
+                    "think_times",
                 ),
             ],
         ),

@@ -1,15 +1,19 @@
 """The page of `moves predict`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
+from tabiya.human.models.think_time import QUANTILE_COLUMNS, QUANTILES
 from tabiya.human.pages import move_rows
 from tabiya.human.predicted_position import PredictedPosition
 from tabiya.report.figures import line_chart
 from tabiya.report.page import Finding, Gallery, Page, Section
 from tabiya.report.style import ACCENT
-from tabiya.report.tables import PERCENT, RATING, WHOLE, Column, Table, named_rows
+from tabiya.report.tables import DECIMAL, PERCENT, RATING, WHOLE, Column, Table, named_rows
 from tabiya.report.viewer import Step, ViewedGame, Viewer, move_label
+from tabiya.runtime.words import duration
 
 if TYPE_CHECKING:
     from tabiya.human.predict import MovePrediction
@@ -20,6 +24,12 @@ _COLUMNS = [
     Column("People %", "probability", PERCENT),
     Column("Engine's rank", "engine_rank", WHOLE),
     Column("Value", "value_cp", move_rows.pawns),
+]
+_TIMES = "The seconds within which each share of people would move, after that many plies."
+_TIME_COLUMNS = [
+    Column("Ply", "ply", WHOLE),
+    *(Column(f"{q:.0%}", key, DECIMAL) for q, key in zip(QUANTILES, QUANTILE_COLUMNS, strict=True)),
+    Column("Taken", "seconds", DECIMAL),
 ]
 
 
@@ -32,9 +42,11 @@ def prediction_page(result: "MovePrediction") -> Page:
         else f"where the engine plays {best['move']}"
     )
     details = [
-        f"{move}: {chance}" + (f"; the engine's number {rank}, {value}" if rank else "")
+        f"{move}: {chance}" + (f"; {_engines_view(rank)}, {value}" if value else "")
         for move, chance, rank, value in move_rows.cells(position)
     ]
+    times = list(map(_thinking, named_rows(tables["think_times"]))) or [""] * len(result.positions)
+    details += filter(None, [times[result.ply]])
     when = f"At move {position.board.fullmove_number}, {_mover(position, result.ratings)}"
     headline = f"{when}, most likely plays {likeliest['move']}, {verdict}."
     findings = [Finding(headline, details)]
@@ -50,7 +62,7 @@ def prediction_page(result: "MovePrediction") -> Page:
                 ratings,
             )
         )
-    steps = [_step(each, result.ratings) for each in result.positions]
+    steps = [_step(*each, result.ratings) for each in zip(result.positions, times, strict=True)]
     game = ViewedGame(" – ".join(result.players), steps, result.ply, not position.board.turn)
     axes = ("rating", "Rating of both players"), ("probability", "")
     chart = line_chart("Moves by rating", tables["by_rating"], *axes, "move", percent=True)
@@ -77,11 +89,14 @@ def prediction_page(result: "MovePrediction") -> Page:
                 )
             ],
             tables=[
-                Table("Every legal move", position.board.fen(), tables["moves"], _COLUMNS, "moves")
+                Table("Every legal move", position.board.fen(), tables["moves"], _COLUMNS, "moves"),
+                Table(
+                    "Thinking times", _TIMES, tables["think_times"], _TIME_COLUMNS, "think_times"
+                ),
             ],
         ),
     ]
-    subtitle = f"Model: {result.model}. Engine: {result.analysis}."
+    subtitle = f"{result.setting}. Model: {result.model}. Engine: {result.analysis}."
     return Page("What would a person play?", subtitle, findings, result.cautions, sections)
 
 
@@ -89,12 +104,24 @@ def _mover(position: PredictedPosition, ratings: Sequence[int]) -> str:
     return f"White, rated {ratings[0]}" if position.board.turn else f"Black, rated {ratings[1]}"
 
 
-def _step(position: PredictedPosition, ratings: Sequence[int]) -> Step:
+def _engines_view(rank: str) -> str:
+    return f"the engine's number {rank}" if rank else "outside the engine's five"
+
+
+def _thinking(row: Any) -> str:
+    usual, low, high = (
+        duration(each) for each in (row.seconds_q50, row.seconds_q10, row.seconds_q90)
+    )
+    taken = "" if pd.isna(row.seconds) else f" This move took {duration(row.seconds)}."
+    return f"A person thinks for about {usual} here, and four in five for {low} to {high}.{taken}"
+
+
+def _step(position: PredictedPosition, thinking: str, ratings: Sequence[int]) -> Step:
     board, mover = position.board, _mover(position, ratings)
     shown = move_rows.cells(position), move_rows.arrows(position)
     if position.played is None:
-        return Step(board.board_fen(), "To move", f"{mover}.", (), *shown)
+        return Step(board.board_fen(), "To move", f"{mover}. {thinking}".strip(), (), *shown)
     chance = float(position.moves["probability"][position.played])
     label = move_label(board, position.move(position.played))
-    text = f"{mover}, chose a move that {chance:.1%} would."
+    text = f"{mover}, chose a move that {chance:.1%} would. {thinking}".strip()
     return Step(board.board_fen(), label, text, [round(chance, 3)], *shown, chance < SURPRISING)

@@ -84,9 +84,20 @@ def _pin_move_model(card: Document) -> Document:
     return _depending_on(card, ["builtin"] if card["kind"] == "blend" else [])
 
 
+def _before_pools(card: Document) -> Document:
+    """Version 3 adds rating pools. An older model goes on reading every rating as it stands."""
+    return card | {"knows_pools": False, "coverage": [], "curves": {}, "to_lichess": {}}
+
+
 def _pin_calibration(card: Document) -> Document:
     """Version 2 adds `depends_on`. A model that is not a folder stood for its shipped blend."""
     return _depending_on(card, ["blend:" + card["model"].removeprefix("blend:")])
+
+
+def _mark_forecast_inputs(card: Document) -> Document:
+    """Version 2 names the features that a model reads, its split, pools and sources."""
+    coverage = card["coverage"] | {"pools": []}
+    return card | {"feature_set": 1, "split_by_event": False, "sources": "", "coverage": coverage}
 
 
 def _mark_old_parts(manifest: Document) -> Document:
@@ -106,8 +117,9 @@ LIBRARY = Format[Document]("library", [_mark_old_parts])  # Its manifest.
 NETWORK = Format[Document]("network")  # Its ONNX metadata.
 TRAINING_RUN = Format[Document]("training run")  # The record in its state file.
 CHECKPOINT = Format[Document]("checkpoint")  # Its record.
-FORECAST_MODEL = Format[Document]("forecast model")  # Its card, as for the next two.
-MOVE_MODEL = Format[Document]("move model", [_pin_move_model])
+# Its card, as for the next two.
+FORECAST_MODEL = Format[Document]("forecast model", [_mark_forecast_inputs])
+MOVE_MODEL = Format[Document]("move model", [_pin_move_model, _before_pools])
 CALIBRATION = Format[Document]("fair-play calibration", [_pin_calibration])
 
 # A step changes the open database and returns it. `storage.database` makes that one transaction.
