@@ -2,7 +2,7 @@
 
 A blend or a calibration holds only for the networks that it was fitted on, and its card lists their
 digests under `depends_on`. So before a shipped model is retrained, its folder must be moved to
-another name inside `shipped/`, where it is still found by its digest.
+a folder such as `shipped/version-1`, where it is still found by its digest.
 """
 
 import json
