@@ -56,7 +56,7 @@ def test_an_evaluation_takes_an_open_model_pickles_and_draws(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"plies": [0]}, "`plies` must be a whole number from 1"),
+        ({"plies": [-1]}, "`plies` must be a whole number from 0"),
         ({"plies": range(1, 22)}, "`plies` takes up to 20, not 21"),
         ({"accuracies": [75]}, "`accuracies` takes shares"),
         ({"models": ["shipped", "shipped"]}, "Give each its own"),

@@ -114,8 +114,13 @@ def test_a_gap_in_the_evals_is_no_turning_point(missing):
 
 
 def test_a_position_is_as_late_as_its_move_number():
-    early, late = (last(fen=f"r5k1/5ppp/8/8/8/8/5PPP/4R1K1 w - - 0 {move}") for move in (1, 60))
+    closed = "r1bq1rk1/ppp1npbp/3p1np1/3Pp3/2P1P3/2N2N2/PP2BPPP/R1BQ1RK1 w - - 0"
+    early, late = (last(fen=f"{closed} {move}") for move in (1, 60))
     assert late["p_draw"] > early["p_draw"] + 0.03
+
+
+def test_an_ending_is_no_opening_whatever_its_move_number():
+    assert last(fen="r5k1/5ppp/8/8/8/8/5PPP/4R1K1 w - - 0 1")["p_draw"] > 0.3
 
 
 @pytest.mark.parametrize(("time_control", "warns"), [("90+30", 1), ("25+5", 1), ("120+1", 0)])
@@ -237,3 +242,37 @@ def test_clocks_of_another_time_control_are_not_read(tmp_path):
     assert last(games=path, time_control="1800+0").equals(
         last(moves="e4 e5", time_control="1800+0")
     )
+
+
+def test_one_game_is_chosen_by_its_place(tmp_path):
+    games = made_up_games(6)
+    path = write_games(tmp_path / "games.pgn", [games[0], ({"Event": "?"}, ["Ke2"]), *games[1:]])
+    one = forecast_games(path, game=5)
+    whole = forecast_games(path).to_frame().query("game == 5")
+    assert one.to_frame().to_numpy() == pytest.approx(whole.to_numpy(), abs=3e-6)
+    assert "5. w3 (" in str(one)
+    for game, message in (
+        (2, "could not be read"),
+        (8, "last that can be read is 7"),
+        (0, "least"),
+    ):
+        with pytest.raises(InputError, match=message):
+            forecast_games(path, game=game)
+
+
+def test_the_answer_lists_every_board_or_else_those_of_the_last_round(tmp_path, monkeypatch):
+    games = [
+        (tags | {"Round": f"{n // 20 + 1}.{n}"}, m) for n, (tags, m) in enumerate(made_up_games(40))
+    ]
+    answer = forecast_games(write_games(tmp_path / "games.pgn", games))
+
+    def listed():
+        return [n for n in range(40) if f"- {n + 1}. w{n} (" in str(answer)]
+
+    assert listed() == list(range(40))
+    game = answer.tables["games"].iloc[-1]
+    assert f"{game['p_white']:.0%}, {game['p_draw']:.0%}, {game['p_black']:.0%}" in str(answer)
+    monkeypatch.setattr("tabiya.forecast.predict.MOST_BOARDS", 30)
+    assert (listed(), "Round 2, with" in str(answer)) == (list(range(20, 40)), True)
+    monkeypatch.setattr("tabiya.forecast.predict.MOST_BOARDS", 5)
+    assert (listed(), "first 5 games of round 2" in str(answer)) == (list(range(20, 25)), True)

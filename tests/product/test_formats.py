@@ -92,6 +92,11 @@ def forecast_model(folder):
     return tabiya.forecast_games(moves="e4 d5 exd5 Qxd5 Nc3", model=folder).to_frame().iloc[-1, 2:]
 
 
+def pooled_forecast_model(folder):
+    game = {"moves": "e4 d5 exd5 Qxd5 Nc3", "white_elo": 1700, "black_elo": 1900, "pool": "fide"}
+    return tabiya.forecast_games(**game, model=folder).to_frame().iloc[-1, 2:]
+
+
 def move_model(folder):
     turns = turns_on(board_after("e4 d5"))
     ranks = np.minimum(np.arange(turns.legal.shape[1]) + 1, 6)[None]
@@ -118,6 +123,7 @@ SAMPLES = [
     ("training-run-1", "state.safetensors", training_run, [3, True]),
     ("checkpoint-1", "blend.safetensors", checkpoint, [2.42093]),
     ("forecast-model-1", "card.json", forecast_model, [0.430296, 0.090023, 0.479681]),
+    ("forecast-model-2", "card.json", pooled_forecast_model, [0.315177, 0.123701, 0.561122]),
     ("move-model-1-builtin", "card.json", move_model, [0.056058, 0.041015]),
     ("move-model-1-blend", "card.json", move_model, [0.044157, 0.104283]),
     ("move-model-1-regan", "card.json", move_model, [0.356452, 0.199249]),

@@ -17,6 +17,7 @@ from tabiya.cli.common import (
     OptionalGames,
     OptionalOut,
     Out,
+    Pool,
     Rounds,
     Seed,
     TimeControl,
@@ -37,6 +38,9 @@ Protocol = Annotated[
     Literal["all", "paper"],
     typer.Option(help="paper: only the games that the outcome-prediction paper kept."),
 ]
+History = Annotated[
+    Path | None, option("--history", "LIBRARY", "The players' games. Only earlier ones are used.")
+]
 
 
 @app.command()
@@ -45,9 +49,12 @@ def predict(
     out: OptionalOut = None,
     moves: Moves = None,
     fen: Fen = None,
+    game: Annotated[int | None, option("--game", "N", "Only this game, counted from 1.")] = None,
+    history: History = None,
     white_elo: Annotated[int | None, option("--white-elo", "N", "In place of White's own.")] = None,
     black_elo: Annotated[int | None, option("--black-elo", "N", "In place of Black's own.")] = None,
     time_control: TimeControl = None,
+    pool: Pool = None,
     use_evals: Annotated[
         bool, typer.Option("--evals/--no-evals", help="Use the evals that the games have.")
     ] = True,
@@ -69,9 +76,12 @@ def predict(
         out,
         moves=moves,
         fen=fen,
+        game=game,
+        history=history,
         white_elo=white_elo,
         black_elo=black_elo,
         time_control=time_control,
+        pool=pool,
         use_evals=use_evals,
         engine=engine and engine_command(engine),
         depth=depth,
@@ -102,11 +112,15 @@ def train(
         bool,
         typer.Option("--compare-sampling", help="Also compare random and uncertainty sampling."),
     ] = False,
+    sources: Annotated[
+        str | None, option("--sources", "TEXT", "For the card: the games' origin and terms.")
+    ] = None,
     rounds: Rounds = None,
     seed: Seed = 0,
     device: Device = None,
     encoding: Encoding = None,
     time_control: TimeControl = None,
+    pool: Pool = None,
     json: Json = False,
 ) -> None:
     """Train a model on the earlier games. Run it again to resume."""
@@ -118,11 +132,13 @@ def train(
         horizon=horizon,
         new_judge=new_judge,
         compare_sampling=compare_sampling,
+        sources=sources,
         rounds=rounds,
         seed=seed,
         device=device,
         encoding=encoding,
         time_control=time_control,
+        pool=pool,
     )
     show(answer, json)
 
@@ -145,15 +161,17 @@ def evaluate(
     accuracies: Annotated[
         list[str] | None, option("--accuracy", "75%", "Find the move that reaches it.")
     ] = None,
+    history: History = None,
     as_is: Annotated[
         bool, typer.Option("--as-is", help="Also score games selected by length or result.")
     ] = False,
     seed: Seed = 0,
     encoding: Encoding = None,
     time_control: TimeControl = None,
+    pool: Pool = None,
     json: Json = False,
 ) -> None:
-    """Score models against the baselines, by ply, rating and speed."""
+    """Score models against the baselines, by ply, rating, speed and pool."""
     answer = tabiya.evaluate_forecast(
         games,
         out,
@@ -162,9 +180,11 @@ def evaluate(
         protocol=protocol,
         plies=whole_numbers("--plies", plies or []),
         accuracies=list(map(share, comma_parted(accuracies or []))),
+        history=history,
         as_is=as_is,
         seed=seed,
         encoding=encoding,
         time_control=time_control,
+        pool=pool,
     )
     show(answer, json)

@@ -8,11 +8,13 @@ from typing import get_args
 import numpy as np
 from scipy.stats import poisson
 
+from tabiya.forecast.data.history_library import check_history, history_cautions, open_history
 from tabiya.forecast.data.splits import DatePart, ProtocolName, open_splits
 from tabiya.forecast.evaluation.accuracy import filters_table, known_table, thresholds_table
 from tabiya.forecast.evaluation.comebacks import COMEBACK_PLY, comeback_table
 from tabiya.forecast.evaluation.predictions import Predictions, predict_snapshots
 from tabiya.forecast.evaluation.scores import score_tables
+from tabiya.forecast.inputs.history import Histories
 from tabiya.forecast.model import ForecastModel, load_forecast_model
 from tabiya.forecast.models.baselines import BASELINES
 from tabiya.forecast.pages.evaluation import evaluation_page
@@ -22,7 +24,7 @@ from tabiya.rules.results import DRAW
 from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.parameters import check_choice, check_count, parameter, takes_numpy_numbers
-from tabiya.runtime.storage.files import PathName
+from tabiya.runtime.storage.files import PathName, as_paths
 from tabiya.runtime.words import listed
 
 MAIN_PLIES, PAPER_PLIES = (20, 40, 60), (10, 20, 30, 40, 50, 60)
@@ -50,10 +52,10 @@ class ForecastEvaluation(Report):
         >>> scored.figure("calibration-at-ply-40").savefig("calibration.pdf")  # doctest: +SKIP
     """
 
-    main_tables = ("scores", "differences", "gap", "thresholds", "comebacks")
+    main_tables = ("scores", "differences", "gap", "thresholds", "comebacks", "history")
     other_tables = (
         *("by_rating", "by_speed", "differences_by_rating", "differences_by_speed", "clocks"),
-        *("confusion", "calibration", "known", "filters"),
+        *("by_pool", "differences_by_pool", "confusion", "calibration", "known", "filters"),
     )
 
     parts: list[tuple[str, DatePart]]
@@ -78,26 +80,32 @@ def evaluate_forecast(
     seed: int = 0,
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
+    history: PathName | None = None,
 ) -> ForecastEvaluation:
-    """Score forecast models against simple baselines, by ply, rating and speed.
+    """Score forecast models against simple baselines, by ply, rating, speed and pool.
 
     Args:
         games: One or more PGN files or libraries. Finished games with both ratings count.
         out: A folder for the report, if you want one.
         models: One or more folders that `train_forecast` wrote, open models, or "shipped". The
             baselines are those of the first model that was trained under this `protocol`.
-        part: "training", "validation", "test" or "all", of each library's split by date. By
+        part: "training", "validation", "test" or "all", of each library's split. By
             default a library that a model was trained on gives its test games, and any other all.
         protocol: "all" scores the games that are in play at a ply. "paper" scores those that the
             outcome-prediction paper kept, even if they are over by then.
-        plies: The plies to look at closely. By default 20, 40 and 60, or with "paper" every tenth
-            up to 60.
+        plies: The plies to look at closely, where 0 is the start. By default 20, 40 and 60, or
+            with "paper" every tenth up to 60.
         accuracies: Shares, for each of which to find the move by which the winner is named that
             often. By default five, from 0.6 to 0.9.
         as_is: Also score games that seem to have been selected by their length or result.
         seed: Seeds the bootstrap.
         encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        pool: Whose ratings these are, in place of what the tags suggest: "lichess", "chess.com",
+            "fide", "fide-before-2024" or "national".
+        history: A PGN file or library with the players' games, which may be one of `games`. The
+            table `history` then gives what their earlier games gain.
 
     Returns:
         Log-loss, Brier score, accuracy and calibration, with 95% intervals.
@@ -109,10 +117,13 @@ def evaluate_forecast(
     """
     plies = sorted(set(plies or (PAPER_PLIES if protocol == "paper" else MAIN_PLIES)))
     _check(part, protocol, plies, accuracies)
-    ForecastEvaluation.check_out(out)
+    ForecastEvaluation.check_out(out, history)
     loaded = _by_name(models)
     reference = min(loaded.values(), key=lambda model: model.card.protocol != protocol)
-    with open_splits(games, encoding, time_control) as splits:
+    check_history(history, loaded.values())
+    # Keeping events whole only takes games out of the test part, so it suits every model.
+    paths, by_event = as_paths(games), any(each.card.split_by_event for each in loaded.values())
+    with open_splits(paths, encoding, time_control, pool, by_event) as splits:
         parts: list[tuple[str, DatePart]] = []
         game_sets, cautions = [], []
         for split in splits:
@@ -120,15 +131,25 @@ def evaluate_forecast(
             chosen: DatePart = part or ("test" if is_seen else "all")
             parts.append((split.name, chosen))
             game_sets.append(split.game_set(chosen, as_is=as_is))
-            cautions += split.cautions(as_is)
+            cautions += split.cautions(reference.card.reads_pools, chosen, as_is)
+        opened, histories = zip(paths, (split.library for split in splits), strict=True), None
+        with open_history(history, opened, None, encoding, pool) as past:
+            if past is not None:
+                chosen_parts = zip(splits, parts, strict=True)
+                histories = Histories.joined([s.histories(p, past) for s, (_, p) in chosen_parts])
         curve = sorted({*plies, *CURVE_PLIES, COMEBACK_PLY})
-        everything, tally, stride = predict_snapshots(game_sets, loaded, reference.baselines, curve)
+        everything, tally, stride = predict_snapshots(
+            game_sets, loaded, reference, curve, histories
+        )
     if stride > 1:
         cautions.append(f"Of so many games, one in {stride:,} was scored.")
     scored = _scored_under(protocol, everything, plies, cautions)
     if next(iter(loaded)) not in scored.comparable().chances:
         raise InputError("The first model needs evals, and most of these games have none.")
     cautions += _cautions(scored, loaded.values(), reference, protocol)
+    if histories:
+        has_history = scored.snapshots.drop_duplicates("game")["has_history"]
+        cautions += history_cautions(has_history.sum(), len(has_history))
     tables = score_tables(scored, plies, seed)
     tables["known"] = known_table(tally)
     tables["thresholds"] = thresholds_table(tables["known"], sorted(accuracies or ACCURACIES))
@@ -145,7 +166,7 @@ def _check(part: str | None, protocol: str, plies: list[int], accuracies: Sequen
     if len(plies) > MOST_PLIES:
         raise InputError(f"{parameter('plies')} takes up to {MOST_PLIES}, not {len(plies)}.")
     for ply in plies:
-        check_count("plies", ply, MAX_PLY)
+        check_count("plies", ply, MAX_PLY, least=0)
     if not all(0 < accuracy <= 1 for accuracy in accuracies):
         raise InputError(f"{parameter('accuracies')} takes shares, such as 0.75 for 75%.")
 

@@ -86,7 +86,8 @@ def load_forecast_model(model: PathName | ForecastModel | None = None) -> Foreca
     path = SHIPPED if model is None or str(model) == defaults.FORECAST_MODEL else Path(model)
     with ModelFolder.reading(path, FORMAT) as bundle:
         card, files = ForecastCard.model_validate(bundle.card), bundle.files
-        run = FeedforwardModel(files) if card.kind == "ours" else RecurrentModel(files)
+        is_ours = card.kind == "ours"
+        run = FeedforwardModel(files, card.feature_set) if is_ours else RecurrentModel(files)
         baselines = json.loads(files[BASELINES_FILE])
         return ForecastModel(path.resolve().name, card, run, baselines, files)
 

@@ -18,6 +18,8 @@ from tabiya.forecast.models.card import Coverage, ForecastCard, ModelKind, Train
 from tabiya.forecast.models.feedforward import FORECASTER_FILE, JUDGE_FILE
 from tabiya.forecast.models.recurrent import NETWORK_FILE
 from tabiya.forecast.pages.training import training_page
+from tabiya.forecast.prediction.coverage import known_venues
+from tabiya.games.library.pool_notes import coverage_of
 from tabiya.report.page import Page
 from tabiya.report.result import Report
 from tabiya.runtime import defaults
@@ -37,8 +39,9 @@ MAX_HORIZON = 200
 SAMPLING_PLY = 40  # Where `compare_sampling` chooses games, and scores them.
 SURVEY_ROUNDS = 12  # The baselines and the card's ranges come from so many rounds of games.
 LIMITS = (
-    "It knows nothing of the players but their ratings. It is calibrated for games like those it "
-    "was trained on; Chess960, odds and other rating pools lie outside them."
+    "It knows nothing of the players but their ratings, and their earlier games if it is given "
+    "them. It is calibrated for games like those it was trained on; Chess960, odds and the pools, "
+    "speeds and ratings that its coverage does not list lie outside them."
 )
 
 
@@ -87,11 +90,13 @@ def train_forecast(
     device: str | None = None,
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
+    sources: str | None = None,
 ) -> ForecastTraining:
     """Train a forecast model. This needs PyTorch, and the same call resumes an interrupted run.
 
-    Each library is split by date. Its first 70% is trained on, the next 10% decides when to stop,
-    and the last 20% is kept for `evaluate_forecast`.
+    Each library is split by date, with every event kept whole. Its first 70% is trained on, the
+    next 10% decides when to stop, and the last 20% is kept for `evaluate_forecast`.
 
     Args:
         games: One or more PGN files or libraries. Finished games with both ratings count.
@@ -108,6 +113,9 @@ def train_forecast(
         device: A PyTorch device. By default a GPU if there is one, or else "cpu".
         encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
+        pool: Whose ratings these are, in place of what the tags suggest: "lichess", "chess.com",
+            "fide", "fide-before-2024" or "national".
+        sources: Where the games came from and on what terms, in words, for the card.
 
     Returns:
         The model's card and its learning curves.
@@ -128,11 +136,12 @@ def train_forecast(
     # A model that reuses the shipped judge has also seen the games that this judge was trained on.
     shipped = None if new_judge or horizon else load_forecast_model()
     with (
-        open_splits(games, encoding, time_control) as splits,
+        open_splits(games, encoding, time_control, pool) as splits,
         sole_writer(folder := folder_for(out, FORMAT, kind)),
     ):
         identity = {"games": [split.fingerprint for split in splits], "filter": where}
         identity |= {"time_control": time_control} if time_control else {}
+        identity |= {"pool": pool} if pool else {}
         options = TrainingOptions(folder, rounds, seed, device, identity)
         setup, files, histories = datasets.TrainingSetup(splits, where, options), {}, {}
         if horizon:
@@ -147,26 +156,35 @@ def train_forecast(
             files[FORECASTER_FILE], histories["forecaster"] = trained
 
         best, training = best_round(trained[1]), setup.streams()[0]
-        snapshots, coverage = _survey(training, keeps_finished=by_paper)
+        snapshots, coverage = _survey(training, keeps_finished=by_paper, reads_pools=not horizon)
         data = [
             TrainingLibrary(name=split.name, fingerprint=split.fingerprint, training_games=count)
             for split, count in zip(splits, training.games_by_set, strict=True)
         ]
         flags = {"kind": kind, "protocol": protocol, "horizon": horizon, "rounds": rounds}
-        reading = {"encoding": encoding, "time_control": time_control}
+        reading = {"encoding": encoding, "time_control": time_control, "pool": pool}
         names = [split.name for split in splits]
         card = ForecastCard(
             kind=kind,
             protocol=protocol,
             horizon=horizon,
+            feature_set=1 if horizon else 2,
+            split_by_event=True,
             command=command_line(
-                FORMAT.command, names, **flags, **reading, new_judge=new_judge, seed=seed
+                FORMAT.command,
+                names,
+                **flags,
+                **reading,
+                new_judge=new_judge,
+                seed=seed,
+                sources=sources,
             ),
             data=data,
             judge_data=shipped.card.judge_data if shipped else data,
             coverage=coverage,
             validation={"loss": best.validation_loss, "accuracy": best.validation_accuracy},
             limits=LIMITS,
+            sources=sources or "",
         )
         seen = [split.seen_games() for split in splits] + ([shipped.seen_games] if shipped else [])
         files |= stored_files(fit_baselines(snapshots), np.concatenate(seen))
@@ -176,7 +194,9 @@ def train_forecast(
         if compare_sampling:
             judge = files[JUDGE_FILE]
             tables["sampling"] = uncertainty_sampling.sampling_table(setup, judge, SAMPLING_PLY)
-        cautions = [caution for split in splits for caution in split.cautions()]
+        cautions = [
+            caution for split in splits for caution in split.cautions(card.reads_pools, "training")
+        ]
         return ForecastTraining(
             tables=tables, folder=folder, card=card, histories=histories, cautions=cautions
         ).save(folder)
@@ -195,17 +215,22 @@ def _check(kind: str, protocol: str, horizon: int | None, rounds: int | None, **
         raise InputError(f"{given[0]} is for Tabiya's own model. Leave out {parameter('kind')}.")
 
 
-def _survey(training: GameStream, keeps_finished: bool) -> tuple[pd.DataFrame, Coverage]:
+def _survey(
+    training: GameStream, keeps_finished: bool, reads_pools: bool
+) -> tuple[pd.DataFrame, Coverage]:
     """Sample the training games, for fitting the baselines and for the card's coverage."""
     snapshots, ratings = [], []
     speeds, sites = Counter[str](), Counter[str]()
     for number in range(min(training.rounds_per_pass, SURVEY_ROUNDS)):
         batch = training.round(number)
-        games = Timelines.of(batch)
+        games = Timelines.of(batch).in_pools() if reads_pools else Timelines.of(batch)
         rows = snapshots_of(batch, games, FITTED_PLIES)
         snapshots.append(rows[rows["in_play"] | keeps_finished])
         ratings.append(games.ratings.ravel())
         speeds.update(filter(None, batch["speed"].to_pylist()))
-        sites.update(site for site in batch["site"].to_pylist() if site != "unknown")
+        sites.update(known_venues(batch).dropna())
     low, high = np.quantile(np.concatenate(ratings), [0.005, 0.995])
-    return pd.concat(snapshots), Coverage(ratings=(int(low), int(high)), speeds=speeds, sites=sites)
+    selections = [(each.library, each.where) for each in training.game_sets]
+    pools = coverage_of(selections) if reads_pools else []
+    coverage = Coverage(ratings=(int(low), int(high)), speeds=speeds, sites=sites, pools=pools)
+    return pd.concat(snapshots), coverage

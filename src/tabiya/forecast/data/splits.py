@@ -1,4 +1,4 @@
-"""Split each library by date into training, validation and test games."""
+"""Split each library by date and event into training, validation and test games."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,8 +8,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from tabiya.forecast.data.events import WHEN, when_by_event
 from tabiya.forecast.data.selection_bias import DECISIVE, SelectionBias
-from tabiya.games.library.reader import RATED, SITE, UNLESS_RATED, Library, open_games
+from tabiya.forecast.inputs.history import KEY_COLUMN, Histories
+from tabiya.games.library.pool_notes import pool_assumptions
+from tabiya.games.library.reader import RATED, UNLESS_RATED, Library, open_games
 from tabiya.rules.results import GameResult
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.storage.files import PathName, as_paths
@@ -20,10 +23,6 @@ ProtocolName = Literal["all", "paper"]
 
 TRAINING_UNTIL, VALIDATION_UNTIL = 0.7, 0.8  # As shares of a library's games.
 MOST_DIGESTS = 1_000_000
-# A sort key in SQL: the date, and then the game's place in the library. Undated games come first.
-_WHEN = (
-    "(coalesce(coalesce(date, make_date(year, 1, 1)) - DATE '0001-01-01', 0)::BIGINT << 40) + game"
-)
 
 # A 32-bit hash of a game, by which a model's training games are recognised in other files.
 DIGEST = "(md5_number_lower(concat(white_elo, black_elo, moves::VARCHAR)) % 4294967296)::UINTEGER"
@@ -42,47 +41,72 @@ class DateSplit:
     name: str
     library: Library
     fingerprint: str  # Of its games, to tell whether a model was trained on them.
-    cuts: tuple[int, int]  # The `_WHEN` of the last training game, and of the last validation game.
+    key: str  # In SQL: a number for each game, which no game of another library has.
+    when: str  # In SQL: the sort key by which the games are split.
+    cuts: tuple[int, int]  # Its value for the last training game, and the last validation game.
     bias: SelectionBias
     omissions: list[str]
+    cuts_events: bool  # Whether its events were too few to be kept whole.
 
     @classmethod
-    def of(cls, name: str, library: Library) -> "DateSplit":
-        cut = f"quantile_disc({_WHEN}, [{TRAINING_UNTIL}, {VALIDATION_UNTIL}])"
+    def of(cls, name: str, library: Library, number: int, by_event: bool) -> "DateSplit":
+        cut = f"quantile_disc({WHEN}, [{TRAINING_UNTIL}, {VALIDATION_UNTIL}])"
         [cuts] = library.read(f"SELECT {cut} FROM games WHERE {_SCORABLE}")[0].to_pylist()
         if not cuts:
             raise InputError(
                 f"{name} has no finished game of standard chess with both ratings, "
                 "so there is nothing to learn from or to score."
             )
-        bias = SelectionBias.of(library, f"{_SCORABLE} AND {_WHEN} <= {cuts[0]}")
         omissions = library.omissions() + library.left_out(UNLESS_RATED | {_SCORABLE: "no result"})
-        omissions += library.control_cautions()
-        return cls(name, library, library.fingerprint(_SCORABLE), tuple(cuts), bias, omissions)
+        when, cuts_events = when_by_event(library, cuts) if by_event else WHEN, False
+        parts = (f"{when} > {cuts[0]} AND {when} <= {cuts[1]}", f"{when} > {cuts[1]}")
+        if when != WHEN and not all(library.count(f"{_SCORABLE} AND {each}") for each in parts):
+            when, cuts_events = WHEN, True
+        bias = SelectionBias.of(library, f"{_SCORABLE} AND {when} <= {cuts[0]}")
+        fingerprint, key = library.fingerprint(_SCORABLE), f"({number}::BIGINT << 40) + game"
+        return cls(name, library, fingerprint, key, when, tuple(cuts), bias, omissions, cuts_events)
 
-    def cautions(self, as_is: bool = False) -> list[str]:
-        """Say which games were left out, and which files look biased."""
-        named = (f"{self.name}: {each}" for each in self.omissions)
+    def cautions(self, reads_pools: bool, part: DatePart, as_is: bool = False) -> list[str]:
+        """Say which games were left out, what was assumed, and which files look biased."""
+        library = self.library
+        assumed = (
+            pool_assumptions(library, _SCORABLE) if reads_pools else library.control_cautions()
+        )
+        if self.cuts_events and part != "all":
+            assumed.append("it has too few events to keep each whole, and is split by date.")
+        named = (f"{self.name}: {each}" for each in self.omissions + assumed)
         return [*named, *self.bias.cautions(not as_is)]
 
     def seen_games(self) -> NDArray[np.uint32]:
         """Return the `DIGEST` of each training and validation game."""
-        query = f"SELECT {DIGEST} FROM games WHERE {_SCORABLE} AND {_WHEN} <= {self.cuts[1]}"
+        query = f"SELECT {DIGEST} FROM games WHERE {_SCORABLE} AND NOT ({self._span('test')})"
         return np.asarray(self.library.read(f"{query} LIMIT {MOST_DIGESTS}")[0])
 
     def game_set(self, part: DatePart, where: str = "true", as_is: bool = False) -> GameSet:
         """Select the games of a part that meet an SQL condition.
 
-        They gain the columns `site` and `unbiased_from`. With `as_is` the latter is always 0.
+        They gain the `KEY_COLUMN`, and `unbiased_from`, which with `as_is` is always 0.
         """
-        spans = {
-            "training": f"{_WHEN} <= {self.cuts[0]}",
-            "validation": f"{_WHEN} > {self.cuts[0]} AND {_WHEN} <= {self.cuts[1]}",
-            "test": f"{_WHEN} > {self.cuts[1]}",
+        unbiased_from = 0 if as_is else self.bias.unbiased_from
+        columns = f"*, {self.key} AS {KEY_COLUMN}, {unbiased_from} AS unbiased_from"
+        return GameSet(self.library, f"{_SCORABLE} AND {self._span(part)} AND {where}", columns)
+
+    def histories(self, part: DatePart, history: Library) -> Histories:
+        """Look up the players of a part's games in another library, or in this one."""
+        return Histories.of(self.library, self.key, self._span(part), history)
+
+    def training_histories(self) -> Histories:
+        """Give each game its players' earlier games in this library, but none of the test games."""
+        seen = f"NOT ({self._span('test')})"
+        return Histories.of(self.library, self.key, seen, self.library, seen)
+
+    def _span(self, part: DatePart) -> str:
+        return {
+            "training": f"{self.when} <= {self.cuts[0]}",
+            "validation": f"{self.when} > {self.cuts[0]} AND {self.when} <= {self.cuts[1]}",
+            "test": f"{self.when} > {self.cuts[1]}",
             "all": "true",
-        }
-        columns = f"*, {SITE} AS site, {0 if as_is else self.bias.unbiased_from} AS unbiased_from"
-        return GameSet(self.library, f"{_SCORABLE} AND {spans[part]} AND {where}", columns)
+        }[part]
 
 
 @contextmanager
@@ -90,15 +114,15 @@ def open_splits(
     games: PathName | Iterable[PathName],
     encoding: str | None = None,
     time_control: str | None = None,
+    pool: str | None = None,
+    by_event: bool = True,
 ) -> Iterator[list[DateSplit]]:
     """Open and split each file or library, for as long as the `with` block lasts."""
-    paths = as_paths(games)
     with ExitStack() as stack:
-        opened = (open_games(path, None, encoding, time_control) for path in paths)
-        splits = [
-            DateSplit.of(path.name, stack.enter_context(each))
-            for path, each in zip(paths, opened, strict=True)
-        ]
+        splits = []
+        for number, path in enumerate(as_paths(games)):
+            library = stack.enter_context(open_games(path, None, encoding, time_control, pool))
+            splits.append(DateSplit.of(path.name, library, number, by_event))
         if len({split.fingerprint for split in splits}) != len(splits) or not splits:
             raise InputError("Give one or more files or libraries of games, each only once.")
         yield splits

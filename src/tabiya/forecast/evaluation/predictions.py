@@ -10,10 +10,11 @@ import pandas as pd
 import pyarrow as pa
 
 from tabiya.forecast.data.splits import DIGEST, PAPER_LENGTH, PAPER_SETTING
+from tabiya.forecast.inputs.history import Histories
 from tabiya.forecast.inputs.snapshots import snapshots_of
 from tabiya.forecast.inputs.timelines import Chances, Timelines
 from tabiya.forecast.model import ForecastModel
-from tabiya.forecast.models.baselines import BaselineWeights, baseline_chances
+from tabiya.forecast.models.baselines import baseline_chances
 from tabiya.report.tables import Row
 from tabiya.rules.results import DRAW, LOSS, WIN
 from tabiya.runtime.errors import InputError
@@ -24,6 +25,7 @@ from tabiya.training.stream import GameSet, GameStream
 MOST_GAMES = 100_000  # A larger set is sampled evenly, as more would hardly narrow an interval.
 GAMES_AT_ONCE = 500
 WITHOUT_EVALS, WITHOUT_CLOCKS = " without evals", " without clocks"
+WITHOUT_HISTORY = " without history"
 EVERY_MOVE = range(2, 162, 2)
 RATING_EDGES = (0, 1200, 1600, 2000, 2400, np.inf)
 RATING_BANDS = ("under 1200", "1200–1599", "1600–1999", "2000–2399", "2400 and over")
@@ -90,10 +92,11 @@ def if_decisive(chances: Chances) -> Chances:
 def predict_snapshots(
     game_sets: Sequence[GameSet],
     models: Mapping[str, ForecastModel],
-    baselines: BaselineWeights,
+    reference: ForecastModel,
     plies: Sequence[int],
+    histories: Histories | None,
 ) -> tuple[Predictions, pd.DataFrame, int]:
-    """Forecast the games at the `plies`, with every model and baseline.
+    """Forecast the games at the `plies`, with every model and the baselines of the `reference`.
 
     Returns:
         The predictions; for each move, how often the first model names the winner of a decisive
@@ -106,11 +109,12 @@ def predict_snapshots(
         )
     stride = math.ceil(total / MOST_GAMES)
     frames, parts, tallies, done = [], [], [], 0
+    reads_pools = reference.card.reads_pools
     with progress("Forecasting", total // stride, "games") as advance:
         for batch in _batches(game_sets, stride):
-            games = Timelines.of(batch)
+            games = Timelines.of(batch, histories)
             forecasts = dict(_forecasts(models, games))
-            snapshots = snapshots_of(batch, games, plies)
+            snapshots = snapshots_of(batch, games.in_pools() if reads_pools else games, plies)
             about = batch.select(["is_paper_setting", "is_paper_length", "digest"]).to_pandas()
             frames.append(snapshots.join(about, on="game").assign(game=snapshots["game"] + done))
             parts.append({name: chances[snapshots["row"]] for name, chances in forecasts.items()})
@@ -121,12 +125,14 @@ def predict_snapshots(
     snapshots = pd.concat(frames, ignore_index=True)
     snapshots["rating"] = pd.cut(snapshots["mean_rating"], RATING_EDGES, False, RATING_BANDS)
     chances = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    predictions = Predictions(snapshots, chances | baseline_chances(baselines, snapshots))
+    predictions = Predictions(snapshots, chances | baseline_chances(reference.baselines, snapshots))
     # Hiding what no game has would only repeat the model's own scores.
     if snapshots["eval"].isna().all():
         predictions = predictions.dropping(WITHOUT_EVALS)
     if not snapshots["has_clock"].any():
         predictions = predictions.dropping(WITHOUT_CLOCKS)
+    if not snapshots["has_history"].any():
+        predictions = predictions.dropping(WITHOUT_HISTORY)
     # Files that count from different plies would put a step in the accuracy by move, so only those
     # that count from the earliest ply are kept.
     tally = pd.concat(tallies).query("unbiased_from == unbiased_from.min()")
@@ -143,7 +149,7 @@ def _batches(game_sets: Sequence[GameSet], stride: int) -> Iterator[pa.RecordBat
 def _forecasts(
     models: Mapping[str, ForecastModel], games: Timelines
 ) -> Iterator[tuple[str, Chances]]:
-    """Yield each model's chances. One that can do without evals or clocks is also run so."""
+    """Yield each model's chances. One that can is also run without evals, clocks or history."""
     has_evals = games.has_evals[games.game, None]
     for name, model in models.items():
         if model.needs_evals:
@@ -153,6 +159,12 @@ def _forecasts(
         for suffix, hidden in ((WITHOUT_EVALS, "evals"), (WITHOUT_CLOCKS, "clocks")):
             is_absent = np.isnan(getattr(games, hidden)).all()
             yield name + suffix, chances if is_absent else model.run(games.without(hidden))
+        if model.card.reads_pools:
+            is_absent = not games.has_history.any()
+            yield (
+                name + WITHOUT_HISTORY,
+                chances if is_absent else model.run(games.without("history")),
+            )
 
 
 def _winners_named(snapshots: pd.DataFrame, chances: Chances) -> pd.DataFrame:

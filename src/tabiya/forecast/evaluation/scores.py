@@ -6,11 +6,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tabiya.forecast.evaluation.predictions import WITHOUT_CLOCKS, WITHOUT_EVALS, Predictions
+from tabiya.forecast.evaluation.predictions import (
+    WITHOUT_CLOCKS,
+    WITHOUT_EVALS,
+    WITHOUT_HISTORY,
+    Predictions,
+)
 from tabiya.forecast.inputs.timelines import Chances
 from tabiya.forecast.models.baselines import BASELINES, EVAL, MATERIAL
 from tabiya.report.tables import Row
-from tabiya.rules.results import WIN
+from tabiya.rules.results import DRAW, WIN
 from tabiya.stats.bootstrap import Array, percentile_interval, resampled_means
 from tabiya.stats.intervals import wilson, with_interval
 from tabiya.stats.prediction import scoring
@@ -32,15 +37,18 @@ class ScoreTables(NamedTuple):
 def score_tables(
     predictions: Predictions, plies: Sequence[int], seed: int
 ) -> dict[str, pd.DataFrame]:
-    """Score every ply as a whole, and look at the main `plies` by rating, speed and clock."""
-    plain = predictions.dropping(WITHOUT_CLOCKS)
+    """Score every ply as a whole, and look at the main `plies` by group, clock and history."""
+    plain = predictions.dropping(WITHOUT_CLOCKS).dropping(WITHOUT_HISTORY)
     tables, main = _grouped(plain, ["ply"], seed)._asdict(), plain.at(plies)
-    for column in ("rating", "speed"):
+    for column in ("rating", "speed", *["pool"] * (main.snapshots["pool"].nunique() > 1)):
         grouped = _grouped(main, ["ply", column], seed)
         tables |= {f"by_{column}": grouped.scores, f"differences_by_{column}": grouped.differences}
-    clocked = predictions[predictions.snapshots["has_clock"]].at(plies)
+    if predictions.snapshots["has_history"].any():
+        gains = _grouped(predictions.at(plies), ["ply", "pool"], seed).differences
+        tables["history"] = gains[gains["against"] == gains["forecaster"] + WITHOUT_HISTORY]
+    clocked = predictions[predictions.snapshots["has_clock"]].at(plies).dropping(WITHOUT_HISTORY)
     if len(clocks := _grouped(clocked, ["ply", "speed"], seed).differences):
-        tables["clocks"] = clocks[clocks["against"].str.endswith(WITHOUT_CLOCKS)]
+        tables["clocks"] = clocks[clocks["against"] == clocks["forecaster"] + WITHOUT_CLOCKS]
     return tables | {"confusion": _confusion_table(main), "calibration": _calibration_table(main)}
 
 
@@ -58,7 +66,10 @@ def _grouped(predictions: Predictions, columns: Sequence[str], seed: int) -> Sco
             resampled = _resampled_metrics(results, chances, seed)
             head = label | {"results": population, "games": len(results)}
             for name, metrics in resampled.items():
-                scores.append(head | {"forecaster": name} | _intervals(metrics))
+                noise = {"ece_noise": calibration_noise(chances[name].max(1))}
+                if population == ALL:
+                    noise |= draw_calibration(chances[name][:, DRAW], results == DRAW)
+                scores.append(head | {"forecaster": name} | _intervals(metrics) | noise)
             differences += [head | row for row in _differences(resampled)]
             gaps += [head | row for row in _gaps(resampled)]
     return ScoreTables(*map(pd.DataFrame, (scores, differences, gaps)))
@@ -86,18 +97,44 @@ def _resampled_metrics(results: Array, chances: Mapping[str, Chances], seed: int
     return resampled
 
 
+def calibration_noise(confidences: Array) -> float:
+    """Give the calibration error that a perfectly calibrated forecast would show on average.
+
+    Each bin's error is then about normal, and the mean of its size is √(2 / π) standard deviations.
+
+    >>> round(calibration_noise(np.full(10_000, 0.5)), 4)
+    0.004
+    """
+    variances = np.bincount(scoring.bin_of(confidences), confidences * (1 - confidences))
+    return float(np.sqrt(2 / np.pi * variances).sum() / len(confidences))
+
+
+def draw_calibration(chances: Array, is_drawn: Array) -> Row:
+    """Score the chance of a draw by itself, as it is seldom the likeliest result."""
+    error = abs(np.bincount(scoring.bin_of(chances), is_drawn - chances)).sum() / len(chances)
+    return {"draw_ece": error, "draws_forecast": chances.mean(), "draws": is_drawn.mean()}
+
+
 def _intervals(metrics: Mapping[str, Array]) -> Row:
     rows = (with_interval(name, percentile_interval(each)) for name, each in metrics.items())
     return {key: value for row in rows for key, value in row.items()}
 
 
 def _differences(resampled: Resampled) -> Iterator[Row]:
-    for name in (name for name in resampled if name not in BASELINES):
-        for baseline in (each for each in (*BASELINES, name + WITHOUT_CLOCKS) if each in resampled):
+    """Set each model against the baselines, itself with less to read, and the models after it."""
+    models = [name for name in resampled if name not in BASELINES]
+    for place, name in enumerate(models):
+        later = [each for each in models[place + 1 :] if _hidden(each) == _hidden(name)]
+        others = (*BASELINES, name + WITHOUT_CLOCKS, name + WITHOUT_HISTORY)
+        for baseline in (*(each for each in others if each in resampled), *later):
             changes = {
                 key: resampled[name][key] - resampled[baseline][key] for key in PAIRED_METRICS
             }
             yield {"forecaster": name, "against": baseline} | _intervals(changes)
+
+
+def _hidden(name: str) -> list[bool]:
+    return [name.endswith(each) for each in (WITHOUT_EVALS, WITHOUT_CLOCKS, WITHOUT_HISTORY)]
 
 
 def _gaps(resampled: Resampled) -> Iterator[Row]:

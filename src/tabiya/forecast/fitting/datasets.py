@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tabiya.forecast.data.splits import DatePart, DateSplit
 from tabiya.forecast.fitting.examples import ExampleBuilder, Examples, examples_of
+from tabiya.forecast.fitting.stratified_stream import StratifiedStream
 from tabiya.runtime.errors import InputError
 from tabiya.training.export import exported
 from tabiya.training.loop import Dataset, Learnable, fit
@@ -47,7 +48,7 @@ class StreamedDataset:
     """Training examples that are built anew from each round's games, and fixed validation ones."""
 
     build: ExampleBuilder
-    training: GameStream
+    training: GameStream | StratifiedStream
     held_out: Examples
     batch_sizes: tuple[int, int]  # For training, and for validation.
 

@@ -1,6 +1,7 @@
 """Build examples for the judge and the forecaster, and train each."""
 
 import hashlib
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -8,22 +9,33 @@ import pyarrow as pa
 import torch
 from numpy.typing import NDArray
 
-from tabiya.forecast.fitting.datasets import StreamedDataset, Trained, TrainingSetup
+from tabiya.forecast.fitting.datasets import (
+    VALIDATION_GAMES,
+    StreamedDataset,
+    Trained,
+    TrainingSetup,
+)
 from tabiya.forecast.fitting.examples import Examples, examples_of, joined, rows_of
 from tabiya.forecast.fitting.feedforward_networks import Forecaster, Judge
-from tabiya.forecast.inputs.features import features_of
+from tabiya.forecast.fitting.stratified_stream import StratifiedStream
+from tabiya.forecast.inputs.feature_sets import Inputs, inputs_with_pools
+from tabiya.forecast.inputs.history import Histories
 from tabiya.forecast.inputs.running_means import running_mean
 from tabiya.forecast.inputs.timelines import Chances, Timelines, mover_outcomes, win_chance
 from tabiya.forecast.models.feedforward import judge_logits
 from tabiya.rules.endings import IN_PLAY
 from tabiya.runtime.inference import OnnxModel
-from tabiya.training.loop import Learnable, seeded
+from tabiya.training.loop import Learnable, as_tensors, seeded
 from tabiya.training.schedule import Schedule
+from tabiya.training.stream import GameStream
 
 BATCH, LARGE_BATCH = 1024, 8192
 JUDGE_ROUNDS, FORECASTER_ROUNDS = 40, 24
 # Late positions would outnumber early ones, so the share that is sampled halves every 25 plies.
 HALVING_PLIES, LEAST_SHARE = 25, 0.2
+# A game's positions share one result, so validation on more games than this uses only some.
+FULLY_VALIDATED_GAMES = 4000
+LEAST_UNANALYSED_GAMES = 1000
 SHARE_WITHOUT_CLOCKS = 0.25
 LAMBDA = 0.97  # Per ply.
 # Up to this ply the target is the plain result. Later forecasts come mostly from files of long
@@ -38,30 +50,38 @@ def judge_examples(batch: pa.RecordBatch, random: np.random.Generator) -> Exampl
     return rows_of(examples, ~np.isnan(games.evals))
 
 
-def forecaster_examples(
-    judge: OnnxModel, model: Learnable | None, batch: pa.RecordBatch, random: np.random.Generator
-) -> Examples:
-    """Show each game both with its evals and without, so that one model serves both cases.
+@dataclass(frozen=True)
+class ForecasterExamples:
+    """Shows each game both with its evals and without, so that one model serves both cases."""
 
-    Given the `model` in training, each example also gets a soft `target`, its λ-return.
-    """
-    games = Timelines.of(batch)
-    games = games.without("clocks", random.random(len(batch)) < SHARE_WITHOUT_CLOCKS)
-    judged = judge_logits(judge, games)
-    labels: Examples = {"result": mover_outcomes(batch, games)}
-    full, bare = (features_of(view, judged) for view in (games, games.without("evals")))
-    if model:
-        soft = lambda_returns(games, labels["result"], predicted_chances(model, full))
-        softness = np.clip(games.ply / SOFT_FROM_PLY - 1, 0, 1).astype("f4")[:, None]
-        hard = np.eye(3, dtype="f4")[labels["result"]]
-        labels["target"] = softness * soft + (1 - softness) * hard
-    is_unbiased = games.ply >= batch["unbiased_from"].to_numpy()[games.game]
-    usable, parts = is_unbiased & (games.static.endings == IN_PLAY), []
-    share = np.maximum(2 ** (1 - games.ply / HALVING_PLIES), LEAST_SHARE)
-    for features, rows in ((full, usable & ~np.isnan(games.evals)), (bare, usable)):
-        rows = rows & (random.random(len(games)) < share)
-        parts.append(rows_of(labels | {"features": features}, rows))
-    return joined(parts)
+    judge: OnnxModel
+    histories: Histories
+    marks_analysed: bool  # Whether there are enough other games to tell how analysed ones differ.
+    share: float = 1  # Of the early positions, that become examples.
+    model: Learnable | None = None  # In training. Then each example has a soft `target` too.
+
+    def __call__(self, batch: pa.RecordBatch, random: np.random.Generator) -> Examples:
+        games = Timelines.of(batch, self.histories)
+        games = games.without("clocks", random.random(len(batch)) < SHARE_WITHOUT_CLOCKS)
+        # Some players have only their wins analysed, or only their losses. In a file of analysed
+        # games that would pass for form.
+        games = games.without("history", games.has_evals)
+        labels: Examples = {"result": mover_outcomes(batch, games)}
+        labels["analysed"] = (games.has_evals[games.game] & self.marks_analysed).astype("f4")
+        full = inputs_with_pools(games, judge_logits(self.judge, games))
+        bare = full | {"evals": np.zeros_like(full["evals"])}
+        if self.model:
+            soft = lambda_returns(games, labels["result"], predicted_chances(self.model, full))
+            softness = np.clip(games.ply / SOFT_FROM_PLY - 1, 0, 1).astype("f4")[:, None]
+            hard = np.eye(3, dtype="f4")[labels["result"]]
+            labels["target"] = softness * soft + (1 - softness) * hard
+        is_unbiased = games.ply >= batch["unbiased_from"].to_numpy()[games.game]
+        usable, parts = is_unbiased & (games.static.endings == IN_PLAY), []
+        share = self.share * np.clip(2 ** (1 - games.ply / HALVING_PLIES), LEAST_SHARE, 1)
+        for inputs, rows in ((full, usable & ~np.isnan(games.evals)), (bare, usable)):
+            rows = rows & (random.random(len(games)) < share)
+            parts.append(rows_of(labels | inputs, rows))
+        return joined(parts)
 
 
 def lambda_returns(games: Timelines, results: NDArray[np.int64], forecasts: Chances) -> Chances:
@@ -77,9 +97,9 @@ def lambda_returns(games: Timelines, results: NDArray[np.int64], forecasts: Chan
     return np.asarray(weight * np.eye(3)[results] + (1 - weight) * later, np.float32)
 
 
-def predicted_chances(model: Learnable, features: NDArray[np.float32]) -> Chances:
+def predicted_chances(model: Learnable, inputs: Inputs) -> Chances:
     with torch.inference_mode():
-        logits = model(torch.tensor(features, device=next(model.parameters()).device))
+        logits = model.output_for(as_tensors(inputs, next(model.parameters()).device))
         return np.asarray(logits.softmax(1).cpu())
 
 
@@ -93,12 +113,21 @@ def train_judge(setup: TrainingSetup) -> Trained:
 
 
 def train_forecaster(setup: TrainingSetup, judge: bytes) -> Trained:
-    options = setup.options.also(judge=hashlib.sha256(judge).hexdigest())
-    training, validation = setup.streams()
+    options = setup.options.also(
+        judge=hashlib.sha256(judge).hexdigest(), features=Forecaster.inputs
+    )
+    streams = setup.streams()
+    training, validation = map(StratifiedStream.of, streams)
     rounds = options.rounds or max(FORECASTER_ROUNDS, training.rounds_per_pass)
-    build = partial(forecaster_examples, OnnxModel(judge))
-    held_out = examples_of(partial(build, None), validation.round(0), validation.random(0))
-    model = seeded(partial(Forecaster, held_out["features"][0].size), options.seed)
+    unanalysed = GameStream.of(setup.game_sets("training", "evals_cp IS NULL"), 0).games
+    build = ForecasterExamples(
+        OnnxModel(judge),
+        Histories.joined([split.training_histories() for split in setup.splits]),
+        marks_analysed=unanalysed >= LEAST_UNANALYSED_GAMES,
+    )
+    share = min(FULLY_VALIDATED_GAMES / min(streams[1].games, VALIDATION_GAMES), 1)
+    held_out = examples_of(replace(build, share=share), validation.round(0), validation.random(0))
+    model = seeded(partial(Forecaster, held_out), options.seed)
     schedule = Schedule(rounds, 3e-3, patience=max(rounds // 2, 3), weight_decay=0.1, averaged=True)
-    dataset = StreamedDataset(partial(build, model), training, held_out, (BATCH, LARGE_BATCH))
+    dataset = StreamedDataset(replace(build, model=model), training, held_out, (BATCH, LARGE_BATCH))
     return dataset.fit("forecaster", model, schedule, options)

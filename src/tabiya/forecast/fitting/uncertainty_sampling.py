@@ -18,7 +18,7 @@ from tabiya.forecast.fitting.datasets import TrainingSetup
 from tabiya.forecast.fitting.examples import Examples, examples_of, joined, rows_of
 from tabiya.forecast.fitting.feedforward import BATCH, LARGE_BATCH, predicted_chances
 from tabiya.forecast.fitting.feedforward_networks import Forecaster
-from tabiya.forecast.inputs.features import features_of
+from tabiya.forecast.inputs.feature_sets import inputs_with_pools
 from tabiya.forecast.inputs.timelines import Chances, Timelines, mover_outcomes
 from tabiya.forecast.models.feedforward import judge_logits
 from tabiya.runtime.errors import InputError
@@ -51,9 +51,9 @@ def sampling_table(setup: TrainingSetup, judge: bytes, ply: int) -> pd.DataFrame
         for strategy in STRATEGIES:
             examples = rows_of(pool, np.isin(game, chosen[strategy]))
             model = _train(setup, examples, held_out, f"{strategy}-{size}")
-            chances = predicted_chances(model, test["features"])
+            chances = predicted_chances(model, test)
             scores.append([log_losses(chances, results), chances.argmax(1) == results])
-            uncertainty = np.asarray(entropy(predicted_chances(model, firsts["features"]), axis=1))
+            uncertainty = np.asarray(entropy(predicted_chances(model, firsts), axis=1))
             uncertainty[chosen[strategy]] = np.inf  # The games that were chosen stay chosen.
             ranking = order if strategy == "uniform" else np.argsort(-uncertainty)
             chosen[strategy] = ranking[: 2 * size]
@@ -69,8 +69,8 @@ def _read(
 
     def build(batch: pa.RecordBatch, _: object) -> Examples:
         games = Timelines.of(batch)
-        examples = {
-            "features": features_of(games, judge_logits(judge, games)),
+        examples: Examples = {
+            **inputs_with_pools(games, judge_logits(judge, games)),
             "result": mover_outcomes(batch, games),
             "is_first": games.ply == ply,
         }
@@ -89,7 +89,7 @@ def _train(setup: TrainingSetup, examples: Examples, held_out: Examples, name: s
         size = min(BATCH, len(examples["result"]) // 32 + 1)  # At least about 32 steps a round.
         return minibatches(examples, size, np.random.default_rng(number))
 
-    model = seeded(lambda: Forecaster(held_out["features"][0].size), setup.options.seed)
+    model = seeded(lambda: Forecaster(held_out), setup.options.seed)
     dataset = Dataset(batches, lambda: minibatches(held_out, LARGE_BATCH))
     options = replace(setup.options, out=make_folder(setup.options.out / "sampling"))
     fit(name, model, dataset, SCHEDULE, options)

@@ -9,6 +9,7 @@ import pyarrow as pa
 from tabiya.forecast.inputs.running_means import running_mean
 from tabiya.forecast.inputs.static_features import SETTLED
 from tabiya.forecast.inputs.timelines import Timelines, white_outcomes
+from tabiya.games.pools import Venue
 from tabiya.rules.endings import IN_PLAY
 
 
@@ -25,6 +26,7 @@ def snapshots_of(batch: pa.RecordBatch, games: Timelines, plies: Sequence[int]) 
     row = games.games.offsets[game] + np.minimum(ply, length)
     settled = games.sign * np.subtract(*games.static.material(SETTLED).T)
     white, black = games.ratings[game].T
+    venues = np.select([games.pools.is_at(venue) for venue in Venue], list(map(str, Venue)), "")
     return pd.DataFrame(
         {
             "game": game,
@@ -36,10 +38,13 @@ def snapshots_of(batch: pa.RecordBatch, games: Timelines, plies: Sequence[int]) 
             "mean_rating": (white + black) / 2,
             "rating_lead": white - black,
             "speed": batch["speed"].fill_null("unknown").take(game).to_pandas(),
+            "pool": venues[game],
+            "pool_speed": batch["pool_speed"].take(game).to_pandas(),
             "material": games.material[row],
             "settled_material": settled[row],
             "eval": running_mean(games.evals, games.games.offsets, decay=0)[row],
             "eval_scale": games.eval_scales[game],
             "has_clock": ~np.isnan(games.clocks[row]),
+            "has_history": games.has_history[game],
         }
     )

@@ -13,9 +13,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from tabiya.forecast.inputs.history import Histories, no_history
 from tabiya.forecast.inputs.running_means import Series
 from tabiya.forecast.inputs.static_features import StaticFeatures, static_features_of
 from tabiya.games.library.positions import unfolded
+from tabiya.games.pool_context import PoolContext
 from tabiya.games.ratings import USUAL_RATING
 from tabiya.rules.replay import Unfolded
 from tabiya.rules.results import LOSS, RESULTS
@@ -45,9 +47,11 @@ class Timelines:
     first_moves: NDArray[np.float32]  # The move number of each game's start. (games,)
     evals: Series  # From White's side, as `encoded_evals` gives them.
     clocks: Series  # The seconds left to the side that has just moved.
+    pools: PoolContext  # A row for each game.
+    history: NDArray[np.float32]  # Of White's earlier games, and of Black's. (games, 2, features)
 
     @classmethod
-    def of(cls, batch: pa.RecordBatch) -> Self:
+    def of(cls, batch: pa.RecordBatch, histories: Histories | None = None) -> Self:
         """Read games from a library's batch.
 
         An unknown rating is taken to be the opponent's. Other missing ratings and time controls get
@@ -67,7 +71,9 @@ class Timelines:
         scales = np.where(is_old, 1, TO_OLD_SCALE).astype(np.float32)
         first = pc.list_element(pc.split_pattern(batch["start_fen"], " "), 5).cast("f4").to_numpy()
         ratings = np.nan_to_num(ratings, nan=USUAL_RATING)
-        return cls(games, ratings, times, scales, first, encoded_evals(evals, mates), clocks)
+        evals, pools = encoded_evals(evals, mates), PoolContext.of(batch)
+        history = histories.for_batch(batch) if histories else no_history(len(batch))
+        return cls(games, ratings, times, scales, first, evals, clocks, pools, history)
 
     def __len__(self) -> int:
         return len(self.evals)
@@ -90,6 +96,11 @@ class Timelines:
     def has_evals(self) -> NDArray[np.bool_]:
         """Whether each game has any eval. Shape: (games,)."""
         return np.bincount(self.game, ~np.isnan(self.evals)) > 0
+
+    @property
+    def has_history(self) -> NDArray[np.bool_]:
+        """Whether either player of each game has a history. Shape: (games,)."""
+        return np.asarray(self.history.any((1, 2)))
 
     @property
     def last_eval(self) -> NDArray[np.int64]:
@@ -121,10 +132,18 @@ class Timelines:
         vars(copy)["static"] = self.static
         return copy
 
+    def in_pools(self) -> Self:
+        """Put the ratings on their venues' scales, and take the time controls from the pools."""
+        controls = np.column_stack([self.pools.base_s, self.pools.increment_s])
+        return self.changed(ratings=self.pools.on_venue_scale(self.ratings), time_controls=controls)
+
     def without(self, name: str, games: NDArray[np.bool_] | None = None) -> Self:
-        """Hide the `evals` or the `clocks` of some games, or of all."""
-        hidden = True if games is None else games[self.game]
-        return self.changed(**{name: np.where(hidden, np.float32("nan"), getattr(self, name))})
+        """Hide the `evals`, the `clocks` or the `history` of some games, or of all."""
+        hidden = np.ones(len(self.ratings), bool) if games is None else games
+        if name == "history":
+            return self.changed(history=self.history * ~hidden[:, None, None])
+        shown = np.where(hidden[self.game], np.float32("nan"), getattr(self, name))
+        return self.changed(**{name: shown})
 
 
 def encoded_evals(centipawns: Series, mates: Series) -> Series:

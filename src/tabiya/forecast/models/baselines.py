@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from tabiya.forecast.inputs.timelines import LICHESS_CAP_CP, Chances, win_chance
+from tabiya.games.pools import Venue
 from tabiya.games.ratings import USUAL_RATING
 
 BASE_RATE, RATINGS, MATERIAL = "base rate", "ratings", "material with ratings"
@@ -17,15 +18,16 @@ FITTED_PLIES = (1, *range(5, 125, 5))
 
 ANY_SPEED, LEAST_GAMES = "any", 1000  # With fewer games at a ply, a speed uses the pooled fit.
 
-BaselineWeights = Mapping[
-    str, Mapping[str, Any]
-]  # Weights [terms, results], by baseline and "speed ply".
+# Weights [terms, results], by baseline and by "speed ply", or off Lichess "venue speed ply".
+BaselineWeights = Mapping[str, Mapping[str, Any]]
 
 
 def fit_baselines(snapshots: pd.DataFrame) -> BaselineWeights:
-    """Fit multinomial logistic regressions to training games, for each speed and ply."""
+    """Fit multinomial logistic regressions to training games, for each venue, speed and ply."""
     fitted: dict[str, dict[str, Any]] = {}
-    everything = pd.concat([snapshots, snapshots.assign(speed=ANY_SPEED)])
+    everything = pd.concat(
+        [snapshots.assign(speed=each) for each in (_settings(snapshots), ANY_SPEED)]
+    )
     for (speed, ply), rows in everything.groupby(["speed", "ply"]):
         for name, terms in _terms(rows).items():
             known = np.isfinite(terms).all(1)
@@ -39,7 +41,8 @@ def baseline_chances(fitted: BaselineWeights, snapshots: pd.DataFrame) -> dict[s
     """Forecast each snapshot by the fit at the nearest ply. A missing eval gives NaN."""
     white = win_chance(snapshots["eval"].to_numpy())
     chances = {LICHESS: np.column_stack([white, 0 * white, 1 - white])}
-    codes, groups = pd.MultiIndex.from_frame(snapshots[["speed", "ply"]]).factorize()
+    keys = [_settings(snapshots), snapshots["speed"], snapshots["ply"]]
+    codes, groups = pd.MultiIndex.from_arrays(keys).factorize()
     for name, terms in _terms(snapshots).items():
         if name in fitted:
             weights = np.array([_nearest(fitted[name], *group) for group in groups])[codes]
@@ -47,10 +50,16 @@ def baseline_chances(fitted: BaselineWeights, snapshots: pd.DataFrame) -> dict[s
     return {name: chances[name] for name in BASELINES if name in chances}
 
 
-def _nearest(fits: Mapping[str, Any], speed: str, ply: int) -> Any:
+def _settings(snapshots: pd.DataFrame) -> "pd.Series[str]":
+    elsewhere = snapshots["pool"] + " " + snapshots["pool_speed"]
+    return snapshots["speed"].where(snapshots["pool"] == Venue.LICHESS, elsewhere)
+
+
+def _nearest(fits: Mapping[str, Any], setting: str, speed: str, ply: int) -> Any:
     plies = (each for each in FITTED_PLIES if f"{ANY_SPEED} {each}" in fits)
     nearest = min(plies, key=lambda each: abs(each - ply))
-    return fits.get(f"{speed} {nearest}", fits[f"{ANY_SPEED} {nearest}"])
+    keys = (f"{each} {nearest}" for each in (setting, speed, ANY_SPEED))
+    return next(fits[key] for key in keys if key in fits)
 
 
 def _terms(snapshots: pd.DataFrame) -> dict[str, Chances]:

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tabiya.games.library.pool_notes import PoolCoverage
+
 ModelKind = Literal["ours", "cnn-rnn", "rnn"]
 
 
@@ -21,6 +23,7 @@ class Coverage(BaseModel):
     ratings: tuple[int, int]  # The 0.5th and the 99.5th percentile.
     speeds: dict[str, int]  # The number of games of each, as for sites.
     sites: dict[str, int]
+    pools: list[PoolCoverage]  # Empty if the model takes no account of them.
 
 
 class ForecastCard(BaseModel):
@@ -29,9 +32,22 @@ class ForecastCard(BaseModel):
     kind: ModelKind
     protocol: str
     horizon: int | None
+    feature_set: Literal[1, 2]  # Which of `FEATURE_SETS`. The recurrent networks count as 1.
+    split_by_event: bool  # Or else by date alone.
     command: str
     data: list[TrainingLibrary]
     judge_data: list[TrainingLibrary]
     coverage: Coverage
     validation: dict[str, float]
     limits: str
+    sources: str  # Where the games came from, and on what terms.
+
+    @property
+    def reads_pools(self) -> bool:
+        """Whether the model knows rating pools, and with them a player's history."""
+        return self.feature_set > 1
+
+    @property
+    def checks_swings(self) -> bool:
+        """Whether jumps in evals and forecasts are checked. Older models keep their results."""
+        return self.feature_set > 1

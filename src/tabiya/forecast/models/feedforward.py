@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import softmax
 
-from tabiya.forecast.inputs.features import features_of
+from tabiya.forecast.inputs.feature_sets import FEATURE_SETS
 from tabiya.forecast.inputs.running_means import Series
 from tabiya.forecast.inputs.timelines import Chances, Timelines
 from tabiya.rules.endings import CHECKMATE, IN_PLAY
@@ -22,7 +22,8 @@ EVAL_DECAY = 0.97  # Per ply. On validation games, an eval still helped 16 plies
 
 
 class FeedforwardModel:
-    def __init__(self, files: Mapping[str, bytes]) -> None:
+    def __init__(self, files: Mapping[str, bytes], feature_set: int) -> None:
+        self._inputs = FEATURE_SETS[feature_set]
         self._judge = OnnxModel(files[JUDGE_FILE])
         self._forecaster = OnnxModel(files[FORECASTER_FILE])
 
@@ -50,7 +51,7 @@ class FeedforwardModel:
         return np.asarray(chances)
 
     def _logits(self, games: Timelines, judged: Series) -> Chances:
-        for_mover = self._forecaster({"features": features_of(games, judged)}).astype(float)
+        for_mover = self._forecaster(self._inputs(games, judged)).astype(float)
         return games.flipped_for_black(for_mover)
 
 

@@ -8,6 +8,7 @@ from tabiya.forecast.evaluation.comebacks import ANY
 from tabiya.forecast.evaluation.scores import ALL, NAMED_COLUMNS
 from tabiya.forecast.models.baselines import EVAL, LICHESS, MATERIAL
 from tabiya.forecast.pages import evaluation_charts as charts
+from tabiya.games.pools import Venue
 from tabiya.report.page import Finding, Gallery, Page, Section
 from tabiya.report.tables import (
     CHANGE,
@@ -19,6 +20,7 @@ from tabiya.report.tables import (
     Column,
     Table,
     named_rows,
+    number,
     text_columns,
 )
 from tabiya.runtime.words import counted, listed
@@ -26,7 +28,13 @@ from tabiya.runtime.words import counted, listed
 Tables = Mapping[str, pd.DataFrame]
 
 PLY = Column("Ply", "ply", WHOLE)
-_KEYS = [PLY, *text_columns("rating", "speed", "results"), GAMES, *text_columns("forecaster")]
+_KEYS = [
+    PLY,
+    *text_columns("rating", "speed", "pool", "results"),
+    GAMES,
+    *text_columns("forecaster"),
+]
+_FINE = number("+z.4f")
 _ACCURACY = Column("Accuracy %", "accuracy", PERCENT, "accuracy")
 _SCORES = [
     *_KEYS,
@@ -34,6 +42,8 @@ _SCORES = [
     Column("Brier", "brier", PRECISE, "brier"),
     _ACCURACY,
     Column("ECE", "ece", PRECISE, "ece"),
+    Column("ECE by noise", "ece_noise", PRECISE),
+    Column("ECE of draws", "draw_ece", PRECISE),
     Column("TPR %", "tpr", PERCENT, "tpr"),
     Column("FPR %", "fpr", PERCENT, "fpr"),
 ]
@@ -63,6 +73,9 @@ _TABLES = {
     "differences_by_rating": ("Paired differences by mean rating", _PAIRED, _DIFFERENCES),
     "by_speed": ("Scores by speed", "", _SCORES),
     "differences_by_speed": ("Paired differences by speed", _PAIRED, _DIFFERENCES),
+    "by_pool": ("Scores by rating pool", "", _SCORES),
+    "differences_by_pool": ("Paired differences by rating pool", _PAIRED, _DIFFERENCES),
+    "history": ("Does the players' history help?", _PAIRED, _DIFFERENCES),
     "clocks": ("Do clocks help?", f"Games with clocks. {_PAIRED}", _DIFFERENCES),
     "thresholds": (
         "The move by which an accuracy is reached",
@@ -103,7 +116,9 @@ def evaluation_page(
     paired = charts.paired(tables["differences"], model, plies)
     reliability = charts.reliability(tables["calibration"], model)
     known = [charts.known(tables["known"])] if "known" in tables else []
-    by_group = "by_rating", "differences_by_rating", "by_speed", "differences_by_speed", "clocks"
+    by_group = [
+        f"{kind}by_{g}" for g in ("pool", "rating", "speed") for kind in ("", "differences_")
+    ]
     sections = [
         Section(
             "By ply",
@@ -120,10 +135,11 @@ def evaluation_page(
             "Calibration",
             "A calibrated forecast lies on the diagonal. The expected calibration error (ECE) is "
             "the likeliest result's mean distance from it, in ten bins. Noise alone gives about "
-            "1 / √games, and pushes the interval up.",
+            "1 / √games, and pushes the interval up. The ECE of draws measures the chance of a "
+            "draw in the same way.",
             galleries=[Gallery(model, "Bins of ten games or more.", reliability)],
         ),
-        Section("By rating and speed", tables=shown(*by_group)),
+        Section("By pool, rating and speed", tables=shown(*by_group, "clocks", "history")),
         Section(
             "The outcome-prediction paper's questions",
             galleries=[Gallery("When is the winner known?", "Decisive games.", known)],
@@ -156,6 +172,13 @@ def _score_findings(tables: Tables, model: str, plies: Sequence[int]) -> Iterato
             f"{CHANGE(each.log_loss_high)}]."
             for each in named_rows(against)
         ]
+        if "history" in tables:
+            gains = tables["history"].query("ply == @row.ply and forecaster == @model")
+            details += [
+                f"The players' history changes the log-loss {Venue(each.pool).place} by "
+                f"{_FINE(each.log_loss)} [{_FINE(each.log_loss_low)}, {_FINE(each.log_loss_high)}]."
+                for each in named_rows(gains.drop_duplicates("pool"))
+            ]
         if "gap" in tables:
             gaps = tables["gap"]
             details += [

@@ -1,7 +1,7 @@
 """The page of `forecast_games`: each game's chances, beside a board that steps through it."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import chess
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from tabiya.forecast.prediction.batches import RATING_BOOST, GameDetail
+from tabiya.forecast.prediction.batches import CHANCE_COLUMNS, RATING_BOOST, GameDetail
 from tabiya.report.chart import Chart
 from tabiya.report.figures import legend_below, show_percent
 from tabiya.report.page import Finding, Gallery, Page, Section
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tabiya.forecast.predict import ForecastReport
 
 GAMES_DRAWN, GAMES_IN_WORDS = 6, 3
+BOARDS_ON_PAGE, MOST_BOARDS = 10, 300  # The second is for the terminal, and a large open's round.
 MOST_PLIES_SHOWN = 600
 BANDS = (("White wins", "#eef2f6"), ("Draw", "#a9bdd2"), ("Black wins", "#2b3a4b"))
 
@@ -34,6 +35,7 @@ _GAME_COLUMNS = [
     Column("Plies", "plies", WHOLE),
     *(Column(f"{key.title()} %", f"p_{key}", PERCENT) for key in ("white", "draw", "black")),
     Column("Evals", "evals", yes_or_blank),
+    Column("History", "history", yes_or_blank),
     Column("Outside the training games", "outside"),
 ]
 _TURN_COLUMNS = [
@@ -48,16 +50,19 @@ _TURN_TEXT = "White's expected score goes from {white_score_before:.0%} to {whit
 _TURNS = "Up to five moves of a game that shift White's expected score by ten points or more."
 
 
-def prediction_page(result: "ForecastReport") -> Page:
+def prediction_page(result: "ForecastReport", most_boards: int = BOARDS_ON_PAGE) -> Page:
     games, turns = result.tables["games"], result.tables["turning_points"]
     # Only a written page has the board, whose steps are slow to make.
     details = result.details if result.path else result.details[:GAMES_DRAWN]
     shown = [(game, turns[turns["game"] == game.game]) for game in details]
     viewed = [_viewed(*each) for each in shown]
-    findings = list(map(_finding, viewed[:GAMES_IN_WORDS]))
-    if len(games) > GAMES_IN_WORDS:
+    if len(games) <= GAMES_IN_WORDS:
+        findings = list(map(_finding, viewed))
+    else:
         ending = "." if result.path else f": add {parameter('out')} to write them."
-        findings.append(Finding(f"All {len(games):,} games are in the tables{ending}"))
+        one = f"For one game with its turning points, give its number as {parameter('game')}."
+        everything = Finding(f"All {len(games):,} games are in the tables{ending}", [one])
+        findings = [_boards(games, most_boards), everything]
     first = f"The first {len(shown)} games. " if len(games) > len(shown) else ""
     charts = [_chart(*each) for each in shown[:GAMES_DRAWN]]
     sections = [
@@ -80,7 +85,37 @@ def prediction_page(result: "ForecastReport") -> Page:
     supposed = listed([f"{side} were {rating}" for side, rating in result.given_ratings.items()])
     title = f"Who would win, if {supposed}?" if supposed else "Who will win?"
     count = f"{counted(len(games), 'game')}, {games['evals'].sum():,} with evals"
-    return Page(title, f"{count}. Model: {result.model_name}.", findings, result.cautions, sections)
+    pools = f"Read as {result.pools}. " if result.pools else ""
+    subtitle = f"{count}. {pools}Model: {result.model_name}."
+    return Page(title, subtitle, findings, result.cautions, sections)
+
+
+def _boards(games: pd.DataFrame, most: int) -> Finding:
+    """List every game. Of too many, list the round of the last game, or else the first games."""
+    last, which = games.iloc[-1], "Each game"
+    if len(games) > most and pd.notna(last["round"]):
+        is_in_event = games["event"].fillna("") == games["event"].fillna("").iloc[-1]
+        games, which = (
+            games[is_in_event & (games["round"] == last["round"])],
+            f"Round {last['round']}",
+        )
+    if len(games) > most:
+        which = f"The first {most} games" + f" of {which.lower()}" * (which != "Each game")
+    lines = list(map(_board, games.head(most).to_dict("records")))
+    return Finding(
+        f"{which}, with the chances of White, a draw and Black after the last move:", lines
+    )
+
+
+def _board(game: Mapping[Hashable, Any]) -> str:
+    white, black = (
+        (side.title() if pd.isna(game[side]) else game[side])
+        + ("" if pd.isna(rating := game[f"{side}_elo"]) else f" ({rating})")
+        for side in ("white", "black")
+    )
+    chances = ", ".join(f"{game[key]:.0%}" for key in CHANCE_COLUMNS)
+    ended = "" if game["result"] == GameResult.UNFINISHED else f"; ended {game['result']}"
+    return f"{game['game']}. {white} – {black}, ply {game['plies']}: {chances}{ended}"
 
 
 def _viewed(game: GameDetail, turns: pd.DataFrame) -> ViewedGame:

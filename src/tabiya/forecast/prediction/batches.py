@@ -8,20 +8,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tabiya.forecast.inputs.running_means import earlier
 from tabiya.forecast.inputs.timelines import Chances, Timelines
 from tabiya.forecast.model import ForecastModel
 from tabiya.forecast.prediction.coverage import outside
-from tabiya.games.library.positions import san_moves
-from tabiya.rules.results import POINTS
+from tabiya.forecast.prediction.turning_points import turning_points
 
 CHANCE_COLUMNS = ("p_white", "p_draw", "p_black")
 PLIES_SCHEMA = pa.schema(
     {"game": pa.int64(), "ply": pa.int64()} | dict.fromkeys(CHANCE_COLUMNS, pa.float64())
 )
 DIGITS = 6
-LEAST_SWING = 0.1  # The change in White's expected score that makes a move a turning point.
-MOST_TURNING_POINTS = 5  # In one game.
 RATING_BOOST = 200  # A page also shows the chances if either player were this much stronger.
 
 
@@ -60,11 +56,8 @@ class BatchForecast:
             yield GameDetail(**game, ratings=ratings, chances=[each[rows] for each in variants])
 
 
-def forecast_batch(
-    model: ForecastModel, batch: pa.RecordBatch, games: Timelines | None = None
-) -> BatchForecast:
-    """Forecast a batch. `games` are its timelines, if the caller has changed them."""
-    games = games or Timelines.of(batch)
+def forecast_batch(model: ForecastModel, batch: pa.RecordBatch, games: Timelines) -> BatchForecast:
+    """Forecast a batch, whose timelines are `games`."""
     chances, numbers = rounded(model.run(games)), batch["game"].to_numpy()
     plies = pa.table([numbers[games.game], games.ply, *chances.T], schema=PLIES_SCHEMA)
     flags = outside(batch, model.card.coverage)
@@ -73,7 +66,9 @@ def forecast_batch(
     summary[list(CHANCE_COLUMNS)] = chances[games.games.offsets[1:] - 1]
     summary["evals"] = games.has_evals
     summary["outside"] = ["; ".join(compress(flags.columns, row)) for row in flags.to_numpy()]
-    turns = _turning_points(batch, games, chances)
+    setting = batch.select(["event", "round", "pool", "pool_speed"]).to_pandas()
+    summary = summary.join(setting.astype({"round": "Int64"})).assign(history=games.has_history)
+    turns = turning_points(batch, games, chances, model.card.checks_swings).round(DIGITS)
     tables = {"games": summary, "turning_points": turns, "outside": flags}
     return BatchForecast(plies, tables, batch, games)
 
@@ -82,23 +77,3 @@ def rounded(chances: Chances) -> Chances:
     """Round so that each row still sums to 1."""
     steps = np.round(np.cumsum(chances, 1) * 10**DIGITS)
     return np.asarray(np.diff(steps, prepend=0) / 10**DIGITS)
-
-
-def _turning_points(batch: pa.RecordBatch, games: Timelines, chances: Chances) -> pd.DataFrame:
-    after: Chances = chances @ POINTS  # White's expected score.
-    # Where evals or clocks become known, as over the first move, a change is not the move's doing.
-    is_first_eval = ~np.isnan(games.evals) & np.isnan(earlier(games.evals, games.ply, 1))
-    before = np.where((games.ply > 2) & ~is_first_eval, earlier(after, games.ply, 1), np.nan)
-    swings = pd.Series(abs(after - before))
-    swings = swings[swings >= LEAST_SWING].sort_values(ascending=False, kind="stable")
-    row = np.sort(swings.groupby(games.game[swings.index]).head(MOST_TURNING_POINTS).index)
-    moves = san_moves(batch).flatten().take(row - games.game[row] - 1)
-    return pd.DataFrame(
-        {
-            "game": batch["game"].to_numpy()[games.game[row]],
-            "ply": games.ply[row],
-            "move": moves.to_pandas(),
-            "white_score_before": before[row].round(DIGITS),
-            "white_score_after": after[row].round(DIGITS),
-        }
-    )

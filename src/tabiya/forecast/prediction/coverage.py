@@ -1,36 +1,66 @@
 """Warn of games that are unlike those that a model was trained on."""
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from tabiya.forecast.models.card import Coverage
+from tabiya.games.library.pool_columns import NO_PLACE, OTHER_SITE
+from tabiya.games.library.pool_notes import LEAST_GAMES, well_covered
+from tabiya.games.pool_context import CHESS_COM_KNOWN_FROM, PoolContext
+from tabiya.games.pools import RatingPool, Venue
 from tabiya.games.ratings import USUAL_RATING
 from tabiya.rules.position import STANDARD_FEN
 from tabiya.runtime.parameters import parameter
 from tabiya.runtime.words import counted, listed
 
-LEAST_GAMES = 200  # The training games that a speed or a site needs, to count as covered.
+
+def known_venues(batch: pa.RecordBatch) -> "pd.Series[str]":
+    """Name each game's `Venue`, or give nothing where it was only assumed."""
+    games = batch.select(["pool", "pool_basis"]).to_pandas()
+    venues = games["pool"].map({pool.value: pool.venue.value for pool in RatingPool})
+    return pd.Series(venues.mask(games["pool_basis"].isin((NO_PLACE, OTHER_SITE))))
 
 
 def outside(batch: pa.RecordBatch, coverage: Coverage) -> pd.DataFrame:
     """Mark for each game the ways in which it is unlike the training games."""
-    setting = ["chess960", "start_fen", "site", "speed", "base_s"]
+    setting = ["chess960", "start_fen", "speed", "base_s"]
     games = batch.select([*setting, "white_elo", "black_elo", "has_bot"]).to_pandas()
     ratings, (low, high) = games[["white_elo", "black_elo"]], coverage.ratings
     speeds, sites = (_well_covered(counts) for counts in (coverage.speeds, coverage.sites))
-    site = games["site"]
-    return pd.DataFrame(
+    is_other_pool = ~known_venues(batch).isin(sites) & bool(sites)
+    flags = pd.DataFrame(
         {
             "Chess960": games["chess960"],
             "set-up position": ~games["chess960"] & (games["start_fen"] != STANDARD_FEN),
             "no rating": ratings.isna().any(axis=1),
             "rating out of range": ((ratings < low) | (ratings > high)).any(axis=1),
-            "rating pool": ratings.notna().any(axis=1) & ~site.isin(sites) & bool(sites),
+            "rating pool": ratings.notna().any(axis=1) & is_other_pool,
             "no time control": games["base_s"].isna(),
             "speed": games["speed"].notna() & ~games["speed"].isin(speeds),
             "bot": games["has_bot"],
         }
     )
+    return _by_pool(flags, batch, ratings, coverage) if coverage.pools else flags
+
+
+def _by_pool(
+    flags: pd.DataFrame, batch: pa.RecordBatch, ratings: pd.DataFrame, coverage: Coverage
+) -> pd.DataFrame:
+    """Judge the speeds and ratings by the training games of each game's own venue."""
+    pools, speeds = PoolContext.of(batch), batch["pool_speed"].to_numpy(zero_copy_only=False)
+    scaled = pools.on_venue_scale(ratings.to_numpy(float))
+    is_covered, is_beyond = np.zeros((2, len(batch)), bool)
+    is_amateur = pools.is_at(Venue.CHESS_COM) & (scaled < CHESS_COM_KNOWN_FROM[0]).any(1)
+    for each in well_covered(coverage.pools):
+        rows, (low, high) = pools.is_at(each.venue) & (speeds == each.speed), each.ratings
+        is_covered |= rows
+        is_beyond |= rows & ((scaled < low) | (scaled > high)).any(1)
+        if each.venue == Venue.CHESS_COM and low < CHESS_COM_KNOWN_FROM[0]:
+            is_amateur[:] = False
+    is_beyond = np.where(is_covered, is_beyond, flags["rating out of range"])
+    changed = {"rating out of range": is_beyond & ~is_amateur, "speed": ~is_covered & ~is_amateur}
+    return flags.assign(**changed, **{"chess.com amateur": is_amateur})
 
 
 def cautions(flags: pd.DataFrame, coverage: Coverage) -> list[str]:
@@ -49,6 +79,16 @@ def cautions(flags: pd.DataFrame, coverage: Coverage) -> list[str]:
         "speed": "the model saw few games at this speed",
         "bot": "a bot plays, and the model is of people",
     }
+    if coverage.pools:
+        # `pool_assumptions` says what such a model takes the pool and the time control to be.
+        flags = flags.drop(columns=["rating pool", "no time control"])
+        explanations |= {
+            "rating out of range": "a rating lies outside those of the training games of this "
+            "pool and speed, which the model's card gives",
+            "speed": "the model has no data on this speed in this pool, and goes by other games",
+            "chess.com amateur": "the model has no data on amateurs on chess.com, and reads their "
+            "ratings as Lichess's",
+        }
     return [
         f"In {counted(count, 'game')}: {explanations[str(flag)]}."
         for flag, count in flags.sum().items()
