@@ -104,6 +104,10 @@ def move_model(folder):
     return load_move_model(str(folder))(replace(turns, lines=lines))[0, :2]
 
 
+def think_time(folder):
+    return load_move_model(folder).think_times(turns_on(board_after("e4 d5")))[0, ::3]
+
+
 def calibration(folder):
     loaded = Calibration.load(folder)
     game = pd.DataFrame([dict.fromkeys(FEATURES["E"], 1.0) | {"rating": 1500, "decisions": 20}])
@@ -128,6 +132,10 @@ SAMPLES = [
     ("move-model-1-blend", "card.json", move_model, [0.044157, 0.104283]),
     ("move-model-1-regan", "card.json", move_model, [0.356452, 0.199249]),
     ("move-model-2-blend", "card.json", move_model, [0.003539, 0.464008]),
+    ("move-model-3-builtin", "card.json", move_model, [0.020084, 0.056378]),
+    ("move-model-3-builtin", "card.json", think_time, [0.326051, 2.563864, 30.076601]),
+    ("move-model-3-blend", "card.json", move_model, [0.007503, 0.382579]),
+    ("move-model-3-regan", "card.json", move_model, [0.366118, 0.182283]),
     ("calibration-1", "card.json", calibration, [1.320872]),
     ("calibration-2", "card.json", calibration, [1.874700]),
 ]

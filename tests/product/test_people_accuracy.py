@@ -12,8 +12,9 @@ from sklearn.metrics import roc_auc_score
 import tabiya
 from tabiya.decisions.sides import sampled_sides, with_moves
 from tabiya.fairplay.benchmark.datasets import substituted_examples
-from tabiya.fairplay.calibration.stored import SHIPPED
+from tabiya.fairplay.calibration.stored import SHIPPED, Calibration
 from tabiya.fairplay.screener import Screener
+from tabiya.human.registry import load_pinned
 from tabiya.runtime.storage.files import make_folder
 from tabiya.runtime.storage.home import home_folder
 
@@ -108,6 +109,6 @@ def test_a_screen_with_maia_flags_nobody_among_presumably_honest_players(
     players = screen.to_frame().dropna(subset="score")
     assert len(players) >= 8
     assert players["q_value"].min() > 0.05
-    loaded = tabiya.load_move_model("blend:maia1")
+    loaded = load_pinned("blend:maia1", Calibration.shipped("maia1", "").card.depends_on)
     again = tabiya.screen_games(tmp_path / "event.pgn", anonymise=True, model=loaded)
     pd.testing.assert_frame_equal(again.to_frame(), screen.to_frame())

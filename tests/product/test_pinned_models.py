@@ -46,7 +46,7 @@ def test_every_network_that_a_stored_model_may_depend_on_is_still_shipped():
     for folder in stored.SHIPPED.iterdir():
         [blend] = stored.Calibration.load(folder).card.depends_on.items()
         digests.append(blend)
-    for folder in SAMPLES.glob("*-2*"):
+    for folder in SAMPLES.glob("*-[23]*"):
         digests += depends_on(folder).items() if folder.name.startswith(("move", "calib")) else []
     shipped = [json.loads(path.read_text()) for path in registry.SHIPPED.rglob("card.json")]
     assert {digest for _, digest in digests} <= {
@@ -54,7 +54,7 @@ def test_every_network_that_a_stored_model_may_depend_on_is_still_shipped():
     }
 
 
-@pytest.mark.parametrize("sample", ["move-model-1-blend", "move-model-2-blend"])
+@pytest.mark.parametrize("sample", ["move-model-1-blend", "move-model-2-blend", "move-model-3-blend"])
 def test_a_blend_predicts_the_same_after_builtin_is_retrained(sample, retrain):
     before, builtin_before = predicted(SAMPLES / sample), predicted("builtin")
     retrain()

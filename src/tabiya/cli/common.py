@@ -53,6 +53,9 @@ Pool = Annotated[
     str | None,
     option("--pool", "NAME", f"Whose ratings these are: {', '.join(RatingPool)}."),
 ]
+Sources = Annotated[
+    str | None, option("--sources", "TEXT", "For the card: the games' origin and terms.")
+]
 _GAMES = "A PGN file, compressed or not, or a library."
 Games = Annotated[Path, typer.Argument(metavar="GAMES", help=_GAMES)]
 OptionalGames = Annotated[Path | None, typer.Argument(metavar="[GAMES]", help=_GAMES)]

@@ -20,6 +20,7 @@ from tabiya.cli.common import (
     Pool,
     Rounds,
     Seed,
+    Sources,
     TimeControl,
     Workers,
     comma_parted,
@@ -112,9 +113,7 @@ def train(
         bool,
         typer.Option("--compare-sampling", help="Also compare random and uncertainty sampling."),
     ] = False,
-    sources: Annotated[
-        str | None, option("--sources", "TEXT", "For the card: the games' origin and terms.")
-    ] = None,
+    sources: Sources = None,
     rounds: Rounds = None,
     seed: Seed = 0,
     device: Device = None,

@@ -22,6 +22,7 @@ from tabiya.cli.common import (
     Pool,
     Rounds,
     Seed,
+    Sources,
     TimeControl,
     Workers,
     command_group,
@@ -152,6 +153,7 @@ def train(
     encoding: Encoding = None,
     time_control: TimeControl = None,
     pool: Pool = None,
+    sources: Sources = None,
     json: Json = False,
 ) -> None:
     """Train a model on the training players' moves. Run it again to resume."""
@@ -172,5 +174,6 @@ def train(
         encoding=encoding,
         time_control=time_control,
         pool=pool,
+        sources=sources,
     )
     show(answer, json)

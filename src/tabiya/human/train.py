@@ -13,7 +13,7 @@ import pyarrow as pa
 from tabiya.decisions.examine import Decisions, examine, prepare_analysis
 from tabiya.decisions.sides import SamplingProtocol, sampled_sides, with_moves
 from tabiya.engines.analysis import Analyst, open_analyst
-from tabiya.games.library.pool_notes import coverage_of, pool_assumptions, terms_of
+from tabiya.games.library.pool_notes import coverage_of, pool_assumptions
 from tabiya.games.library.reader import RATED, Library, open_games
 from tabiya.human.decision_filter import MOVELENS_DECISIONS
 from tabiya.human.fitting.regan import fit_regan
@@ -99,6 +99,7 @@ def train_moves(
     encoding: str | None = None,
     time_control: str | None = None,
     pool: str | None = None,
+    sources: str | None = None,
 ) -> MoveTraining:
     """Train a model on the training players' moves, and choose it on the validation players'.
 
@@ -124,6 +125,7 @@ def train_moves(
         encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
         pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
+        sources: Where the games came from and on what terms, in words, for the card.
 
     Returns:
         The model's card and its learning curves.
@@ -174,10 +176,11 @@ def train_moves(
             )
             options["engine"] = engine
         coverage = coverage_of((library, RATED) for library in libraries) if knows_pools else []
-        command = command_line(FORMAT.command, (path.name for path in paths), **options, seed=seed)
+        options |= {"sources": sources, "seed": seed}
+        command = command_line(FORMAT.command, (path.name for path in paths), **options)
         card = {"kind": kind, "command": command, "data": data, "depends_on": {}, **stored.card}
         card |= {"knows_pools": knows_pools, "coverage": [c.model_dump() for c in coverage]}
-        card |= {"limits": LIMITS, "terms": terms_of(coverage)}
+        card |= {"limits": LIMITS, "sources": sources or ""}
         ModelFolder(card, stored.files).save(folder, FORMAT)
         tables = {name: pd.DataFrame(history) for name, history in histories.items()}
         return MoveTraining(

@@ -1,14 +1,12 @@
 """Warn of games that are unlike those that a model was trained on."""
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from tabiya.forecast.models.card import Coverage
 from tabiya.games.library.pool_columns import NO_PLACE, OTHER_SITE
-from tabiya.games.library.pool_notes import LEAST_GAMES, well_covered
-from tabiya.games.pool_context import CHESS_COM_KNOWN_FROM, PoolContext
-from tabiya.games.pools import RatingPool, Venue
+from tabiya.games.library.pool_notes import GAP_WORDS, LEAST_GAMES, pool_gaps
+from tabiya.games.pools import RatingPool
 from tabiya.games.ratings import USUAL_RATING
 from tabiya.rules.position import STANDARD_FEN
 from tabiya.runtime.parameters import parameter
@@ -48,19 +46,9 @@ def _by_pool(
     flags: pd.DataFrame, batch: pa.RecordBatch, ratings: pd.DataFrame, coverage: Coverage
 ) -> pd.DataFrame:
     """Judge the speeds and ratings by the training games of each game's own venue."""
-    pools, speeds = PoolContext.of(batch), batch["pool_speed"].to_numpy(zero_copy_only=False)
-    scaled = pools.on_venue_scale(ratings.to_numpy(float))
-    is_covered, is_beyond = np.zeros((2, len(batch)), bool)
-    is_amateur = pools.is_at(Venue.CHESS_COM) & (scaled < CHESS_COM_KNOWN_FROM[0]).any(1)
-    for each in well_covered(coverage.pools):
-        rows, (low, high) = pools.is_at(each.venue) & (speeds == each.speed), each.ratings
-        is_covered |= rows
-        is_beyond |= rows & ((scaled < low) | (scaled > high)).any(1)
-        if each.venue == Venue.CHESS_COM and low < CHESS_COM_KNOWN_FROM[0]:
-            is_amateur[:] = False
-    is_beyond = np.where(is_covered, is_beyond, flags["rating out of range"])
-    changed = {"rating out of range": is_beyond & ~is_amateur, "speed": ~is_covered & ~is_amateur}
-    return flags.assign(**changed, **{"chess.com amateur": is_amateur})
+    gaps = pool_gaps(batch, ratings.to_numpy(float), coverage.pools)
+    gaps["rating out of range"] |= gaps["speed"] & flags["rating out of range"]
+    return flags.assign(**{name: gaps[name] for name in GAP_WORDS})
 
 
 def cautions(flags: pd.DataFrame, coverage: Coverage) -> list[str]:
@@ -82,13 +70,7 @@ def cautions(flags: pd.DataFrame, coverage: Coverage) -> list[str]:
     if coverage.pools:
         # `pool_assumptions` says what such a model takes the pool and the time control to be.
         flags = flags.drop(columns=["rating pool", "no time control"])
-        explanations |= {
-            "rating out of range": "a rating lies outside those of the training games of this "
-            "pool and speed, which the model's card gives",
-            "speed": "the model has no data on this speed in this pool, and goes by other games",
-            "chess.com amateur": "the model has no data on amateurs on chess.com, and reads their "
-            "ratings as Lichess's",
-        }
+        explanations |= GAP_WORDS
     return [
         f"In {counted(count, 'game')}: {explanations[str(flag)]}."
         for flag, count in flags.sum().items()

@@ -76,17 +76,6 @@ def well_covered(coverage: Sequence[PoolCoverage]) -> list[PoolCoverage]:
     return [each for each in coverage if each.games >= least]
 
 
-def terms_of(coverage: Sequence[PoolCoverage]) -> str:
-    """Say, for a card, what a model holds of games that may have no open licence."""
-    if all(each.venue == Venue.LICHESS for each in coverage):
-        return ""
-    return (
-        "Games from The Week in Chess, the usual source of play over the board, and from chess.com "
-        "have no open licence. This model holds only what was fitted to its games: no game, and no "
-        "name."
-    )
-
-
 def pools_in_words(library: Library, where: str = "true") -> str:
     """Name the pools and speeds of the games, as in "FIDE ratings, classical"."""
     found = library.query(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from tabiya.decisions.turns import FloatArray, Turns, clocks_after
@@ -21,6 +22,7 @@ from tabiya.training.stream import minibatches
 
 BATCH, ROUNDS = 512, 10
 GAMES_PER_SPEED = 2000  # From each library, so that the commonest speed does not drown the others.
+TURNS_PER_PLAYER = 500  # People's habits differ, and one export may hold thousands of games.
 MIN_TIMES = 200  # Of training players, and of validation players.
 TIMED = f"{RATED} AND clocks_s IS NOT NULL AND base_s IS NOT NULL"
 
@@ -54,6 +56,9 @@ def _examples(
 ) -> Batch | None:
     random = np.random.default_rng(seed)
     turns = turns_of(games, part, random)
+    white, black = (np.asarray(games[side])[turns.game] for side in ("white", "black"))
+    movers = pd.Series(np.where(turns.ply % 2, black, white))
+    turns = turns[movers.groupby(movers, dropna=False).cumcount().to_numpy() < TURNS_PER_PLAYER]
     seconds = time_taken(turns, clocks_after(games, turns.game, turns.ply + 1), random)
     if (is_timed := np.isfinite(seconds)).sum() < MIN_TIMES:
         return None
