@@ -112,13 +112,17 @@ def test_the_conversion_of_ratings_is_recovered():
 
 
 def test_maia_is_chosen_by_the_converted_rating(maia):
-    turns = Turns.of_boards(MIDDLEGAMES[:1], [(1300, 1300)], "fide-before-2024")
-    intercept, slope = json.loads((SHIPPED / "regan" / "card.json").read_text())["to_lichess"][
-        "board"
-    ]
-    level = min(int(intercept + slope * 1300) // 100 * 100, 1900)
-    assert level > 1300
-    assert load_move_model("maia1")(turns) == pytest.approx(load_move_model(f"maia-{level}")(turns))
+    for pool, network in (("lichess", "maia-1300"), ("fide-before-2024", "maia-1900")):
+        turns = Turns.of_boards(MIDDLEGAMES[:1], [(1300, 1300)], pool)
+        assert load_move_model("maia1")(turns) == pytest.approx(load_move_model(network)(turns))
+
+
+def test_the_blend_with_maia_does_not_jump_where_a_network_would_change(maia):
+    turns, model = with_made_up_lines(turns_on(*MIDDLEGAMES)), load_move_model("blend:maia1")
+    for edge in (1200, 1400, 1900):
+        below, above = (np.full_like(turns.ratings, rating) for rating in (edge - 1, edge))
+        chances = model(replace(turns, ratings=below))
+        assert model(replace(turns, ratings=above)) == pytest.approx(chances, abs=0.005)
 
 
 def test_intrinsic_ratings_are_on_the_pools_own_scale():

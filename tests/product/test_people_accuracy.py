@@ -20,14 +20,14 @@ from tabiya.runtime.storage.home import home_folder
 
 DECISIONS, SIDES = 1000, 54  # The same games, so that they are analysed once.
 TOP1_AND_NLL = {
-    "regan": (0.385, 2.191),
-    "builtin": (0.462, 1.719),
-    "blend:builtin": (0.493, 1.596),
+    "regan": (0.385, 2.192),
+    "builtin": (0.478, 1.639),
+    "blend:builtin": (0.497, 1.557),
     "maia1": (0.511, 1.512),
-    "blend:maia1": (0.532, 1.426),
-    "blend:maia1+maia-2200": (0.532, 1.421),
+    "blend:maia1": (0.532, 1.431),
+    "blend:maia1+maia-2200": (0.530, 1.423),
 }
-PROJECTION_LOG_LOSS = 0.600
+PROJECTION_LOG_LOSS = 0.601
 ROC_AUC = {"maia1": 0.904, "builtin": 0.891}
 
 

@@ -54,7 +54,9 @@ def test_every_network_that_a_stored_model_may_depend_on_is_still_shipped():
     }
 
 
-@pytest.mark.parametrize("sample", ["move-model-1-blend", "move-model-2-blend", "move-model-3-blend"])
+@pytest.mark.parametrize(
+    "sample", ["move-model-1-blend", "move-model-2-blend", "move-model-3-blend"]
+)
 def test_a_blend_predicts_the_same_after_builtin_is_retrained(sample, retrain):
     before, builtin_before = predicted(SAMPLES / sample), predicted("builtin")
     retrain()
