@@ -38,7 +38,12 @@ def test_a_rating_from_the_file_is_not_taken_for_the_sites(tmp_path):
     read = roster(tmp_path, "player,rating\nA,1500\nB,1500\nC,1500\n")
     sides = {"player": list("ABCD"), "rating": [None, 1400, 1500, 1400], "game": range(4)}
     frame = pd.DataFrame(sides).assign(
-        opponent="E", site="lichess", names_no_place=False, is_white=True, moves_hash=0
+        opponent="E",
+        site="lichess",
+        names_no_place=False,
+        is_pool_given=False,
+        is_white=True,
+        moves_hash=0,
     )
     assert read.applied(frame)["site"].tolist() == ["unknown", "unknown", "lichess", "lichess"]
 

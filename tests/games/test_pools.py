@@ -81,6 +81,8 @@ def test_clocks_overrule_the_assumption_of_classical_chess(opened):
     moves = ["e4 {[%clk 0:03:00]}", "e5 {[%clk 0:03:00]}", "a3 {[%clk 0:03:02]}"]
     with opened(TOWN, moves=moves) as library:
         assert read_as(library) == [["fide", "board", "blitz"]]
+        assert "inferred from the clocks" in pool_assumptions(library)[-1]
+        assert pool_assumptions(library, "false") == []
 
 
 def test_the_user_overrules_the_tags(opened):

@@ -165,7 +165,7 @@ def test_games_without_a_decision_are_explained(tmp_path):
 
 
 def test_builtin_learns_from_training_players_alone(tmp_path):
-    path = write_games(tmp_path / "games.pgn", games := made_up_games(120))
+    path = write_games(tmp_path / "games.pgn", games := made_up_games(500))
     with open_games(path) as library:
         turns = turns_of(library.read("FROM games"), "training", np.random.default_rng(0))
     movers = {

@@ -92,9 +92,10 @@ def test_a_model_from_before_pools_reads_every_rating_as_it_did(sample):
 @pytest.mark.parametrize("name", ["builtin", "blend:builtin"])
 def test_chances_change_smoothly_with_rating(name, pool):
     ratings, model = np.arange(1400, 2601, 100), load_move_model(name)
-    for board in MIDDLEGAMES:
-        one = with_made_up_lines(Turns.of_boards([board], [(0, 0)], pool))
-        chances = model(replace(one[0 * ratings], ratings=np.c_[ratings, ratings].astype("f4")))
+    turns = with_made_up_lines(in_pool(turns_on(*MIDDLEGAMES), pool))
+    for turn in range(len(turns)):
+        copies = turns[np.full(len(ratings), turn)]
+        chances = model(replace(copies, ratings=np.c_[ratings, ratings].astype("f4")))
         steps = np.diff(chances, axis=0)
         zigzags = np.minimum(abs(steps[1:]), abs(steps[:-1]))[steps[1:] * steps[:-1] < 0]
         assert zigzags.max(initial=0) < 0.03
@@ -181,7 +182,7 @@ def test_predict_says_what_it_assumed_and_where_it_has_no_data(tmp_path):
         tmp_path / "game.pgn", [(tags | {"Round": "1", "TimeControl": "?"}, moves[:6])]
     )
     answer = tabiya.predict_moves(path, **QUICK)
-    assert answer.setting == "FIDE ratings, classical"
+    assert "This is for FIDE ratings, classical." in str(answer)
     for words in ("taken to be FIDE's", "taken to be classical", "saw no clocks at this speed"):
         assert words in " ".join(answer.cautions)
     amateur = tabiya.predict_moves(moves="e4", rating=900, pool="chess.com", **QUICK)

@@ -25,6 +25,8 @@ def retrain(tmp_path, monkeypatch):
     def replace_shipped(keep_earlier=True):
         shipped = shutil.copytree(registry.SHIPPED, tmp_path / "shipped")
         monkeypatch.setattr(registry, "SHIPPED", shipped)
+        if not keep_earlier:
+            shutil.rmtree(shipped / "version-1")
         for name, sample in (("builtin", "builtin"), ("blend-builtin", "blend")):
             shutil.move(shipped / name, (shipped if keep_earlier else tmp_path) / f"old-{name}")
             shutil.copytree(SAMPLES / f"move-model-1-{sample}", shipped / name)

@@ -28,6 +28,9 @@ BANDS = ("under 1400", "1400–1799", "1800–2199", "2200 and over")
 # Online, where every site states the time control, a speed is not assumed.
 _SPEED = f"if({IS_OVER_THE_BOARD}, pool_speed, coalesce(speed, 'unknown'))"
 _SITE = f"if(pool_basis IN ('{NO_PLACE}', '{OTHER_SITE}'), 'unknown', {VENUE})"
+# A study's address names no place either, but its games may be from anywhere.
+_NAMES_NO_PLACE = f"""pool_basis = '{NO_PLACE}' AND site_id IS NULL
+    AND coalesce(tags['Site'], '') IN ('', '?')"""
 # The games that MoveLens samples from. A file without `Termination` tags loses none for that.
 MOVELENS = f"""{RATED} AND NOT {HAS_BOT} AND {_SPEED} IN ('rapid', 'classical')
     AND plies >= 50 AND coalesce(termination, 'normal') IN ('normal', 'time forfeit')
@@ -54,7 +57,7 @@ def list_sides(library: Library, where: str, seed: int = 0) -> pd.DataFrame:
         games = connection.sql(
             f"""SELECT game, white, black, white_elo, black_elo, date, plies,
                 if(control_ambiguous, 'unclear', {_SPEED}) AS speed, {_SITE} AS site,
-                pool_basis = '{NO_PLACE}' AS names_no_place,
+                {_NAMES_NO_PLACE} AS names_no_place,
                 pool_basis = '{GIVEN}' AS is_pool_given, hash(moves) AS moves_hash,
                 md5_number_lower(concat({int(seed)}, white, black, moves::VARCHAR)) AS sort_key
             FROM games WHERE ({where}) AND game % {stride} = 0"""

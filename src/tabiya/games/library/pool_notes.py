@@ -111,7 +111,9 @@ def pool_assumptions(library: Library, where: str = "true") -> list[str]:
         assumptions[f"speed IS NULL AND pool_speed = '{speed}'"] = (
             f"the time control is unknown, and is taken to be {speed}. Give it with {control}"
         )
-    return list(_counted(library, where, assumptions)) + library.control_cautions(ambiguous=False)
+    return list(_counted(library, where, assumptions)) + library.control_cautions(
+        where, ambiguous=False
+    )
 
 
 def pool_gaps(

@@ -177,10 +177,11 @@ class Library:
             )
         return cautions
 
-    def control_cautions(self, ambiguous: bool = True) -> list[str]:
+    def control_cautions(self, where: str = "true", ambiguous: bool = True) -> list[str]:
         """Give the cautions that are due wherever the games' time controls are used.
 
-        A caller that settles `ambiguous` controls by itself can leave those out.
+        They count the games that meet the SQL condition. A caller that settles `ambiguous` controls
+        by itself can leave those out.
         """
         option = parameter("time_control")
         doubts = {
@@ -191,9 +192,10 @@ class Library:
         }
         if not ambiguous:
             del doubts["control_ambiguous"]
-        counts = {doubt: self.count(f"{flag} AND {PLAYED}") for flag, doubt in doubts.items()}
+        used = f"{PLAYED} AND ({where})"
+        counts = {doubt: self.count(f"{flag} AND {used}") for flag, doubt in doubts.items()}
         if self.control:
-            is_clear = "NOT control_ambiguous AND NOT control_inferred"
+            is_clear = f"NOT control_ambiguous AND NOT control_inferred AND {used}"
             overruled = f"the tag gives another speed than {option}, which was used in its place"
             as_tagged = replace(self, control=None)
             counts[overruled] = as_tagged.count(f"speed != '{self.control.speed}' AND {is_clear}")

@@ -47,6 +47,7 @@ def prediction_page(result: "MovePrediction") -> Page:
     ]
     times = list(map(_thinking, named_rows(tables["think_times"]))) or [""] * len(result.positions)
     details += filter(None, [times[result.ply]])
+    details.append(f"This is for {result.setting}.")
     when = f"At move {position.board.fullmove_number}, {_mover(position, result.ratings)}"
     headline = f"{when}, most likely plays {likeliest['move']}, {verdict}."
     findings = [Finding(headline, details)]
@@ -96,7 +97,7 @@ def prediction_page(result: "MovePrediction") -> Page:
             ],
         ),
     ]
-    subtitle = f"{result.setting}. Model: {result.model}. Engine: {result.analysis}."
+    subtitle = f"Model: {result.model}. Engine: {result.analysis}."
     return Page("What would a person play?", subtitle, findings, result.cautions, sections)
 
 
