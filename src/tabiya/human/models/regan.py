@@ -110,7 +110,7 @@ class Regan(LoadedModel):
         `groups` count from 0. The interval is the middle 95% of the fit's likelihood over a grid.
         A rating is on the scale of the pool in which the group has most moves.
         """
-        pools = pd.crosstab(groups, turns.context.pools).idxmax(axis=1).to_numpy(np.int8)
+        pools = np.asarray(pd.crosstab(groups, turns.context.pools).idxmax(axis=1), np.int8)
         context = PoolContext.usual(len(pools))._replace(pools=pools)
         ratings = np.bincount(groups, turns.ratings[:, 0]) / np.bincount(groups)
         venues, estimates = context.venue_weights(ratings).argmax(1), np.zeros((len(pools), 3))
