@@ -1,9 +1,11 @@
 import pickle
 import random
+import shutil
 
 import chess
 import numpy as np
 import pytest
+from helpers import DATA
 from people import made_up_games, write_games
 
 from tabiya import InputError, Workers, evaluate_forecast, forecast_games, train_forecast
@@ -135,3 +137,16 @@ def test_too_few_games_are_refused(tmp_path):
         train_forecast(
             write_games(tmp_path / "unrated.pgn", [({"Result": "1-0"}, ["e4"])]), tmp_path
         )
+
+
+def test_training_that_the_first_release_began_is_finished(tmp_path, monkeypatch):
+    games = write_games(tmp_path / "games.pgn", made_up_games(400))
+    stopped = shutil.copytree(DATA / "formats" / "checkpoint-1-forecast", tmp_path / "stopped")
+    card = train_forecast(games, stopped, rounds=2).card
+    assert (card.reads_pools, card.split_by_event) == (False, False)
+    assert card.validation["loss"] == pytest.approx(0.857, abs=0.001)
+    # The sample has no round left to do, so the older network's rounds are tried apart.
+    monkeypatch.setattr("tabiya.forecast.train.began_without", lambda *_: True)
+    again = train_forecast(games, tmp_path / "again", rounds=2)
+    assert again.card.validation["loss"] == pytest.approx(0.857, abs=0.05)
+    assert len(forecast_games(moves="e4", model=stopped).to_frame()) == 2

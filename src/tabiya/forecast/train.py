@@ -31,6 +31,7 @@ from tabiya.runtime.storage.outputs import CARD_FILE
 from tabiya.training.curves import best_round
 from tabiya.training.model_folder import ModelFolder, command_line, folder_for
 from tabiya.training.options import TrainingOptions
+from tabiya.training.record import began_without
 from tabiya.training.schedule import RoundMetrics
 from tabiya.training.stream import GameStream
 
@@ -135,8 +136,10 @@ def train_forecast(
     where = paper_filter if by_paper else "true"
     # A model that reuses the shipped judge has also seen the games that this judge was trained on.
     shipped = None if new_judge or horizon else load_forecast_model()
+    is_older_run = began_without("features", Path(out) / "forecaster.safetensors")
+    reads_pools = not (horizon or is_older_run)
     with (
-        open_splits(games, encoding, time_control, pool) as splits,
+        open_splits(games, encoding, time_control, pool, by_event=not is_older_run) as splits,
         sole_writer(folder := folder_for(out, FORMAT, kind)),
     ):
         identity = {"games": [split.fingerprint for split in splits], "filter": where}
@@ -152,11 +155,11 @@ def train_forecast(
                 files[JUDGE_FILE] = shipped.files[JUDGE_FILE]
             else:
                 files[JUDGE_FILE], histories["judge"] = feedforward.train_judge(setup)
-            trained = feedforward.train_forecaster(setup, files[JUDGE_FILE])
+            trained = feedforward.train_forecaster(setup, files[JUDGE_FILE], reads_pools)
             files[FORECASTER_FILE], histories["forecaster"] = trained
 
         best, training = best_round(trained[1]), setup.streams()[0]
-        snapshots, coverage = _survey(training, keeps_finished=by_paper, reads_pools=not horizon)
+        snapshots, coverage = _survey(training, keeps_finished=by_paper, reads_pools=reads_pools)
         data = [
             TrainingLibrary(name=split.name, fingerprint=split.fingerprint, training_games=count)
             for split, count in zip(splits, training.games_by_set, strict=True)
@@ -168,8 +171,8 @@ def train_forecast(
             kind=kind,
             protocol=protocol,
             horizon=horizon,
-            feature_set=1 if horizon else 2,
-            split_by_event=True,
+            feature_set=2 if reads_pools else 1,
+            split_by_event=not is_older_run,
             command=command_line(
                 FORMAT.command,
                 names,

@@ -36,12 +36,12 @@ from tabiya.runtime.extras import require
 from tabiya.runtime.parallel.workers import Workers
 from tabiya.runtime.parameters import check_choice, check_count, takes_numpy_numbers
 from tabiya.runtime.storage.files import PathName, as_paths, sole_writer
-from tabiya.runtime.storage.formats import CHECKPOINT, VERSION_1_NETWORKS
+from tabiya.runtime.storage.formats import VERSION_1_NETWORKS
 from tabiya.runtime.storage.outputs import CARD_FILE
 from tabiya.training.curves import best_round
 from tabiya.training.model_folder import ModelFolder, command_line, folder_for
 from tabiya.training.options import TrainingOptions
-from tabiya.training.record import damaged_if_unreadable, read_record
+from tabiya.training.record import began_without
 from tabiya.training.schedule import RoundMetrics
 from tabiya.training.stream import GameSet
 
@@ -153,7 +153,7 @@ def train_moves(
             for p, each in zip(paths, libraries, strict=True)
         ]
         identity: dict[str, Any] = {"games": [each["fingerprint"] for each in data]}
-        if knows_pools := not _resumes_first_version(folder / f"{kind}.safetensors"):
+        if knows_pools := not began_without("knows_pools", folder / f"{kind}.safetensors"):
             identity |= {"knows_pools": True, "pool": pool, "time_control": time_control}
         run = TrainingOptions(folder, rounds, seed, device, identity)
         if kind == "builtin":
@@ -190,14 +190,6 @@ def train_moves(
             rounds=histories.get("rounds", []),
             cautions=[each for library in libraries for each in pool_assumptions(library, RATED)],
         ).save(folder)
-
-
-def _resumes_first_version(checkpoint: Path) -> bool:
-    """Tell whether a run was begun before models knew pools, and so has smaller networks."""
-    if not checkpoint.exists():
-        return False
-    with damaged_if_unreadable(checkpoint):
-        return "knows_pools" not in read_record(checkpoint, CHECKPOINT)["identity"]
 
 
 def _decisions(

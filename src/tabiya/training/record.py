@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 from safetensors import SafetensorError, safe_open
 
 from tabiya.runtime.errors import InputError
-from tabiya.runtime.storage.formats import Document, Format
+from tabiya.runtime.storage.formats import CHECKPOINT, Document, Format
 
 RECORD_KEY = "record"
 _UNREADABLE = (SafetensorError, BadZipFile, zlib.error, FileNotFoundError, EOFError)
@@ -34,3 +34,11 @@ def read_record(path: Path, form: Format[Document]) -> Document:
     with damaged_if_unreadable(path), safe_open(path, "numpy") as file:
         record = json.loads(file.metadata()[RECORD_KEY])
         return form.upgraded(record, record["format"], path) | {"format": form.version}
+
+
+def began_without(setting: str, checkpoint: Path) -> bool:
+    """Tell whether a stopped run is older than a setting, and so must keep its older network."""
+    if not checkpoint.exists():
+        return False
+    with damaged_if_unreadable(checkpoint):
+        return setting not in read_record(checkpoint, CHECKPOINT)["identity"]

@@ -16,9 +16,9 @@ from tabiya.forecast.fitting.datasets import (
     TrainingSetup,
 )
 from tabiya.forecast.fitting.examples import Examples, examples_of, joined, rows_of
-from tabiya.forecast.fitting.feedforward_networks import Forecaster, Judge
+from tabiya.forecast.fitting.feedforward_networks import FirstForecaster, Forecaster, Judge
 from tabiya.forecast.fitting.stratified_stream import StratifiedStream
-from tabiya.forecast.inputs.feature_sets import Inputs, inputs_with_pools
+from tabiya.forecast.inputs.feature_sets import Inputs, inputs_with_pools, inputs_without_pools
 from tabiya.forecast.inputs.history import Histories
 from tabiya.forecast.inputs.running_means import running_mean
 from tabiya.forecast.inputs.timelines import Chances, Timelines, mover_outcomes, win_chance
@@ -59,6 +59,7 @@ class ForecasterExamples:
     marks_analysed: bool  # Whether there are enough other games to tell how analysed ones differ.
     share: float = 1  # Of the early positions, that become examples.
     model: Learnable | None = None  # In training. Then each example has a soft `target` too.
+    reads_pools: bool = True
 
     def __call__(self, batch: pa.RecordBatch, random: np.random.Generator) -> Examples:
         games = Timelines.of(batch, self.histories)
@@ -68,8 +69,12 @@ class ForecasterExamples:
         games = games.without("history", games.has_evals)
         labels: Examples = {"result": mover_outcomes(batch, games)}
         labels["analysed"] = (games.has_evals[games.game] & self.marks_analysed).astype("f4")
-        full = inputs_with_pools(games, judge_logits(self.judge, games))
-        bare = full | {"evals": np.zeros_like(full["evals"])}
+        judged = judge_logits(self.judge, games)
+        if self.reads_pools:
+            full = inputs_with_pools(games, judged)
+            bare = full | {"evals": np.zeros_like(full["evals"])}
+        else:
+            full, bare = (inputs_without_pools(g, judged) for g in (games, games.without("evals")))
         if self.model:
             soft = lambda_returns(games, labels["result"], predicted_chances(self.model, full))
             softness = np.clip(games.ply / SOFT_FROM_PLY - 1, 0, 1).astype("f4")[:, None]
@@ -112,22 +117,23 @@ def train_judge(setup: TrainingSetup) -> Trained:
     return dataset.fit("judge", seeded(Judge, setup.options.seed), schedule, setup.options)
 
 
-def train_forecaster(setup: TrainingSetup, judge: bytes) -> Trained:
-    options = setup.options.also(
-        judge=hashlib.sha256(judge).hexdigest(), features=Forecaster.inputs
-    )
+def train_forecaster(setup: TrainingSetup, judge: bytes, reads_pools: bool) -> Trained:
+    options = setup.options.also(judge=hashlib.sha256(judge).hexdigest())
+    options = options.also(features=Forecaster.inputs) if reads_pools else options
     streams = setup.streams()
-    training, validation = map(StratifiedStream.of, streams)
+    training, validation = (StratifiedStream.of(s) if reads_pools else s for s in streams)
     rounds = options.rounds or max(FORECASTER_ROUNDS, training.rounds_per_pass)
     unanalysed = GameStream.of(setup.game_sets("training", "evals_cp IS NULL"), 0).games
     build = ForecasterExamples(
         OnnxModel(judge),
         Histories.joined([split.training_histories() for split in setup.splits]),
         marks_analysed=unanalysed >= LEAST_UNANALYSED_GAMES,
+        reads_pools=reads_pools,
     )
     share = min(FULLY_VALIDATED_GAMES / min(streams[1].games, VALIDATION_GAMES), 1)
     held_out = examples_of(replace(build, share=share), validation.round(0), validation.random(0))
-    model = seeded(partial(Forecaster, held_out), options.seed)
+    network = Forecaster if reads_pools else FirstForecaster
+    model: Learnable = seeded(partial(network, held_out), options.seed)
     schedule = Schedule(rounds, 3e-3, patience=max(rounds // 2, 3), weight_decay=0.1, averaged=True)
     dataset = StreamedDataset(replace(build, model=model), training, held_out, (BATCH, LARGE_BATCH))
     return dataset.fit("forecaster", model, schedule, options)

@@ -54,6 +54,20 @@ class Symmetric(nn.Module):
         return torch.add(ours, theirs.flip(1)) / 2
 
 
+class FirstForecaster(Symmetric, Learnable):
+    """The forecaster of format 1, which is trained only to finish a run that it began."""
+
+    inputs = ("features",)
+
+    def __init__(self, examples: Batch) -> None:
+        super().__init__(examples["features"].shape[2], 64, 32)
+
+    def scored(self, batch: Tensors) -> tuple[Tensor, Tensor]:
+        logits, result = self.output_for(batch), batch["result"]
+        losses = functional.cross_entropy(logits, batch.get("target", result), reduction="none")
+        return losses, logits.argmax(1) == result
+
+
 class Forecaster(Learnable):
     """Gives the logits of a win, a draw and a loss for the side to move, as a sum of five terms.
 
