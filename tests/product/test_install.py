@@ -18,7 +18,7 @@ COMMANDS = {
     "doctor": "All is ready",
     "demo": "1.g4",
     "games import event.pgn --into library": "28 games",
-    "forecast predict library --out forecast": "White wins",
+    "forecast predict library --out forecast": "the chances of White, a draw and Black",
     "moves predict --moves e4 --rating 1200 --out moves": "most likely plays",
     "fairplay screen event.pgn --out screen": "Simulated F: score",
     "study presets": "handichess",
