@@ -195,6 +195,11 @@ class GameTurns(Turns):
         turns = cls.at(unfolded(batch), game, ply, ratings)
         return replace(turns, context=PoolContext.of(batch).take(game), clocks_s=clocks_s)
 
+    @property
+    def was_played(self) -> NDArray[np.bool_]:
+        """Whether each turn's game goes on. The last position of a game has no move."""
+        return np.asarray(self.games.moves[self.rows] != NO_MOVE)
+
     def played(self) -> IntArray:
         """Return the column of the move that was played in each turn."""
         return self.columns_of(self.games.moves[self.rows])

@@ -33,7 +33,6 @@ from tabiya.report.page import Page
 from tabiya.report.result import Report
 from tabiya.rules.clocks import think_seconds
 from tabiya.rules.colours import BLACK, WHITE
-from tabiya.rules.replay import NO_MOVE
 from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.parallel.workers import Workers
@@ -209,7 +208,7 @@ def _analysed(
     with progress("Analysing", len(boards), "positions") as advance:
         analyses = analyst.analyse(queries, advance)
     turns = with_lines(turns, analyses, probe(queries, analyst))
-    chances, was_played = model(turns), turns.games.moves[turns.rows] != NO_MOVE
+    chances, was_played = model(turns), turns.was_played
     positions = [
         PredictedPosition.of(turns, turn, board, chances, played if was_played[turn] else None)
         for turn, (board, played) in enumerate(zip(boards, turns.played().tolist(), strict=True))
@@ -285,7 +284,7 @@ def _think_times(model: MoveModel, turns: GameTurns, game: pa.RecordBatch) -> pd
 
 def _players(turns: GameTurns, players: list[str]) -> pd.DataFrame:
     """Give the intrinsic rating of each side that made enough decisions."""
-    counts = (turns.games.moves[turns.rows] != NO_MOVE) & MOVELENS_DECISIONS.passes(turns)
+    counts = turns.was_played & MOVELENS_DECISIONS.passes(turns)
     rows, regan = [], load_regan()
     for colour, player in zip((WHITE, BLACK), players, strict=True):
         own = turns[counts & (turns.positions["turn"] == colour)]
