@@ -190,3 +190,9 @@ def test_predict_says_what_it_assumed_and_where_it_has_no_data(tmp_path):
     assert amateur.to_frame().equals(
         tabiya.predict_moves(moves="e4", rating=900, **QUICK).to_frame()
     )
+
+
+def test_a_model_whose_card_lists_no_pools_still_warns_of_extreme_ratings():
+    model = DATA / "formats" / "move-model-1-builtin"
+    answer = tabiya.predict_moves(moves="e4", rating=3300, model=model, **QUICK)
+    assert "The models saw few players outside 600 to 2800." in answer.cautions

@@ -25,6 +25,7 @@ from tabiya.games.ratings import MAX_RATING, USUAL_RATING
 from tabiya.human.continuation import continued
 from tabiya.human.decision_filter import MOVELENS_DECISIONS
 from tabiya.human.model import FittedAnalysis, MoveModel
+from tabiya.human.models.features import FIRST_RATINGS
 from tabiya.human.models.think_time import QUANTILE_COLUMNS
 from tabiya.human.pages.prediction import prediction_page
 from tabiya.human.predicted_position import LIKELY_MOVES, PredictedPosition
@@ -162,6 +163,9 @@ def predict_moves(
     with open_analyst(settings, workers, positions=len(boards)) as analyst:
         turns, positions = _analysed(turns, boards, focus, loaded, analyst)
     cautions += loaded.pool_cautions(batch, pairs[:1], "game")
+    lowest, highest = FIRST_RATINGS
+    if not loaded.coverage and not all(lowest <= each <= highest for each in ratings):
+        cautions.append(f"The models saw few players outside {lowest} to {highest}.")
     if about["start_fen"] != chess.STARTING_FEN and focus < 2:
         cautions.append("The models also read the last moves. Give the game, for a better answer.")
 

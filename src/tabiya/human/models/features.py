@@ -8,6 +8,7 @@ import numpy as np
 from tabiya.decisions.turns import FloatArray, Turns
 
 _RATINGS = (600, 3100)  # Beyond these there were too few games to learn from.
+FIRST_RATINGS = (600, 2800)  # The same for the models of format 1 and 2.
 PRESSURE_S = (20, 90)  # Time trouble, and a clock that is merely low.
 SETTING_FEATURES = 7 + 2 * len(PRESSURE_S)
 
@@ -35,4 +36,4 @@ def setting_features(turns: Turns) -> FloatArray:
 
 def first_scaled_ratings(turns: Turns) -> FloatArray:
     """Give the ratings as the models of format 1 and 2 read them: as Lichess's."""
-    return np.asarray((turns.ratings.clip(600, 2800) - 1600) / 400)
+    return np.asarray((turns.ratings.clip(*FIRST_RATINGS) - 1600) / 400)
