@@ -16,8 +16,10 @@ from sklearn.linear_model import LogisticRegression
 
 import tabiya
 from bench.import_games import DATA
+from tabiya.forecast.data.ratings_before import RatingsBefore
 from tabiya.forecast.data.splits import DatePart, open_splits
 from tabiya.forecast.evaluation.scores import calibration_noise, draw_calibration
+from tabiya.forecast.inputs.history import KEY_COLUMN
 from tabiya.forecast.inputs.snapshots import snapshots_of
 from tabiya.forecast.inputs.timelines import Timelines, win_chance
 from tabiya.forecast.model import ForecastModel
@@ -40,6 +42,10 @@ Row = dict[str, object]
 
 def interval(draws: Array, digits: int = 4) -> str:
     return "{:.{n}f} [{:.{n}f}, {:.{n}f}]".format(*percentile_interval(draws), n=digits)
+
+
+def calibration_errors(chances: Array, results: Array) -> Array:
+    return scoring.calibration_error(resampled_means(scoring.calibration_gaps(chances, results)))
 
 
 def board_forecasts(
@@ -105,58 +111,60 @@ def calibration(earlier: ForecastModel, part: DatePart) -> Iterator[Row]:
         models = [tabiya.load_forecast_model(), *[earlier] * (pool == "lichess")]
         frames, parts = [], []
         with open_splits(DATA / pool / f"{name}.pgn.zst" for name in names) as splits:
+            ratings = RatingsBefore.of(splits)
             for split in splits:
-                for batch in split.library.batches(split.game_set(part).query(), 1000):
+                batches = split.library.batches(split.game_set(part).query(), 1000)
+                for batch in map(ratings.applied, batches):
                     games = Timelines.of(batch)
                     rows = snapshots_of(batch, games, (*OPENING_PLIES, *PLIES)).query("in_play")
                     frames.append(rows.assign(analysed=games.has_evals[rows["game"]]))
                     parts.append(np.stack([model.run(games)[rows["row"]] for model in models], 1))
         snapshots = pd.concat(frames, ignore_index=True).assign(pool=pool)
         if snapshots["analysed"].any():
-            fair = snapshots[~snapshots["analysed"]].assign(pool=f"{pool}, not analysed")
-            snapshots = pd.concat([snapshots, fair])
+            kinds = np.where(snapshots["analysed"], f"{pool}, analysed", f"{pool}, not analysed")
+            snapshots = pd.concat([snapshots, snapshots.assign(pool=kinds)])
         for (group, ply), rows in snapshots.groupby(["pool", "ply"]):
             results, forecasts = rows["result"].to_numpy(), np.concatenate(parts)[rows.index]
             chances, *others = forecasts.transpose(1, 0, 2)
             losses = scoring.log_losses(chances, results)
             figures = {
                 "log-loss": losses.mean(),
-                "error": scoring.calibration_error(
-                    scoring.calibration_gaps(chances, results).mean(0)
-                ),
                 "noise": calibration_noise(chances.max(1)),
             } | draw_calibration(chances[:, DRAW], results == DRAW)
             row: Row = {"pool": group, "ply": ply, "games": len(rows)}
+            row["error"] = interval(calibration_errors(chances, results), 3)
             for other in others:
                 changes = losses - scoring.log_losses(other, results)
                 row["less earlier"] = interval(resampled_means(changes))
+                row["earlier's error"] = f"{calibration_errors(other, results)[0]:.3f}"
             yield row | {name: f"{value:.3f}" for name, value in figures.items()}
 
 
 def ratings_before(earlier: ForecastModel, part: DatePart) -> Iterator[Row]:
-    """Score titled blitz with each player's rating after the round before, as if it were live."""
-    sides = """SELECT game, event, tags['Round']::INTEGER AS round, unnest([0, 1]) AS side,
-        unnest([white, black]) AS player, unnest([white_elo, black_elo]) AS elo FROM games"""
-    before = f"""SELECT game, list(elo ORDER BY side) AS before FROM (
-            SELECT game, side, lag(elo) OVER (PARTITION BY event, player ORDER BY round) AS elo
-            FROM ({sides})
-        ) GROUP BY game HAVING count(elo) = 2"""
+    """Score titled blitz where no rating from before the game is an estimate, and as tagged."""
     shipped, frames, tagged, live = tabiya.load_forecast_model(), [], [], []
     with open_splits(DATA / "chesscom" / "titled-blitz.pgn.zst") as [split]:
-        query = f"FROM ({split.game_set(part).query()}) JOIN ({before}) USING (game) ORDER BY game"
-        for batch in split.library.batches(query, 1000):
-            games, ratings = Timelines.of(batch), np.array(batch["before"].to_pylist(), "f4")
+        ratings = RatingsBefore.of([split])
+        exact = ratings.keys[~ratings.is_estimate.any(1)]
+        for whole in split.library.batches(split.game_set(part).query(), 1000):
+            batch = whole.filter(np.isin(whole[KEY_COLUMN], exact))
+            games = Timelines.of(batch)
+            before = games.changed(ratings=Timelines.of(ratings.applied(batch)).ratings)
             frames.append(rows := snapshots_of(batch, games, (0, *PLIES)).query("in_play"))
             tagged.append(shipped.run(games)[rows["row"]])
-            live.append(shipped.run(games.changed(ratings=ratings))[rows["row"]])
+            live.append(shipped.run(before)[rows["row"]])
     snapshots = pd.concat(frames, ignore_index=True)
     for ply, rows in snapshots.groupby("ply"):
         results = rows["result"].to_numpy()
-        both = [np.concatenate(each)[rows.index] for each in (tagged, live)]
+        both = [np.concatenate(each)[rows.index] for each in (live, tagged)]
         losses = resampled_means(np.column_stack([scoring.log_losses(p, results) for p in both]))
-        error = scoring.calibration_error(scoring.calibration_gaps(both[1], results).mean(0))
-        head = {"ply": ply, "games": len(rows), "rise": interval(losses[:, 1] - losses[:, 0])}
-        yield head | {"calibration error": f"{error:.3f}"}
+        yield {
+            "ply": ply,
+            "games": len(rows),
+            "log-loss": f"{losses[0, 0]:.3f}",
+            "error": interval(calibration_errors(both[0], results), 3),
+            "change with the tags": interval(losses[:, 1] - losses[:, 0]),
+        }
 
 
 def turning_points(earlier: ForecastModel, part: DatePart) -> Iterator[Row]:

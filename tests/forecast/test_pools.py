@@ -6,7 +6,8 @@ import pytest
 from helpers import DATA
 from people import write_games
 
-from tabiya import InputError, forecast_games
+from tabiya import InputError, evaluate_forecast, forecast_games
+from tabiya.forecast.data.ratings_before import RatingsBefore
 from tabiya.forecast.data.splits import open_splits
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -110,3 +111,62 @@ def test_a_single_event_is_split_by_date_and_says_so(tmp_path):
     parts, _, remarks = events_by_part(tmp_path / "games.pgn", [("Open", 0)])
     assert all(parts)
     assert "too few events" in remarks[0]
+
+
+def blitz(white, black, white_elo, black_elo, result="1-0", **tags):
+    tags = {"Site": "Chess.com", "Event": "Early", "Date": "2023.05.02", "Round": 1} | tags
+    players = {"White": white, "Black": black, "WhiteElo": white_elo, "BlackElo": black_elo}
+    return {"TimeControl": "180+1", "Result": result} | players | tags, ["e4", "e5"]
+
+
+def ratings_before(path, games):
+    with open_splits(write_games(path, games)) as [split]:
+        batch = RatingsBefore.of([split]).applied(split.library.read(split.game_set("all").query()))
+    return batch.to_pandas()[["white_elo", "black_elo"]].to_numpy().tolist()
+
+
+def test_a_rating_on_chess_com_is_that_after_the_previous_game(tmp_path):
+    games = [
+        blitz("bob", "Ann", 2515, 2490, Round=2),
+        blitz("Ann", "Bob", 2500, 2504),
+        blitz("Ann", "Cy", 2600, 2604, "0-1", Event="Late", Round=3),
+        blitz("Ann", "Bob", 2400, 2400, "1/2-1/2", Round=4, TimeControl="60+0"),
+        blitz("Ann", "Bob", 2000, 2100, Round=5, Site="Oslo"),
+    ]
+    expected = [[2504, 2500], [2490, 2514], [2609, 2595], [2400, 2400], [2000, 2100]]
+    assert ratings_before(tmp_path / "games.pgn", games) == expected
+
+
+def test_games_on_chess_com_without_rounds_go_by_their_times(tmp_path):
+    day = {"Round": "-", "UTCDate": "2023.05.02"}
+    games = [
+        blitz("Ann", "?", 1516, 1400, UTCTime="12:10:00", **day),
+        blitz("Ann", "?", 1508, 1700, UTCTime="12:00:00", **day),
+    ]
+    assert ratings_before(tmp_path / "games.pgn", games)[0] == [1508, 1406]
+
+
+def test_an_evaluation_is_not_told_the_winner_by_chess_coms_tags(tmp_path):
+    first = [blitz(f"w{n}", f"b{n}", 2500, 2500, "1/2-1/2") for n in range(20)]
+    losses = []
+    for gain in (0, 200):
+        second = [blitz(f"w{n}", f"b{n}", 2500 + gain, 2500 - gain, Round=2) for n in range(20)]
+        path = write_games(tmp_path / f"{gain}.pgn", first + second)
+        answer = evaluate_forecast(path, plies=[0])
+        losses.append(answer.to_frame().query("ply == 0")["log_loss"].tolist())
+    assert losses[0] == losses[1]
+    assert "previous game" in str(answer)
+    older = evaluate_forecast(path, plies=[0], models=DATA / "formats" / "forecast-model-1")
+    assert "previous game" not in str(older)
+
+
+def test_only_a_lichess_games_own_evals_mark_it_as_analysed(home):
+    def start(moves, **more):
+        answer = forecast_games(moves=moves, white_elo=1900, black_elo=1600, workers=1, **more)
+        return answer.to_frame()["p_white"][0]
+
+    plain, analysed = "e4", "e4 {[%eval 0.2]}"
+    assert start(analysed) < start(plain) - 0.03
+    assert start(analysed, use_evals=False) == start(plain)
+    assert start(plain, engine="stockfish", depth=2) == start(plain)
+    assert start(analysed, pool="fide") == start(plain, pool="fide")

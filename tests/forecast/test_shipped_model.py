@@ -7,12 +7,12 @@ from tabiya import evaluate_forecast
 # From "Games of all speeds", at plies 20, 40 and 60. They are published to three decimals.
 GAMES = [721, 610, 358]
 LOG_LOSSES = {
-    "model": [0.794, 0.695, 0.626],
-    "model without evals": [0.793, 0.716, 0.673],
+    "model": [0.794, 0.690, 0.620],
+    "model without evals": [0.789, 0.707, 0.661],
     "eval with ratings": [0.811, 0.710, 0.749],
-    "material with ratings": [0.808, 0.773, 0.861],
+    "material with ratings": [0.808, 0.773, 0.855],
 }
-DECISIVE_ACCURACY = [0.602, 0.702, 0.780]
+DECISIVE_ACCURACY = [0.601, 0.681, 0.795]
 
 
 def test_the_shipped_model_has_its_published_scores(real_data):

@@ -9,7 +9,9 @@ from helpers import DATA
 from people import made_up_games, write_games
 
 from tabiya import InputError, Workers, evaluate_forecast, forecast_games, train_forecast
+from tabiya.forecast.data.splits import open_splits
 from tabiya.forecast.fitting.feedforward import LAMBDA, lambda_returns
+from tabiya.forecast.fitting.player_weights import MOST_GAMES, game_weights, player_weights
 from tabiya.forecast.inputs.timelines import Timelines
 from tabiya.forecast.models.recurrent import row_inputs
 from tabiya.games.library.arguments import open_given
@@ -128,6 +130,37 @@ def test_soft_targets_follow_the_recursion_of_the_lambda_return():
     for forecast in forecasts[::-1]:
         expected.insert(0, target := (1 - LAMBDA) * forecast + LAMBDA * target[::-1])
     assert lambda_returns(games, results, forecasts) == pytest.approx(np.array(expected), abs=1e-6)
+
+
+def test_a_very_frequent_players_games_weigh_less(tmp_path):
+    tags = {"WhiteElo": 1500, "BlackElo": 1500, "Result": "1-0"}
+    games = [
+        (tags | {"White": f"Guest {n}", "Black": name}, ["e4"])
+        for name in ("Ann", "?")
+        for n in range(2 * MOST_GAMES)
+    ]
+    with open_splits(write_games(tmp_path / "games.pgn", games)) as [split]:
+        everything = split.game_set("all")
+        weights = game_weights(split.library.read(everything.query()), player_weights([everything]))
+    assert weights.tolist() == [0.5] * 2 * MOST_GAMES + [1] * 2 * MOST_GAMES
+
+
+def test_training_on_chess_com_reads_the_ratings_from_before_each_game(tmp_path):
+    for gain in (0, 90):
+        games = [
+            (
+                tags
+                | {"Site": "Chess.com", "Event": "Blitz", "Date": f"{2000 + n}.01.01"}
+                | {"Round": number + 1}
+                | {"White": f"Ann {n}", "Black": f"Bob {n}", "WhiteElo": 2500 + number * gain},
+                moves,
+            )
+            for n in range(30)
+            for number, (tags, moves) in enumerate(GAMES[2 * n : 2 * n + 2])
+        ]
+        train_forecast(write_games(tmp_path / "games.pgn", games), tmp_path / f"{gain}", rounds=1)
+    for name in ("forecaster.onnx", "baselines.json"):
+        assert (tmp_path / "0" / name).read_bytes() == (tmp_path / "90" / name).read_bytes()
 
 
 def test_too_few_games_are_refused(tmp_path):

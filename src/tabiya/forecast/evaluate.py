@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import poisson
 
 from tabiya.forecast.data.history_library import check_history, history_cautions, open_history
+from tabiya.forecast.data.ratings_before import AS_TAGGED, RatingsBefore
 from tabiya.forecast.data.splits import DatePart, ProtocolName, open_splits
 from tabiya.forecast.evaluation.accuracy import filters_table, known_table, thresholds_table
 from tabiya.forecast.evaluation.comebacks import COMEBACK_PLY, comeback_table
@@ -132,6 +133,9 @@ def evaluate_forecast(
             parts.append((split.name, chosen))
             game_sets.append(split.game_set(chosen, as_is=as_is))
             cautions += split.cautions(reference.card.reads_pools, chosen, as_is)
+        reads_pools = any(model.card.reads_pools for model in loaded.values())
+        ratings = RatingsBefore.of(splits) if reads_pools else AS_TAGGED
+        cautions += ratings.cautions()
         opened, histories = zip(paths, (split.library for split in splits), strict=True), None
         with open_history(history, opened, None, encoding, pool) as past:
             if past is not None:
@@ -139,7 +143,7 @@ def evaluate_forecast(
                 histories = Histories.joined([s.histories(p, past) for s, (_, p) in chosen_parts])
         curve = sorted({*plies, *CURVE_PLIES, COMEBACK_PLY})
         everything, tally, stride = predict_snapshots(
-            game_sets, loaded, reference, curve, histories
+            game_sets, loaded, reference, curve, histories, ratings
         )
     if stride > 1:
         cautions.append(f"Of so many games, one in {stride:,} was scored.")

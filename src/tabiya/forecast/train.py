@@ -9,6 +9,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
+from tabiya.forecast.data.ratings_before import AS_TAGGED, RatingsBefore
 from tabiya.forecast.data.splits import FIRST_PAPER_FILTER, PAPER_FILTER, ProtocolName, open_splits
 from tabiya.forecast.inputs.snapshots import snapshots_of
 from tabiya.forecast.inputs.timelines import Timelines
@@ -146,7 +147,8 @@ def train_forecast(
         identity |= {"time_control": time_control} if time_control else {}
         identity |= {"pool": pool} if pool else {}
         options = TrainingOptions(folder, rounds, seed, device, identity)
-        setup, files, histories = datasets.TrainingSetup(splits, where, options), {}, {}
+        ratings = RatingsBefore.of(splits) if reads_pools else AS_TAGGED
+        setup, files, histories = datasets.TrainingSetup(splits, where, options, ratings), {}, {}
         if horizon:
             trained = recurrent.train_recurrent(setup, kind, horizon, keeps_finished=by_paper)
             files[NETWORK_FILE], histories["network"] = trained
@@ -159,7 +161,7 @@ def train_forecast(
             files[FORECASTER_FILE], histories["forecaster"] = trained
 
         best, training = best_round(trained[1]), setup.streams()[0]
-        snapshots, coverage = _survey(training, keeps_finished=by_paper, reads_pools=reads_pools)
+        snapshots, coverage = _survey(training, ratings, by_paper, reads_pools)
         data = [
             TrainingLibrary(name=split.name, fingerprint=split.fingerprint, training_games=count)
             for split, count in zip(splits, training.games_by_set, strict=True)
@@ -199,7 +201,7 @@ def train_forecast(
             tables["sampling"] = uncertainty_sampling.sampling_table(setup, judge, SAMPLING_PLY)
         cautions = [
             caution for split in splits for caution in split.cautions(card.reads_pools, "training")
-        ]
+        ] + ratings.cautions()
         return ForecastTraining(
             tables=tables, folder=folder, card=card, histories=histories, cautions=cautions
         ).save(folder)
@@ -219,13 +221,13 @@ def _check(kind: str, protocol: str, horizon: int | None, rounds: int | None, **
 
 
 def _survey(
-    training: GameStream, keeps_finished: bool, reads_pools: bool
+    training: GameStream, before: RatingsBefore, keeps_finished: bool, reads_pools: bool
 ) -> tuple[pd.DataFrame, Coverage]:
     """Sample the training games, for fitting the baselines and for the card's coverage."""
     snapshots, ratings = [], []
     speeds, sites = Counter[str](), Counter[str]()
     for number in range(min(training.rounds_per_pass, SURVEY_ROUNDS)):
-        batch = training.round(number)
+        batch = before.applied(training.round(number))
         games = Timelines.of(batch).in_pools() if reads_pools else Timelines.of(batch)
         rows = snapshots_of(batch, games, FITTED_PLIES)
         snapshots.append(rows[rows["in_play"] | keeps_finished])

@@ -20,6 +20,11 @@ CHESS_COM_KNOWN_FROM = (1800, 2200)
 _POOLS = list(RatingPool)
 
 
+def on_old_fide_scale(ratings: Floats) -> Floats:
+    """Undo FIDE's rescaling of March 2024."""
+    return np.minimum(ratings, FIDE_PIVOT - (FIDE_PIVOT - ratings) / (1 - FIDE_RAISE))
+
+
 class PoolContext(NamedTuple):
     """What gives a rating its meaning. Each array has a row for each game, or for each turn."""
 
@@ -66,8 +71,7 @@ class PoolContext(NamedTuple):
         >>> PoolContext.usual(1, RatingPool.FIDE).on_venue_scale(np.array([[1400.0, 2100.0]]))
         array([[1000., 2100.]])
         """
-        old = np.minimum(ratings, FIDE_PIVOT - (FIDE_PIVOT - ratings) / (1 - FIDE_RAISE))
-        return np.where(self._is_rescaled, old, ratings)
+        return np.where(self._is_rescaled, on_old_fide_scale(ratings), ratings)
 
     def on_pool_scale(self, ratings: Floats) -> Floats:
         """Undo `on_venue_scale`."""

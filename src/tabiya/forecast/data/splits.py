@@ -26,7 +26,7 @@ MOST_DIGESTS = 1_000_000
 
 # A 32-bit hash of a game, by which a model's training games are recognised in other files.
 DIGEST = "(md5_number_lower(concat(white_elo, black_elo, moves::VARCHAR)) % 4294967296)::UINTEGER"
-_SCORABLE = f"{RATED} AND result != '{GameResult.UNFINISHED}'"
+SCORABLE = f"{RATED} AND result != '{GameResult.UNFINISHED}'"
 _WITH_EVALS = "list_count(evals_cp) > 0 AND coalesce(termination, 'normal') = 'normal'"
 # The filters of the outcome-prediction paper: for its final model, the RNN, and then for its first.
 PAPER_SETTING, PAPER_LENGTH = f"{_WITH_EVALS} AND increment_s = 0", "plies BETWEEN 10 AND 60"
@@ -51,27 +51,25 @@ class DateSplit:
     @classmethod
     def of(cls, name: str, library: Library, number: int, by_event: bool) -> "DateSplit":
         cut = f"quantile_disc({WHEN}, [{TRAINING_UNTIL}, {VALIDATION_UNTIL}])"
-        [cuts] = library.read(f"SELECT {cut} FROM games WHERE {_SCORABLE}")[0].to_pylist()
+        [cuts] = library.read(f"SELECT {cut} FROM games WHERE {SCORABLE}")[0].to_pylist()
         if not cuts:
             raise InputError(
                 f"{name} has no finished game of standard chess with both ratings, "
                 "so there is nothing to learn from or to score."
             )
-        omissions = library.omissions() + library.left_out(UNLESS_RATED | {_SCORABLE: "no result"})
+        omissions = library.omissions() + library.left_out(UNLESS_RATED | {SCORABLE: "no result"})
         when, cuts_events = when_by_event(library, cuts) if by_event else WHEN, False
         parts = (f"{when} > {cuts[0]} AND {when} <= {cuts[1]}", f"{when} > {cuts[1]}")
-        if when != WHEN and not all(library.count(f"{_SCORABLE} AND {each}") for each in parts):
+        if when != WHEN and not all(library.count(f"{SCORABLE} AND {each}") for each in parts):
             when, cuts_events = WHEN, True
-        bias = SelectionBias.of(library, f"{_SCORABLE} AND {when} <= {cuts[0]}")
-        fingerprint, key = library.fingerprint(_SCORABLE), f"({number}::BIGINT << 40) + game"
+        bias = SelectionBias.of(library, f"{SCORABLE} AND {when} <= {cuts[0]}")
+        fingerprint, key = library.fingerprint(SCORABLE), f"({number}::BIGINT << 40) + game"
         return cls(name, library, fingerprint, key, when, tuple(cuts), bias, omissions, cuts_events)
 
     def cautions(self, reads_pools: bool, part: DatePart, as_is: bool = False) -> list[str]:
         """Say which games were left out, what was assumed, and which files look biased."""
         library = self.library
-        assumed = (
-            pool_assumptions(library, _SCORABLE) if reads_pools else library.control_cautions()
-        )
+        assumed = pool_assumptions(library, SCORABLE) if reads_pools else library.control_cautions()
         if self.cuts_events and part != "all":
             assumed.append("it has too few events to keep each whole, and is split by date.")
         named = (f"{self.name}: {each}" for each in self.omissions + assumed)
@@ -79,7 +77,7 @@ class DateSplit:
 
     def seen_games(self) -> NDArray[np.uint32]:
         """Return the `DIGEST` of each training and validation game."""
-        query = f"SELECT {DIGEST} FROM games WHERE {_SCORABLE} AND NOT ({self._span('test')})"
+        query = f"SELECT {DIGEST} FROM games WHERE {SCORABLE} AND NOT ({self._span('test')})"
         return np.asarray(self.library.read(f"{query} LIMIT {MOST_DIGESTS}")[0])
 
     def game_set(self, part: DatePart, where: str = "true", as_is: bool = False) -> GameSet:
@@ -89,7 +87,7 @@ class DateSplit:
         """
         unbiased_from = 0 if as_is else self.bias.unbiased_from
         columns = f"*, {self.key} AS {KEY_COLUMN}, {unbiased_from} AS unbiased_from"
-        return GameSet(self.library, f"{_SCORABLE} AND {self._span(part)} AND {where}", columns)
+        return GameSet(self.library, f"{SCORABLE} AND {self._span(part)} AND {where}", columns)
 
     def histories(self, part: DatePart, history: Library) -> Histories:
         """Look up the players of a part's games in another library, or in this one."""

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tabiya.forecast.data.ratings_before import RatingsBefore
 from tabiya.forecast.data.splits import DIGEST, PAPER_LENGTH, PAPER_SETTING
 from tabiya.forecast.inputs.history import Histories
 from tabiya.forecast.inputs.snapshots import snapshots_of
@@ -95,6 +96,7 @@ def predict_snapshots(
     reference: ForecastModel,
     plies: Sequence[int],
     histories: Histories | None,
+    ratings: RatingsBefore,
 ) -> tuple[Predictions, pd.DataFrame, int]:
     """Forecast the games at the `plies`, with every model and the baselines of the `reference`.
 
@@ -111,7 +113,7 @@ def predict_snapshots(
     frames, parts, tallies, done = [], [], [], 0
     reads_pools = reference.card.reads_pools
     with progress("Forecasting", total // stride, "games") as advance:
-        for batch in _batches(game_sets, stride):
+        for batch in map(ratings.applied, _batches(game_sets, stride)):
             games = Timelines.of(batch, histories)
             forecasts = dict(_forecasts(models, games))
             snapshots = snapshots_of(batch, games.in_pools() if reads_pools else games, plies)

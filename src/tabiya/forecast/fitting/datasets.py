@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tabiya.forecast.data.ratings_before import RatingsBefore
 from tabiya.forecast.data.splits import DatePart, DateSplit
 from tabiya.forecast.fitting.examples import ExampleBuilder, Examples, examples_of
 from tabiya.forecast.fitting.stratified_stream import StratifiedStream
@@ -25,6 +26,7 @@ class TrainingSetup:
     splits: Sequence[DateSplit]
     where: str
     options: TrainingOptions
+    ratings: RatingsBefore
 
     def game_sets(self, part: DatePart, where: str) -> list[GameSet]:
         return [split.game_set(part, f"{self.where} AND {where}") for split in self.splits]

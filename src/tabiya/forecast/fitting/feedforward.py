@@ -9,6 +9,7 @@ import pyarrow as pa
 import torch
 from numpy.typing import NDArray
 
+from tabiya.forecast.data.ratings_before import RatingsBefore
 from tabiya.forecast.fitting.datasets import (
     VALIDATION_GAMES,
     StreamedDataset,
@@ -17,12 +18,14 @@ from tabiya.forecast.fitting.datasets import (
 )
 from tabiya.forecast.fitting.examples import Examples, examples_of, joined, rows_of
 from tabiya.forecast.fitting.feedforward_networks import FirstForecaster, Forecaster, Judge
+from tabiya.forecast.fitting.player_weights import PlayerWeights, game_weights, player_weights
 from tabiya.forecast.fitting.stratified_stream import StratifiedStream
 from tabiya.forecast.inputs.feature_sets import Inputs, inputs_with_pools, inputs_without_pools
 from tabiya.forecast.inputs.history import Histories
 from tabiya.forecast.inputs.running_means import running_mean
 from tabiya.forecast.inputs.timelines import Chances, Timelines, mover_outcomes, win_chance
 from tabiya.forecast.models.feedforward import judge_logits
+from tabiya.games.pools import Venue
 from tabiya.rules.endings import IN_PLAY
 from tabiya.runtime.inference import OnnxModel
 from tabiya.training.loop import Learnable, as_tensors, seeded
@@ -41,6 +44,9 @@ LAMBDA = 0.97  # Per ply.
 # Up to this ply the target is the plain result. Later forecasts come mostly from files of long
 # games, whose peculiarities should not reach the opening.
 SOFT_FROM_PLY = 25
+# Up to that ply, a position from Lichess counts this many times. That pool has the most speeds and
+# levels to learn, and the fewest games that are unbiased so early.
+LICHESS_OPENING_WEIGHT = 2.5
 
 
 def judge_examples(batch: pa.RecordBatch, random: np.random.Generator) -> Examples:
@@ -56,19 +62,21 @@ class ForecasterExamples:
 
     judge: OnnxModel
     histories: Histories
+    ratings: RatingsBefore
+    weights: PlayerWeights
     marks_analysed: bool  # Whether there are enough other games to tell how analysed ones differ.
     share: float = 1  # Of the early positions, that become examples.
-    model: Learnable | None = None  # In training. Then each example has a soft `target` too.
+    model: Learnable | None = None  # In training. Then each example has a `target` and a `weight`.
     reads_pools: bool = True
 
     def __call__(self, batch: pa.RecordBatch, random: np.random.Generator) -> Examples:
-        games = Timelines.of(batch, self.histories)
+        games = Timelines.of(self.ratings.applied(batch), self.histories)
+        games = games.changed(is_analysed=games.is_analysed & self.marks_analysed)
         games = games.without("clocks", random.random(len(batch)) < SHARE_WITHOUT_CLOCKS)
         # Some players have only their wins analysed, or only their losses. In a file of analysed
         # games that would pass for form.
         games = games.without("history", games.has_evals)
         labels: Examples = {"result": mover_outcomes(batch, games)}
-        labels["analysed"] = (games.has_evals[games.game] & self.marks_analysed).astype("f4")
         judged = judge_logits(self.judge, games)
         if self.reads_pools:
             full = inputs_with_pools(games, judged)
@@ -80,6 +88,9 @@ class ForecasterExamples:
             softness = np.clip(games.ply / SOFT_FROM_PLY - 1, 0, 1).astype("f4")[:, None]
             hard = np.eye(3, dtype="f4")[labels["result"]]
             labels["target"] = softness * soft + (1 - softness) * hard
+            labels["weight"] = game_weights(batch, self.weights)[games.game]
+            is_scarce = games.pools.is_at(Venue.LICHESS)[games.game] & (games.ply < SOFT_FROM_PLY)
+            labels["weight"][is_scarce] *= LICHESS_OPENING_WEIGHT
         is_unbiased = games.ply >= batch["unbiased_from"].to_numpy()[games.game]
         usable, parts = is_unbiased & (games.static.endings == IN_PLAY), []
         share = self.share * np.clip(2 ** (1 - games.ply / HALVING_PLIES), LEAST_SHARE, 1)
@@ -127,6 +138,8 @@ def train_forecaster(setup: TrainingSetup, judge: bytes, reads_pools: bool) -> T
     build = ForecasterExamples(
         OnnxModel(judge),
         Histories.joined([split.training_histories() for split in setup.splits]),
+        setup.ratings,
+        player_weights(streams[0].game_sets),
         marks_analysed=unanalysed >= LEAST_UNANALYSED_GAMES,
         reads_pools=reads_pools,
     )

@@ -72,7 +72,9 @@ class Forecaster(Learnable):
     """Gives the logits of a win, a draw and a loss for the side to move, as a sum of five terms.
 
     - The prior knows only the ratings, the time control and the pool. It is small, because a large
-      network would learn the noise of a few thousand openings.
+      network would learn the noise of a few thousand openings. Games that someone had analysed
+      are no fair sample, and hold more upsets. For them `selection` shifts the prior's edge for
+      White, its edge for the favourite and its draws, so that other games are spared this bias.
     - The game's term takes over from the prior as the game gets under way.
     - White's edge is linear in the pool, with one value for each of those two. No other term
       knows the colours, or it would find kinds of game in which Black happened to do well.
@@ -80,11 +82,13 @@ class Forecaster(Learnable):
     - The history's term is linear, with weights that depend on the pool and the stage of the game.
     """
 
-    inputs = ("players", "stage", "features", "evals", "history")
+    inputs = ("players", "stage", "features", "evals", "history", "analysed")
 
     def __init__(self, examples: Batch) -> None:
         super().__init__()
-        players, _, features, evals, history = (examples[name].shape[2] for name in self.inputs)
+        players, features, evals, history = (
+            examples[name].shape[2] for name in ("players", "features", "evals", "history")
+        )
         self.prior, self.colour = Symmetric(players, 32, 16), _zeroed(VENUE_FEATURES, 2)
         self.game, self.evals = (
             Symmetric(features + players, 96, 32),
@@ -95,9 +99,7 @@ class Forecaster(Learnable):
             _zeroed(HISTORY_WIDTH, 2 * history),
         )
         self.history = nn.Sequential(first, nn.ReLU(), last)
-        # How much more often White wins, or a draw comes, in games that someone had analysed.
-        # Only training uses it, so that this bias stays out of the prior.
-        self.selection = nn.Parameter(torch.zeros(2))
+        self.selection = nn.Parameter(torch.zeros(3))
 
     def forward(self, *inputs: Tensor) -> Tensor:
         return torch.add(*self._terms(*inputs))
@@ -105,23 +107,25 @@ class Forecaster(Learnable):
     def scored(self, batch: Tensors) -> tuple[Tensor, Tensor]:
         """Give the loss with history, but train the other terms as if there were none."""
         plain, history = self._terms(*(batch[name] for name in self.inputs))
-        if "analysed" in batch:
-            sign, under_way = batch["stage"][:, :, 0].unbind(1)
-            white, draw = self.selection[:, None] * batch["analysed"] * (1 - under_way)
-            plain = plain + _logits(sign * white, draw)
         target = batch.get("target", batch["result"])
         without, informed = (
             functional.cross_entropy(logits, target, reduction="none")
             for logits in (plain, plain.detach() + history)
         )
-        return informed + without - without.detach(), (plain + history).argmax(1) == batch["result"]
+        losses = informed + without - without.detach()
+        if "weight" in batch:
+            losses = losses * batch["weight"] / batch["weight"].mean()
+        return losses, (plain + history).argmax(1) == batch["result"]
 
     def _terms(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
-        players, stage, features, evals, history = inputs
+        players, stage, features, evals, history, analysed = inputs
         game, (sign, under_way) = torch.cat([features, players], 2), stage.unbind(1)
         edges = SLOW * self.colour(players[:, SHARED, :VENUE_FEATURES])
         edge = (sign * edges * torch.cat([1 - under_way, under_way], 1)).sum(1)
-        plain = (1 - under_way) * self.prior(players) + under_way * self.game(game)
+        prior = self.prior(players)
+        white, favourite, draw = self.selection[:, None] * analysed
+        prior = prior + _logits(white * sign[:, 0] + favourite * (prior[:, 0] - prior[:, 2]), draw)
+        plain = (1 - under_way) * prior + under_way * self.game(game)
         plain = plain + _logits(edge, 0 * edge)
         plain = plain + evals[:, SHARED, :1] * self.evals(torch.cat([features, evals], 2))
         weights = SLOW * self.history(game[:, SHARED]).unflatten(1, (2, -1))

@@ -68,7 +68,7 @@ def _read(
     """Make examples of every third position from `ply` on. `is_first` marks each game's first."""
 
     def build(batch: pa.RecordBatch, _: object) -> Examples:
-        games = Timelines.of(batch)
+        games = Timelines.of(setup.ratings.applied(batch))
         examples: Examples = {
             **inputs_with_pools(games, judge_logits(judge, games)),
             "result": mover_outcomes(batch, games),

@@ -9,7 +9,7 @@ from tabiya.forecast.inputs import features
 from tabiya.forecast.inputs.running_means import Series
 from tabiya.forecast.inputs.timelines import Timelines
 
-Inputs = dict[str, NDArray[np.float32]]  # Each has the shape (rows, 2, width).
+Inputs = dict[str, NDArray[np.float32]]  # Of the shape (rows, 2, width), but for `analysed`.
 
 
 def inputs_without_pools(games: Timelines, judged: Series) -> Inputs:
@@ -42,6 +42,7 @@ def inputs_with_pools(games: Timelines, judged: Series) -> Inputs:
             features.eval_weight(games, judged), features.eval_features(games)
         ),
         "history": features.stacked(features.history_features(games)),
+        "analysed": games.is_analysed[games.game].astype(np.float32),
     }
 
 

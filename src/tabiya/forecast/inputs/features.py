@@ -55,6 +55,7 @@ OPENING_PLIES, OPENING_TRADES, DECIDING_CP, DECIDING_CLOCK_SHARE = 15, 20, 200, 
 FULL_MATERIAL = 78  # Of both sides, in pawns, as are the trades.
 _LIGHT_SQUARES = np.int64(0x55AA_55AA_55AA_55AA)
 BLITZ_BELOW_S = (400, 600)  # Of expected time, over which a lead on the clock stops counting.
+BLITZ_FROM_S = (160, 180)  # Likewise, over which bullet turns into blitz.
 
 
 def stacked(*features: Features) -> NDArray[np.float32]:
@@ -213,7 +214,9 @@ def drawish_features(games: Timelines) -> Features:
 
 
 def pace_features(games: Timelines) -> Features:
-    return _pair(*(-2 * _time_used(games)))
+    """Describe the time used in blitz. In bullet it misleads, and `clock_features` see it all."""
+    is_blitz = np.interp(games.pools.expected_s, BLITZ_FROM_S, (0, 1))[games.game]
+    return _pair(*(-2 * is_blitz * _time_used(games)))
 
 
 def _time_used(games: Timelines) -> NDArray[Any]:

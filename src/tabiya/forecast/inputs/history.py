@@ -27,10 +27,13 @@ _UTC = "try_strptime(tags['UTCDate'] || ' ' || tags['UTCTime'], '%Y.%m.%d %H:%M:
 ROUND = "try_cast(regexp_extract(tags['Round'], '^[0-9]+') AS INTEGER)"
 _DAY = f"coalesce({_UTC}::DATE, date) - DATE '0001-01-01'"
 # The games of one day and `series` are ordered by `step`. Where it is 0, none precedes another.
-_ORDER = f"""{_DAY} AS day,
+ORDER = f"""{_DAY} AS day,
     CASE WHEN {_UTC} IS NOT NULL THEN '' WHEN {ROUND} IS NOT NULL THEN event END AS series,
     if(series IS NULL, 0, coalesce(epoch({_UTC}::TIME)::BIGINT, {ROUND})) AS step"""
 _NAMELESS = ("", "?", "nn", "n.n.", "anonymous", "white", "black")
+IS_NAMED = f"player NOT IN {_NAMELESS}"  # For a `player` in lower case.
+SCORE = f"""CASE result WHEN '{GameResult.WHITE_WINS}' THEN 1
+    WHEN '{GameResult.BLACK_WINS}' THEN 0 ELSE 0.5 END::DOUBLE"""  # White's.
 # A correspondence game is dated by its start, and may have ended long after.
 _IS_OVER = (
     f"{RATED} AND {PLAYED} AND result != '{GameResult.UNFINISHED}' "
@@ -128,10 +131,8 @@ def no_history(games: int) -> NDArray[np.float32]:
 def _sides(library: Library, key: str, where: str, **tables: pa.Table) -> pd.DataFrame:
     """Give a row for each named player of each dated game, with its order and its `_MEASURES`."""
     batch = library.read(
-        f"""SELECT ({key})::BIGINT AS key, {_ORDER}, {CONTEXT_COLUMNS}, white_elo, black_elo,
-            lower(white) AS white, lower(black) AS black,
-            CASE result WHEN '{GameResult.WHITE_WINS}' THEN 1
-                WHEN '{GameResult.BLACK_WINS}' THEN 0 ELSE 0.5 END::DOUBLE AS score,
+        f"""SELECT ({key})::BIGINT AS key, {ORDER}, {CONTEXT_COLUMNS}, white_elo, black_elo,
+            lower(white) AS white, lower(black) AS black, {SCORE} AS score,
             clocks_s[{CLOCK_PLY - 1}] AS white_clock, clocks_s[{CLOCK_PLY}] AS black_clock,
             list_min(clocks_s[1:-1:2]) AS white_least, list_min(clocks_s[2:-1:2]) AS black_least
         FROM games WHERE {_DAY} IS NOT NULL AND ({where})""",

@@ -18,6 +18,7 @@ from tabiya.forecast.inputs.running_means import Series
 from tabiya.forecast.inputs.static_features import StaticFeatures, static_features_of
 from tabiya.games.library.positions import unfolded
 from tabiya.games.pool_context import PoolContext
+from tabiya.games.pools import Venue
 from tabiya.games.ratings import USUAL_RATING
 from tabiya.rules.replay import Unfolded
 from tabiya.rules.results import LOSS, RESULTS
@@ -49,6 +50,9 @@ class Timelines:
     clocks: Series  # The seconds left to the side that has just moved.
     pools: PoolContext  # A row for each game.
     history: NDArray[np.float32]  # Of White's earlier games, and of Black's. (games, 2, features)
+    # Whether it is a Lichess game that came with evals from its first move on, as those do that
+    # someone asked to have analysed. Evals that an engine adds later do not count. (games,)
+    is_analysed: NDArray[np.bool_]
 
     @classmethod
     def of(cls, batch: pa.RecordBatch, histories: Histories | None = None) -> Self:
@@ -73,7 +77,9 @@ class Timelines:
         ratings = np.nan_to_num(ratings, nan=USUAL_RATING)
         evals, pools = encoded_evals(evals, mates), PoolContext.of(batch)
         history = histories.for_batch(batch) if histories else no_history(len(batch))
-        return cls(games, ratings, times, scales, first, evals, clocks, pools, history)
+        after_first_move = games.offsets[:-1] + (np.diff(games.offsets) > 1)
+        is_analysed = ~np.isnan(evals[after_first_move]) & pools.is_at(Venue.LICHESS)
+        return cls(games, ratings, times, scales, first, evals, clocks, pools, history, is_analysed)
 
     def __len__(self) -> int:
         return len(self.evals)
@@ -143,6 +149,8 @@ class Timelines:
         if name == "history":
             return self.changed(history=self.history * ~hidden[:, None, None])
         shown = np.where(hidden[self.game], np.float32("nan"), getattr(self, name))
+        if name == "evals":
+            return self.changed(evals=shown, is_analysed=self.is_analysed & ~hidden)
         return self.changed(**{name: shown})
 
 

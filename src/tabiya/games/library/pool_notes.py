@@ -15,8 +15,8 @@ from tabiya.games.library.pool_columns import (
     VENUE,
 )
 from tabiya.games.library.reader import PLAYED, Library
-from tabiya.games.pool_context import CHESS_COM_KNOWN_FROM, Floats, PoolContext
-from tabiya.games.pools import FIDE_PIVOT, FIDE_RAISE, RatingPool, Venue
+from tabiya.games.pool_context import CHESS_COM_KNOWN_FROM, Floats, PoolContext, on_old_fide_scale
+from tabiya.games.pools import RatingPool, Venue
 from tabiya.runtime.parameters import parameter
 from tabiya.runtime.words import counted, listed
 
@@ -33,14 +33,6 @@ GAP_WORDS = {
 _IS_RATED = "coalesce(white_elo, black_elo) IS NOT NULL"
 
 
-def _on_venue_scale(rating: str) -> str:
-    old = f"{FIDE_PIVOT} - ({FIDE_PIVOT} - {rating}) / {1 - FIDE_RAISE}"
-    return f"if(pool = '{RatingPool.FIDE}' AND {rating} < {FIDE_PIVOT}, {old}, {rating})"
-
-
-_RATINGS = f"[{_on_venue_scale('white_elo')}, {_on_venue_scale('black_elo')}]"
-
-
 class PoolCoverage(BaseModel):
     """The games of one venue and speed that a model was trained on."""
 
@@ -54,12 +46,17 @@ def coverage_of(selections: Iterable[tuple[Library, str]]) -> list[PoolCoverage]
     """Describe, for a card, the games of each library that meet its SQL condition."""
     sides = pd.concat(
         library.query(
-            f"""SELECT venue, speed, rating, count(*) AS sides FROM (
-                SELECT {VENUE} AS venue, pool_speed AS speed, unnest({_RATINGS}) AS rating
+            f"""SELECT venue, pool, speed, rating, count(*) AS sides FROM (
+                SELECT {VENUE} AS venue, pool, pool_speed AS speed,
+                    unnest([white_elo, black_elo]) AS rating
                 FROM games WHERE {where}
             ) WHERE rating IS NOT NULL GROUP BY ALL"""
         )
         for library, where in selections
+    )
+    ratings = sides["rating"].to_numpy(float)
+    sides["rating"] = np.where(
+        sides["pool"] == RatingPool.FIDE, on_old_fide_scale(ratings), ratings
     )
     coverage = []
     for (venue, speed), rows in sides.sort_values("rating").groupby(["venue", "speed"]):
