@@ -21,6 +21,8 @@ from tabiya.decisions.turns import (
     GameTurns,
     IntArray,
     RankedLines,
+    chess_move,
+    picked,
 )
 from tabiya.engines.analysis import MAX_DEPTH, AnalysisSettings, Analyst
 from tabiya.engines.limits import Limit
@@ -68,6 +70,23 @@ class Decisions:
         names = ("turns", "played", "played_mover_cp", "swing")
         queries = [self.queries[row] for row in np.arange(len(self))[rows]]
         return replace(self, queries=queries, **{name: getattr(self, name)[rows] for name in names})
+
+    @property
+    def seconds(self) -> FloatArray:
+        """The time that each move took, or NaN."""
+        return self.turns.seconds_taken(self.sides)
+
+    def played_names(self) -> list[str]:
+        """Name the played moves in UCI."""
+        return self.names_of(self.played)
+
+    def names_of(self, columns: IntArray) -> list[str]:
+        """Name one legal move of each decision in UCI."""
+        moves = picked(self.turns.legal, columns)
+        return [
+            chess_move(query.board(), move).uci()
+            for query, move in zip(self.queries, moves, strict=True)
+        ]
 
     def side_frame(self) -> pd.DataFrame:
         """Return `sides` without their moves and clocks, and with their numbers of decisions."""

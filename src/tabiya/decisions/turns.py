@@ -16,6 +16,7 @@ from tabiya.games.library.positions import unfolded
 from tabiya.games.pool_context import PoolContext
 from tabiya.games.pools import RatingPool, given_pool
 from tabiya.rules.batches import legal_moves_of
+from tabiya.rules.clocks import think_seconds
 from tabiya.rules.moves import Moves, decode_move
 from tabiya.rules.position import Positions, from_boards, to_board
 from tabiya.rules.replay import NO_MOVE, Unfolded, WrittenGames, read_patterns, unfold
@@ -199,6 +200,13 @@ class GameTurns(Turns):
     def was_played(self) -> NDArray[np.bool_]:
         """Whether each turn's game goes on. The last position of a game has no move."""
         return np.asarray(self.games.moves[self.rows] != NO_MOVE)
+
+    def seconds_taken(self, batch: pa.RecordBatch) -> FloatArray:
+        """Give the time of each turn's move, or NaN if the clocks of its `batch` do not tell."""
+        after = clocks_after(batch, self.game, self.ply + 1)
+        # The context assumes an increment where none is known, and a time must not rest on that.
+        increments = batch["increment_s"].to_numpy(zero_copy_only=False)[self.game]
+        return think_seconds(self.clocks_s[:, 1], after, increments)
 
     def played(self) -> IntArray:
         """Return the column of the move that was played in each turn."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tabiya.decisions.examine import Decisions
-from tabiya.decisions.turns import FloatArray, IntArray, clocks_after, picked
+from tabiya.decisions.turns import FloatArray, IntArray, picked
 from tabiya.human.model import MoveModel
 from tabiya.human.models.projection import EVENTS
 from tabiya.human.models.think_time import INTERVALS, time_taken
@@ -79,8 +79,7 @@ def think_time_coverage(
 ) -> pd.DataFrame:
     """Give how often the time of a move lies in each of a model's central intervals."""
     turns, rows = decisions.turns, []
-    after = clocks_after(decisions.sides, turns.game, turns.ply + 1)
-    seconds = time_taken(turns, after, np.random.default_rng(seed))
+    seconds = time_taken(turns, decisions.sides, np.random.default_rng(seed))
     if not (is_timed := np.isfinite(seconds)).any():
         return pd.DataFrame()
     seconds, games = seconds[is_timed], decisions.of_side("game")[is_timed]

@@ -1,6 +1,6 @@
 """Say what a person would play in a position, or all along a game."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from tabiya.decisions.examine import (
     probe,
     with_lines,
 )
-from tabiya.decisions.turns import GameTurns, Turns, clocks_after
+from tabiya.decisions.turns import FloatArray, GameTurns, Turns
 from tabiya.engines.analysis import Analyst, open_analyst
 from tabiya.engines.query import Query
 from tabiya.games.library.arguments import choice_cautions, one_game, open_given
@@ -32,7 +32,6 @@ from tabiya.human.predicted_position import LIKELY_MOVES, PredictedPosition
 from tabiya.human.registry import AnyMoveModel, load_move_model, load_regan
 from tabiya.report.page import Page
 from tabiya.report.result import Report
-from tabiya.rules.clocks import think_seconds
 from tabiya.rules.colours import BLACK, WHITE
 from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError
@@ -162,13 +161,6 @@ def predict_moves(
     turns = replace(turns, plies_before_start=min(boards[0].ply(), MAX_PLIES))
     with open_analyst(settings, workers, positions=len(boards)) as analyst:
         turns, positions = _analysed(turns, boards, focus, loaded, analyst)
-    cautions += loaded.pool_cautions(batch, pairs[:1], "game")
-    lowest, highest = FIRST_RATINGS
-    if not loaded.coverage and not all(lowest <= each <= highest for each in ratings):
-        cautions.append(f"The models saw few players outside {lowest} to {highest}.")
-    if about["start_fen"] != chess.STARTING_FEN and focus < 2:
-        cautions.append("The models also read the last moves. Give the game, for a better answer.")
-
     each = [
         p.moves.assign(ply=turn, played=p.moves.index == p.played)
         for turn, p in enumerate(positions)
@@ -181,14 +173,7 @@ def predict_moves(
         "players": _players(turns, players),
         "think_times": _think_times(loaded, turns, batch),
     }
-    if (
-        len(tables["think_times"])
-        and pool_gaps(batch, pairs[:1], loaded.timed_coverage)["speed"][0]
-    ):
-        cautions.append(
-            "The model saw no clocks at this speed in this pool, so it scales thinking times from "
-            "other games."
-        )
+    cautions += _model_cautions(loaded, batch, pairs[:1], focus, len(tables["think_times"]) > 0)
     if len(tables["players"]):
         cautions += [f"For intrinsic ratings, {each}" for each in load_regan().cautions(settings)]
     return MovePrediction(
@@ -202,6 +187,23 @@ def predict_moves(
         analysis=FittedAnalysis.of(settings),
         cautions=cautions,
     ).save(out)
+
+
+def _model_cautions(
+    model: MoveModel, game: pa.RecordBatch, ratings: FloatArray, focus: int, gives_times: bool
+) -> Iterator[str]:
+    """Say where this game is unlike those that the model learnt from."""
+    yield from model.pool_cautions(game, ratings, "game")
+    lowest, highest = FIRST_RATINGS
+    if not model.coverage and (ratings.min() < lowest or ratings.max() > highest):
+        yield f"The models saw few players outside {lowest} to {highest}."
+    if game["start_fen"][0].as_py() != chess.STARTING_FEN and focus < 2:
+        yield "The models also read the last moves. Give the game, for a better answer."
+    if gives_times and pool_gaps(game, ratings, model.timed_coverage)["speed"][0]:
+        yield (
+            "The model saw no clocks at this speed in this pool, so it scales thinking times from "
+            "other games."
+        )
 
 
 def _analysed(
@@ -280,10 +282,8 @@ def _think_times(model: MoveModel, turns: GameTurns, game: pa.RecordBatch) -> pd
     """Give the quantiles of each turn's thinking time, and the time that it took, if known."""
     if (quantiles := model.think_times(turns)) is None or np.isnan(quantiles).any():
         return pd.DataFrame()
-    after = clocks_after(game, turns.game, turns.ply + 1)
-    taken = think_seconds(turns.clocks_s[:, 1], after, turns.context.increment_s)
     table = pd.DataFrame(quantiles.astype(float), columns=QUANTILE_COLUMNS)
-    return table.assign(seconds=taken.astype(float)).round(1).reset_index(names="ply")
+    return table.assign(seconds=turns.seconds_taken(game)).round(1).reset_index(names="ply")
 
 
 def _players(turns: GameTurns, players: list[str]) -> pd.DataFrame:

@@ -175,21 +175,35 @@ def train_moves(
                 setting=FittedAnalysis.of(settings), decisions=len(parts[0]), base=options["base"]
             )
             options["engine"] = engine
-        coverage = coverage_of((library, RATED) for library in libraries) if knows_pools else []
         options |= {"sources": sources, "seed": seed}
         command = command_line(FORMAT.command, (path.name for path in paths), **options)
         card = {"kind": kind, "command": command, "data": data, "depends_on": {}, **stored.card}
-        card |= {"knows_pools": knows_pools, "coverage": [c.model_dump() for c in coverage]}
-        card |= {"limits": LIMITS, "sources": sources or ""}
-        ModelFolder(card, stored.files).save(folder, FORMAT)
-        tables = {name: pd.DataFrame(history) for name, history in histories.items()}
-        return MoveTraining(
-            tables=tables or {"parameters": _parameters(card)},
-            folder=folder,
-            card=card,
-            rounds=histories.get("rounds", []),
-            cautions=[each for library in libraries for each in pool_assumptions(library, RATED)],
-        ).save(folder)
+        card |= _scope(libraries, knows_pools) | {"sources": sources or ""}
+        return _saved(folder, ModelFolder(card, stored.files), histories, libraries)
+
+
+def _scope(libraries: Sequence[Library], knows_pools: bool) -> dict[str, Any]:
+    """Say, for the card, which games a model holds for."""
+    coverage = coverage_of((library, RATED) for library in libraries) if knows_pools else []
+    pools = [each.model_dump() for each in coverage]
+    return {"knows_pools": knows_pools, "coverage": pools, "limits": LIMITS}
+
+
+def _saved(
+    folder: Path,
+    model: ModelFolder,
+    histories: dict[str, list[RoundMetrics]],
+    libraries: Sequence[Library],
+) -> MoveTraining:
+    model.save(folder, FORMAT)
+    tables = {name: pd.DataFrame(history) for name, history in histories.items()}
+    return MoveTraining(
+        tables=tables or {"parameters": _parameters(model.card)},
+        folder=folder,
+        card=model.card,
+        rounds=histories.get("rounds", []),
+        cautions=[each for library in libraries for each in pool_assumptions(library, RATED)],
+    ).save(folder)
 
 
 def _decisions(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tabiya.decisions.turns import FloatArray, Turns, clocks_after
+from tabiya.decisions.turns import FloatArray, Turns
 from tabiya.games.library.reader import RATED, Library
 from tabiya.games.splits import DataPart
 from tabiya.human.fitting.builtin import turns_of, without_some_clocks
@@ -59,7 +59,7 @@ def _examples(
     white, black = (np.asarray(games[side])[turns.game] for side in ("white", "black"))
     movers = pd.Series(np.where(turns.ply % 2, black, white))
     turns = turns[movers.groupby(movers, dropna=False).cumcount().to_numpy() < TURNS_PER_PLAYER]
-    seconds = time_taken(turns, clocks_after(games, turns.game, turns.ply + 1), random)
+    seconds = time_taken(turns, games, random)
     if (is_timed := np.isfinite(seconds)).sum() < MIN_TIMES:
         return None
     turns, parts = without_some_clocks(turns[is_timed], random), []

@@ -4,7 +4,7 @@ A move with scaled loss d has probability p₀ ^ exp((d / s) ^ c), with p₀ set
 He values every move. We have five lines, so other moves lose a fitted amount more than the last.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,7 @@ MIN_PROBABILITY = 1e-6  # The curve all but rules out a gross blunder, and peopl
 WIDENING = 1.4
 RATING_GRID = np.arange(0, 4001, 100)
 CONSISTENCY_SHIFTS, CONSISTENCY_SPREAD = np.linspace(-0.3, 0.3, 5), 0.15  # In log c.
+AS_FITTED = (1.0, 0.0)  # The slope and intercept that leave an intrinsic rating as it is.
 
 
 @dataclass(frozen=True)
@@ -104,23 +105,30 @@ class Regan(LoadedModel):
                 chances += weight[:, None] * curve.chances(candidates, *curve.parameters(ratings))
         return np.asarray(np.take_along_axis(chances, turns.analysis.ranks - 1, 1) * turns.is_legal)
 
-    def intrinsic_ratings(self, turns: Turns, played: IntArray, groups: IntArray) -> list[Estimate]:
+    def intrinsic_ratings(
+        self, turns: Turns, played: IntArray, groups: IntArray, line: Sequence[float] = AS_FITTED
+    ) -> list[Estimate]:
+        """Give each group's `venue_estimates`, corrected by a `line`, on the scale of its pool."""
+        estimates = np.polyval(line, self.venue_estimates(turns, played, groups))
+        if self.knows_pools:
+            estimates = _usual_context(turns, groups).on_pool_scale(estimates)
+        return [Estimate(*row) for row in estimates]
+
+    def venue_estimates(self, turns: Turns, played: IntArray, groups: IntArray) -> FloatArray:
         """Fit (s, c) to each group's moves, and give the rating that errs as much on fixed turns.
 
-        `groups` count from 0. The interval is the middle 95% of the fit's likelihood over a grid.
-        A rating is on the scale of the pool in which the group has most moves.
+        `groups` count from 0. A row holds the rating, and then the ends of the middle 95% of the
+        fit's likelihood over a grid.
         """
-        pools = np.asarray(pd.crosstab(groups, turns.context.pools).idxmax(axis=1), np.int8)
-        context = PoolContext.usual(len(pools))._replace(pools=pools)
         ratings = np.bincount(groups, turns.ratings[:, 0]) / np.bincount(groups)
-        venues, estimates = context.venue_weights(ratings).argmax(1), np.zeros((len(pools), 3))
+        venues = _usual_context(turns, groups).venue_weights(ratings).argmax(1)
+        estimates = np.zeros((len(venues), 3))
         for venue in np.unique(venues):
             rows = venues[groups] == venue
             codes = np.unique(groups[rows], return_inverse=True)[1]
             curve = self._curves[venue]
             estimates[venues == venue] = self._estimates(curve, turns[rows], played[rows], codes)
-        rescaled = context.on_pool_scale(estimates) if self.knows_pools else estimates
-        return [Estimate(*row) for row in rescaled]
+        return estimates
 
     def _estimates(
         self, curve: SkillCurve, turns: Turns, played: IntArray, groups: IntArray
@@ -135,6 +143,12 @@ class Regan(LoadedModel):
         weights = softmax(np.transpose(fits) / WIDENING**2 + log_prior, axis=1)[:, order]
         shares = np.cumsum(weights, 1) - weights / 2
         return np.array([np.interp([0.5, 0.025, 0.975], row, ratings[order]) for row in shares])
+
+
+def _usual_context(turns: Turns, groups: IntArray) -> PoolContext:
+    """Give each group the pool in which it has most moves."""
+    pools = np.asarray(pd.crosstab(groups, turns.context.pools).idxmax(axis=1), np.int8)
+    return PoolContext.usual(len(pools))._replace(pools=pools)
 
 
 def _rating_grid(

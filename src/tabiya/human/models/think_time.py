@@ -5,9 +5,10 @@ Stored models read these features, so none may change its meaning.
 """
 
 import numpy as np
+import pyarrow as pa
 from scipy.special import entr
 
-from tabiya.decisions.turns import FloatArray, Turns
+from tabiya.decisions.turns import FloatArray, GameTurns, Turns, clocks_after
 from tabiya.games.time_controls import EXPECTED_MOVES, SPEED_BELOW_S
 from tabiya.human.models.features import setting_features
 from tabiya.human.models.move_traits import describe_turns
@@ -58,13 +59,14 @@ def think_time_features(turns: Turns, chances: FloatArray) -> FloatArray:
     return np.column_stack(columns).astype(np.float32)
 
 
-def time_taken(turns: Turns, clock_after_s: FloatArray, random: np.random.Generator) -> FloatArray:
+def time_taken(turns: GameTurns, games: pa.RecordBatch, random: np.random.Generator) -> FloatArray:
     """Return the seconds that each turn's move took, or NaN where the clocks do not tell.
 
     Clocks are rounded, often to whole seconds. Each time is spread evenly over its rounding, or no
     interval could hold a stated share of the many equal times in fast games.
     """
-    seconds = think_seconds(turns.clocks_s[:, 1], clock_after_s, turns.context.increment_s)
+    seconds = turns.seconds_taken(games)
+    clock_after_s = clocks_after(games, turns.game, turns.ply + 1)
     has_tenths = (np.column_stack([turns.clocks_s, clock_after_s]) % 1 > 0).any(1)
     return np.asarray(
         abs(seconds + (random.random(len(turns)) - 0.5) * np.where(has_tenths, 0.1, 1))
