@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import jinja2
@@ -47,11 +47,29 @@ def write_draft(page: Page, tables: Mapping[str, pd.DataFrame], draft: Path) -> 
     for name, frame in tables.items():
         write_csv(frame, make_folder(draft / "tables") / f"{name}.csv")
     images = _write_figures(page.charts(taken=foreign_figures(draft.parent)), draft / "figures")
+    _write_page(page, images, draft / PAGE_FILE)
+    if page.linked:
+        _write_linked(page.linked, draft)
+
+
+def _write_linked(pages: Mapping[str, Callable[[], Page]], draft: Path) -> None:
+    with progress("Writing", len(pages), "pages") as advance:
+        for name, make in pages.items():
+            page = make()
+            images = {chart: _base64(chart.render()["svg"]) for chart in page.charts().values()}
+            make_folder((draft / name).parent)
+            _write_page(page, images, draft / name)
+            advance(1)
+
+
+def _write_page(page: Page, images: Mapping[Chart, str], path: Path) -> None:
     assets = viewer_assets() if any(section.viewer for section in page.sections) else None
-    html = _templates.get_template("page.html").render(
-        page=page, images=images, assets=assets, version=__version__
-    )
-    write_text(draft / PAGE_FILE, html)
+    template = _templates.get_template("page.html")
+    write_text(path, template.render(page=page, images=images, assets=assets, version=__version__))
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
 
 
 def _write_figures(charts: Mapping[str, Chart], folder: Path) -> dict[Chart, str]:
@@ -62,6 +80,6 @@ def _write_figures(charts: Mapping[str, Chart], folder: Path) -> dict[Chart, str
             rendered = chart.render()
             for suffix, data in rendered.items():
                 (make_folder(folder) / f"{name}.{suffix}").write_bytes(data)
-            images[chart] = base64.b64encode(rendered["svg"]).decode()
+            images[chart] = _base64(rendered["svg"])
             advance(1)
     return images

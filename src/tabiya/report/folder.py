@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
+import pandas as pd
+
 from tabiya.runtime.storage.files import make_folder, sha256_of, sole_writer, write_text
 from tabiya.runtime.storage.outputs import check_not_an_input, check_writable, foreign_file_error
 
@@ -32,6 +34,13 @@ def foreign_figures(folder: Path) -> set[str]:
     own = _own_files(folder)
     figures = [*folder.glob("figures/*.svg"), *folder.glob("figures/*.png")]
     return {path.stem.lower() for path in figures if f"figures/{path.name}" not in own}
+
+
+def own_table(folder: Path, name: str) -> pd.DataFrame:
+    """Read, as text, a table that Tabiya wrote here. It is empty if it is gone or was changed."""
+    if (file := f"tables/{name}.csv") not in _own_files(folder):
+        return pd.DataFrame()
+    return pd.read_csv(folder / file, dtype=str, keep_default_na=False)
 
 
 @contextmanager
@@ -96,7 +105,7 @@ def _own_files(folder: Path) -> dict[str, str]:
 
 def _report_files(folder: Path) -> dict[str, str]:
     """Return the digest of each file that lies where a report's files do."""
-    patterns = (PAGE_FILE, "tables/*.csv", "figures/*.svg", "figures/*.png")
+    patterns = (PAGE_FILE, "pages/*.html", "tables/*.csv", "figures/*.svg", "figures/*.png")
     paths = [path for pattern in patterns for path in folder.glob(pattern) if path.is_file()]
     return {path.relative_to(folder).as_posix(): sha256_of(path) for path in paths}
 

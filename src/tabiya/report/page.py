@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
@@ -53,6 +53,10 @@ class Page:
     findings: Sequence[Finding]
     cautions: Sequence[str]
     sections: Sequence[Section]
+    links: Sequence[tuple[str, str]] = ()  # The text and the address of each.
+    # Further pages of the same report, by their files' names. Each is made when it is written.
+    linked: Mapping[str, Callable[[], "Page"]] = field(default_factory=dict)
+    is_one_sheet: bool = False  # Whether it is set tightly, to print on one sheet.
 
     def charts(self, taken: Collection[str] = ()) -> dict[str, Chart]:
         """List the charts in order, under names that are safe for files, unique and not `taken`."""

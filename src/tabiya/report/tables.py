@@ -54,6 +54,7 @@ class Column:
     style: Style = str
     interval: str | None = None
     missing: str = ""
+    link: str | None = None  # The frame's column with the address that each cell links to.
 
     @property
     def is_text(self) -> bool:
@@ -103,6 +104,13 @@ class Table:
     def rows(self) -> list[list[tuple[str, str]]]:
         columns, records = self.shown_columns, self.frame.head(MAX_ROWS_SHOWN).to_dict("records")
         return [[column.cell(record) for column in columns] for record in records]
+
+    @cached_property
+    def links(self) -> list[list[str]]:
+        """The address of each cell of `rows`, or nothing."""
+        keys = [column.link for column in self.shown_columns]
+        addresses = self.frame.head(MAX_ROWS_SHOWN).reindex(columns=keys).astype(object)
+        return [[each if isinstance(each, str) else "" for each in row] for row in addresses.values]
 
     @property
     def least_width(self) -> int:
