@@ -1,14 +1,12 @@
 import json
 import pickle
 
-import numpy as np
 import pandas as pd
 import pytest
 from people import TOURNAMENT, assert_is_plain_data, tournament_games, write_games
 
 from tabiya import InputError, benchmark_screen, calibrate_screen, review_game, screen_games
-from tabiya.fairplay.calibration.stored import SHIPPED, Calibration
-from tabiya.fairplay.review import think_times
+from tabiya.fairplay.calibration.stored import SHIPPED, SHIPPED_NAMES, load_calibration
 
 pytestmark = pytest.mark.usefixtures("no_figures", "shared_home")
 
@@ -72,9 +70,8 @@ def test_who_cannot_be_scored_gets_a_reason_and_a_ratings_file_mends_it(tmp_path
     for warning in (
         "match no game: Nobody",
         "The depth is 3",
-        "Over-the-board ratings",
+        "other ratings in other pools",
         "no field to",
-        "For intrinsic ratings",
     ):
         assert warning in str(answer)
 
@@ -94,27 +91,16 @@ def test_anonymous_reports_hold_no_name(tmp_path):
 
 
 def test_a_review_gives_the_screens_score_and_every_decision(tmp_path):
-    match = write_games(tmp_path / "match.pgn", GAMES[2:3])  # No field, so nothing is taken off.
-    screened = screen_games(match, **QUICK).tables["games"].sort_index()
+    screened = screen_games(TOURNAMENT, **QUICK).tables["games"].query("game == 3").sort_index()
     review = review_game(TOURNAMENT, tmp_path, game=3, **QUICK)
     assert_is_plain_data(review, review.figure_names[0])
     tables = review.tables
-    assert tables["sides"]["score"].to_numpy() == pytest.approx(
-        screened["score"].to_numpy(), abs=1e-4
-    )
+    figures = ["score", "p_value"]
+    assert tables["sides"][figures].to_numpy() == pytest.approx(screened[figures].to_numpy(), 1e-4)
     assert len(tables["decisions"]) == screened["decisions"].sum()
     assert tables["decisions"]["resemblance"].between(0, 1).all()
     short = write_games(tmp_path / "short.pgn", [(GAMES[0][0], ["e4"])])
     assert "too few for a score" in str(review_game(short, tmp_path, **QUICK))
-
-
-def test_a_think_time_counts_the_increment_and_is_never_negative():
-    side = {"clocks_s": [600, 600, 590, 640, None, 630], "increment_s": 5}
-    assert think_times(side, np.arange(2, 6)) == pytest.approx(
-        [15, np.nan, np.nan, 15], nan_ok=True
-    )
-    for unknown in ("clocks_s", "increment_s"):
-        assert np.isnan(think_times(side | {unknown: None}, np.arange(2, 6))).all()
 
 
 def test_a_calibration_of_ones_own_is_used_with_its_own_depth(crowd, tmp_path):
@@ -138,16 +124,18 @@ def test_the_benchmark_finds_planted_help_and_writes_a_calibration(crowd, tmp_pa
     assert by_level.iloc[0] + 0.1 < by_level.iloc[-1] > 0.9
     assert tables["unseen_help"]["help"].nunique() == 6
     assert tables["provenance"].set_index("item")["value"]["Players in two parts"] == "0"
-    assert Calibration.load(tmp_path / "calibration").card.depth == 3
+    assert load_calibration(tmp_path / "calibration").card.depth == 3
 
 
 def test_the_shipped_calibrations_are_what_their_names_say():
-    folders = sorted(SHIPPED.iterdir())
-    assert len(folders) == 4
-    for folder in folders:
-        card = Calibration.load(folder).card
-        assert Calibration.shipped(card.model, card.engine).card == card
+    assert sorted(folder.name for folder in SHIPPED.iterdir()) == sorted(SHIPPED_NAMES.values())
+    cards = {site: load_calibration(name).card for site, name in SHIPPED_NAMES.items()}
+    for site, card in cards.items():
+        assert card.covered_sites == [site]
+        assert card.covered_speeds[0] in SHIPPED_NAMES[site]
         assert card.tail_check >= 0.05
+    # A screen loads its engine and models before it knows the pool.
+    assert len({(c.depth, c.passes, *c.depends_on.items()) for c in cards.values()}) == 1
 
 
 def test_copies_and_nameless_players_are_no_evidence(tmp_path):

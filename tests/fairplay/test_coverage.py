@@ -67,6 +67,19 @@ def test_the_user_can_say_whose_ratings_they_are(tmp_path):
     assert screen_games(online, pool="fide", **QUICK).to_frame()["p_value"].isna().all()
 
 
+@pytest.mark.parametrize(
+    ("tags", "kind"),
+    [
+        ({"Site": "Exampleton", "TimeControl": "5400+30"}, "classical, from play over the board"),
+        ({"Site": "Chess.com", "TimeControl": "180+1"}, "blitz, from chess.com"),
+    ],
+)
+def test_the_calibration_is_chosen_by_the_games_pool(tags, kind, tmp_path):
+    screen = screen_games(games_with(tmp_path, tags), **QUICK)
+    assert screen.method["Kind of games"] == kind
+    assert screen.to_frame().dropna(subset="score")["p_value"].notna().all()
+
+
 def test_a_control_that_overrules_a_clear_tag_is_mentioned(tmp_path):
     path = games_with(tmp_path, {"TimeControl": "180+2"}, count=2)
     assert "In 2 games: the tag gives another" in str(
@@ -88,8 +101,10 @@ def test_a_field_too_far_above_the_calibration_is_only_ranked(tmp_path, monkeypa
     assert "1.40 standard deviations" in screen.not_covered[0]
 
 
-def test_no_master_of_a_real_round_robin_gets_a_p_value(real_data):
-    broadcast = real_data / "wild" / "lichess_broadcast_eval_clk.pgn"
-    players = screen_games(broadcast, anonymise=True, **QUICK).to_frame()
-    assert players["score"].count() == 10
-    assert players[WITHHELD].isna().all(axis=None)
+def test_the_masters_of_a_real_round_robin_get_p_values_and_no_flag(real_data):
+    screen = screen_games(real_data / "wild" / "lichess_broadcast_eval_clk.pgn", anonymise=True)
+    players = screen.to_frame()
+    assert screen.method["Kind of games"] == "classical, from play over the board"
+    assert players["p_value"].count() == 10
+    assert players["q_value"].min() > 0.05
+    assert players["time_correlation"].median() > 0.2

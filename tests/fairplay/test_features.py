@@ -7,7 +7,7 @@ from tabiya.decisions.examine import prepare_analysis
 from tabiya.decisions.sides import list_sides, with_moves
 from tabiya.decisions.turns import picked
 from tabiya.engines.analysis import open_analyst
-from tabiya.fairplay.calibration.stored import Calibration
+from tabiya.fairplay.calibration.stored import load_calibration
 from tabiya.fairplay.scoring import likelihood_ratios as ratios
 from tabiya.fairplay.scoring.feature_names import DECISION_LABELS, FEATURES
 from tabiya.fairplay.scoring.features import decision_features, game_features
@@ -37,7 +37,7 @@ def predicted(shared_home):
 
 @pytest.fixture(scope="module")
 def norms():
-    return Calibration.shipped("builtin", "Stockfish 15.1").scorer.norms
+    return load_calibration("lichess-rapid").norms
 
 
 def test_the_systems_have_as_many_features_as_in_movelens():

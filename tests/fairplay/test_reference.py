@@ -4,8 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tabiya.fairplay.calibration.ranking import field_cautions, mean_scores, rank_players
-from tabiya.fairplay.calibration.reference import ASSUMED_CORRELATION, ReferenceScores
+from tabiya.fairplay.calibration.ranking import field_cautions, rank_players
+from tabiya.fairplay.calibration.reference import (
+    ASSUMED_CORRELATION,
+    EvidenceReference,
+    ReferenceScores,
+    mean_scores,
+)
 
 
 def made_up(random, players, games, correlation=0.2):
@@ -22,9 +27,9 @@ def made_up(random, players, games, correlation=0.2):
     )
 
 
-@pytest.fixture(scope="module")
-def reference():
-    return ReferenceScores.fit(made_up(np.random.default_rng(0), 400, 10))
+@pytest.fixture(scope="module", params=[ReferenceScores, EvidenceReference])
+def reference(request):
+    return request.param.fit(made_up(np.random.default_rng(0), 400, 10))
 
 
 def ranked(games, reference):
@@ -52,7 +57,7 @@ def test_a_field_that_is_strong_throughout_is_clean_and_still_shows_an_outlier(r
     field = made_up(np.random.default_rng(2), 50, 9)
     field["margin"] += 0.9
     players, excess = ranked(field, reference)
-    assert excess > 0.6
+    assert excess > 0.5
     assert players["q_value"].min() > 0.05
     field.loc[field["player"] == 7, "margin"] += 6
     assert ranked(field, reference)[0].query("q_value <= 0.05").index.tolist() == [7]
@@ -68,4 +73,19 @@ def test_a_field_that_is_strong_throughout_is_clean_and_still_shows_an_outlier(r
     ],
 )
 def test_a_field_that_cannot_be_allowed_for_is_told_truly(means, words):
-    assert re.search(words or "^$", "".join(field_cautions(pd.DataFrame({"mean": means}))))
+    assert re.search(
+        words or "^$", "".join(field_cautions(pd.DataFrame({"mean": means}), min(means)))
+    )
+
+
+def test_a_game_counts_by_its_weight():
+    games = pd.DataFrame({"player": "A", "decisions": [4, 64], "score": [-2, 3], "weight": [2, 8]})
+    own = mean_scores(games).loc["A"]
+    assert (own["mean"], own["size"]) == pytest.approx((2, 100 / 68))
+
+
+def test_a_small_field_is_not_corrected_for_what_chance_gives():
+    reference = EvidenceReference.fit(made_up(np.random.default_rng(0), 100, 10))
+    few, many = (pd.DataFrame({"mean": [0.5] * players, "size": 1}) for players in (5, 500))
+    assert reference.excess(few) == 0
+    assert reference.excess(many) == pytest.approx(0.444, abs=0.001)

@@ -20,7 +20,8 @@ import tabiya
 from tabiya.decisions.turns import RankedLines
 from tabiya.engines.analysis_cache import AnalysisCache
 from tabiya.engines.query import Query
-from tabiya.fairplay.calibration.stored import Calibration
+from tabiya.fairplay.calibration.stored import load_calibration
+from tabiya.fairplay.scoring.evidence import LABELS
 from tabiya.fairplay.scoring.feature_names import FEATURES
 from tabiya.human.fitting.networks import BlendNetwork
 from tabiya.human.models.prediction_cache import cached_predictions
@@ -109,9 +110,17 @@ def think_time(folder):
 
 
 def calibration(folder):
-    loaded = Calibration.load(folder)
+    loaded = load_calibration(folder)
     game = pd.DataFrame([dict.fromkeys(FEATURES["E"], 1.0) | {"rating": 1500, "decisions": 20}])
     return loaded.reference.game_scores(game.assign(margin=loaded.scorer.games(game)))
+
+
+def two_pass_calibration(folder):
+    loaded = load_calibration(folder)
+    move = pd.DataFrame([dict.fromkeys(LABELS, 1.0)])
+    margins = np.concatenate([loaded.scorer.quick(move), loaded.scorer.deep(move)]) / 10
+    games = pd.DataFrame({"rating": 1500, "decisions": 20, "margin": margins})
+    return [*loaded.reference.game_scores(games), loaded.quick_reference.game_scores(games)[0]]
 
 
 # The sample, the file that holds its version, how to read it, and what it holds.
@@ -138,6 +147,7 @@ SAMPLES = [
     ("move-model-3-regan", "card.json", move_model, [0.366118, 0.182283]),
     ("calibration-1", "card.json", calibration, [1.320872]),
     ("calibration-2", "card.json", calibration, [1.874700]),
+    ("calibration-3", "card.json", two_pass_calibration, [4.166720, 4.645172, 3.162883]),
 ]
 INNER_FILES = [
     ("library-1", "games/000001.parquet", library, None),

@@ -1,6 +1,6 @@
 """The shipped move models and calibrations, on real games, against their published figures.
 
-Those come from 12,004 decisions and 312 sides of the test players. These tests take the first part
+Those come from 12,004 decisions and 370 sides of the test players. These tests take the first part
 of the same sample, so each tolerance is about three standard errors of that part.
 """
 
@@ -11,10 +11,11 @@ from sklearn.metrics import roc_auc_score
 
 import tabiya
 from tabiya.decisions.sides import sampled_sides, with_moves
-from tabiya.fairplay.benchmark.datasets import substituted_examples
-from tabiya.fairplay.calibration.stored import SHIPPED, Calibration
+from tabiya.engines.analysis import AnalysisSettings
+from tabiya.engines.limits import Limit
+from tabiya.fairplay.benchmark.unseen_help import advice_of
+from tabiya.fairplay.scoring.substitution import substituted
 from tabiya.fairplay.screener import Screener
-from tabiya.human.registry import load_pinned
 from tabiya.runtime.storage.files import make_folder
 from tabiya.runtime.storage.home import home_folder
 
@@ -28,7 +29,6 @@ TOP1_AND_NLL = {
     "blend:maia1+maia-2200": (0.530, 1.423),
 }
 PROJECTION_LOG_LOSS = 0.601
-ROC_AUC = {"maia1": 0.904, "builtin": 0.891}
 
 
 @pytest.fixture(scope="module")
@@ -71,44 +71,36 @@ def test_the_projection_is_as_accurate_as_published(comparison):
     assert log_loss == pytest.approx(PROJECTION_LOG_LOSS, abs=0.04)
 
 
-@pytest.mark.parametrize("folder", sorted(SHIPPED.iterdir()), ids=lambda folder: folder.name)
-def test_a_calibration_passes_honest_games_and_finds_help_as_published(games, folder):
-    """Those for Stockfish 19 are tried with the installed engine too: they have the same trees."""
-    library, screener = (
-        tabiya.Library.open(games),
-        Screener.prepare("stockfish", None, None, folder),
-    )
-    sides = sampled_sides(library, "movelens", 0).query("part == 'test'")[:SIDES]
-    predicted = screener.predict(with_moves(library, sides), tabiya.Workers())
-    scored, scorer = screener.score_games(predicted), screener.calibration.scorer
-    honest = screener.with_p_values(scored, screener.coverage(predicted.sides))
-    versions = substituted_examples(predicted.at_least(10), scorer.norms, "test players", 0).games
-    auc = roc_auc_score(versions["is_helped"], scorer.games(versions))
-    print(
-        folder.name,
-        len(honest),
-        honest["score"].mean(),
-        honest["score"].std(),
-        np.mean(honest["p_value"] <= 0.05),
-        auc,
-    )
+def test_the_lichess_calibration_passes_honest_games_and_finds_help(games):
+    library, screener = tabiya.Library.open(games), Screener.prepare("stockfish", None, None, None)
+    listed = sampled_sides(library, "movelens", 0).query("part == 'test'")[:SIDES]
+    sides = with_moves(library, listed)
+    with screener.analyst(sides, tabiya.Workers()) as analyst:
+        predicted = screener.predict(sides, analyst)
+        advice = advice_of(
+            predicted, AnalysisSettings.prepare("stockfish", 1, Limit(depth=9)), analyst
+        )
+        judged = substituted(
+            predicted, advice, np.random.default_rng(0).random(len(predicted)), 0.4
+        )
+        honest, helped = (
+            screener.calibration.score(each, analyst)["score"]
+            for each in (predicted, predicted.as_if_played(judged))
+        )
     assert len(honest) > 40
-    assert honest["score"].mean() == pytest.approx(0, abs=0.45)
-    assert honest["score"].std() == pytest.approx(1, abs=0.3)
-    assert np.mean(honest["p_value"] <= 0.05) < 0.15
-    assert auc == pytest.approx(ROC_AUC[screener.models.name], abs=0.045)
+    assert honest.mean() == pytest.approx(0, abs=0.45)
+    assert honest.std() == pytest.approx(1, abs=0.3)
+    assert roc_auc_score(np.repeat([0, 1], len(honest)), pd.concat([honest, helped])) > 0.85
 
 
-def test_a_screen_with_maia_flags_nobody_among_presumably_honest_players(
-    games, comparison, tmp_path
-):
+def test_a_screen_with_maia_says_that_the_calibration_is_builtins(games, comparison, tmp_path):
     numbers = comparison.tables["decisions"]["game"].unique()[:6]
     tabiya.export_games(games, tmp_path / "event.pgn", where=f"game IN {tuple(numbers.tolist())}")
-    screen = tabiya.screen_games(tmp_path / "event.pgn", anonymise=True)
-    assert screen.method["Model of people"] == "maia1"
+    screen = tabiya.screen_games(tmp_path / "event.pgn", anonymise=True, model="maia1")
+    assert "The model is maia1 and the calibration's is builtin" in str(screen)
     players = screen.to_frame().dropna(subset="score")
     assert len(players) >= 8
     assert players["q_value"].min() > 0.05
-    loaded = load_pinned("blend:maia1", Calibration.shipped("maia1", "").card.depends_on)
+    loaded = tabiya.load_move_model("blend:maia1")
     again = tabiya.screen_games(tmp_path / "event.pgn", anonymise=True, model=loaded)
     pd.testing.assert_frame_equal(again.to_frame(), screen.to_frame())

@@ -46,7 +46,7 @@ def depends_on(folder):
 def test_every_network_that_a_stored_model_may_depend_on_is_still_shipped():
     digests = [*VERSION_1_NETWORKS.items()]
     for folder in stored.SHIPPED.iterdir():
-        [blend] = stored.Calibration.load(folder).card.depends_on.items()
+        [blend] = stored.load_calibration(folder).card.depends_on.items()
         digests.append(blend)
     for folder in SAMPLES.glob("*-[23]*"):
         digests += depends_on(folder).items() if folder.name.startswith(("move", "calib")) else []
@@ -66,7 +66,7 @@ def test_a_blend_predicts_the_same_after_builtin_is_retrained(sample, retrain):
     assert predicted(SAMPLES / sample) == before
 
 
-@pytest.mark.parametrize("sample", ["calibration-1", "calibration-2", None])
+@pytest.mark.parametrize("sample", ["calibration-1", "calibration-2", "calibration-3", None])
 def test_a_screen_scores_the_same_after_its_models_are_retrained(sample, retrain, tmp_path):
     games = write_games(tmp_path / "games.pgn", tournament_games()[1:3])
     options = {"calibration": sample and SAMPLES / sample, **QUICK}

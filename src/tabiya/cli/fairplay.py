@@ -18,6 +18,7 @@ from tabiya.cli.common import (
     Out,
     Pool,
     Seed,
+    Sources,
     TimeControl,
     Workers,
     command_group,
@@ -32,10 +33,17 @@ app = command_group("Screen games for engine assistance. A screen is never a ver
 
 Model = Annotated[
     str | None,
-    option("--model", "NAME", "builtin, maia1 or a blend's folder. Default: maia1 if here."),
+    option("--model", "NAME", "builtin, maia1 or a blend's folder."),
+]
+Files = Annotated[
+    list[Path],
+    typer.Argument(metavar="GAMES...", help="PGN files, a folder of them, or a library."),
 ]
 Calibration = Annotated[
-    Path | None, option("--calibration", "DIR", "Or lichess-rapid. Default: that, if it holds.")
+    Path | None,
+    option(
+        "--calibration", "DIR", "Or classical, titled-blitz or lichess-rapid. Default: by pool."
+    ),
 ]
 CalibratedDepth = Annotated[int | None, option("--depth", "N", "Default: the calibration's.")]
 Ratings = Annotated[Path | None, option("--ratings", "CSV", "Columns: player, rating, spellings.")]
@@ -46,10 +54,12 @@ Regulars = Annotated[int, option("--regulars", "N", "Players with 12 games to ad
 
 @app.command()
 def screen(
-    games: Games,
+    games: Files,
     out: OptionalOut = None,
     ratings: Ratings = None,
-    player: Annotated[str | None, option("--player", "NAME", "Screen this player alone.")] = None,
+    player: Annotated[
+        str | None, option("--player", "NAME", "This one alone, with a case note.")
+    ] = None,
     anonymise: Anonymise = False,
     model: Model = None,
     calibration: Calibration = None,
@@ -84,9 +94,10 @@ def screen(
 
 @app.command()
 def review(
-    games: Games,
+    games: Files,
     out: OptionalOut = None,
     game: GameNumber = None,
+    player: Annotated[str | None, option("--player", "NAME", "Show this player's side.")] = None,
     ratings: Ratings = None,
     anonymise: Anonymise = False,
     model: Model = None,
@@ -104,6 +115,7 @@ def review(
         games,
         out,
         game=game,
+        player=player,
         ratings=ratings,
         anonymise=anonymise,
         model=model,
@@ -142,6 +154,7 @@ def calibrate(
     encoding: Encoding = None,
     time_control: TimeControl = None,
     pool: Pool = None,
+    sources: Sources = None,
     json: Json = False,
 ) -> None:
     """Build a calibration from your own games and engine. Run it again to resume."""
@@ -163,6 +176,7 @@ def calibrate(
         encoding=encoding,
         time_control=time_control,
         pool=pool,
+        sources=sources,
     )
     show(answer, json)
 

@@ -3,7 +3,7 @@
 A decision is a turn that has more than one legal move and passes the caller's `DecisionFilter`.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -176,11 +176,15 @@ def move_values(
     analyses: Iterable[Sequence[EngineLine]],
     moves: Sequence[str],
     analyst: Analyst,
+    advance: Callable[[int], None] = lambda count: None,
 ) -> list[int]:
     """Evaluate one move in each position: by its line, or else by a search of that move alone."""
     listed = [{line.move: line for line in lines} for lines in analyses]
     unlisted = [row for row, move in enumerate(moves) if move not in listed[row]]
-    searches = analyst.analyse([queries[row]._replace(only=moves[row]) for row in unlisted])
+    advance(len(moves) - len(unlisted))
+    searches = analyst.analyse(
+        [queries[row]._replace(only=moves[row]) for row in unlisted], advance
+    )
     for row, [line] in zip(unlisted, searches, strict=True):
         listed[row][line.move] = line
     return [mover_value(lines[move]) for lines, move in zip(listed, moves, strict=True)]

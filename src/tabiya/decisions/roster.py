@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Self
 
@@ -57,6 +58,17 @@ class Roster:
                 normalised(name), next(iter(near)) if len(near) == 1 else name
             )
         return players
+
+    def find(self, player: str, names: Iterable[str], suggest: bool = True) -> str:
+        """Give the one of these players whom the user means."""
+        names = list(names)
+        if (name := self.identify([*names, player])[player]) in names:
+            return name
+        near = [each for each in names if {*words_of(player)} <= {*words_of(each)}]
+        near = (near if words_of(player) else []) or get_close_matches(player, names, 3)
+        offer = listed([f'"{each}"' for each in near], "or")
+        hint = f" Did you mean {offer}?" if near and suggest else ""
+        raise InputError(f'no game here is by "{player}".{hint}')
 
     def applied(self, sides: pd.DataFrame) -> pd.DataFrame:
         """Give each side its player and rating, and drop a player's repeated games.

@@ -41,6 +41,7 @@ class AnalysisSettings:
     options: dict[str, str]
     limit: Limit
     engine_key: str
+    every_depth: bool = False  # Give the best line of each depth, the deepest first.
 
     @staticmethod
     def prepare(
@@ -74,6 +75,10 @@ class AnalysisSettings:
         """Return settings for the same engine that search only the best line, to this depth."""
         return replace(self, options=self.options | {"MultiPV": "1"}, limit=Limit(depth=depth))
 
+    def trace(self, depth: int) -> "AnalysisSettings":
+        """Return a `probe` that also tells what its search preferred at each lower depth."""
+        return replace(self.probe(depth), every_depth=True)
+
     @property
     def batch_size(self) -> int:
         """How many positions take about a second, which is also the time to start a worker."""
@@ -84,7 +89,8 @@ class AnalysisSettings:
     def key(self) -> str:
         """The key in the cache."""
         settings = " ".join(f"{name}={text}" for name, text in sorted(self.options.items()))
-        return f"{self.engine_key} {settings} {self.limit.go_command()}"
+        search = self.limit.go_command() + " at every depth" * self.every_depth
+        return f"{self.engine_key} {settings} {search}"
 
 
 class Analyst:
@@ -182,6 +188,16 @@ def _lines_of(
             f"{method.engine_name} gave no scored line of legal moves for {query}. "
             "Analysis needs an engine that does, such as Stockfish."
         )
+    return _with_lower_depths(lines[0], search, board) if method.every_depth else lines
+
+
+def _with_lower_depths(
+    deepest: EngineLine, search: SearchOutput, board: chess.Board
+) -> list[EngineLine]:
+    lines = [deepest]
+    for line, *_ in search.listings():
+        if line.depth < lines[-1].depth and line.exact and _is_legal(line.move, board):
+            lines.append(line)
     return lines
 
 

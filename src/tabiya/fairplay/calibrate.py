@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,9 +12,9 @@ from tabiya.decisions.roster import Roster
 from tabiya.decisions.sides import SamplingProtocol
 from tabiya.engines.analysis import open_analyst
 from tabiya.fairplay import NOT_A_VERDICT
+from tabiya.fairplay.calibration.card import FORMAT
 from tabiya.fairplay.calibration.error_rates import false_alarms
 from tabiya.fairplay.calibration.sample import PlayerSample
-from tabiya.fairplay.calibration.stored import FORMAT, Calibration
 from tabiya.fairplay.pages.calibration import calibration_page
 from tabiya.fairplay.scoring.human_models import ScreeningModel
 from tabiya.fairplay.screener import Screener
@@ -74,6 +75,7 @@ def calibrate_screen(
     encoding: str | None = None,
     time_control: str | None = None,
     pool: str | None = None,
+    sources: str | None = None,
 ) -> ScreenCalibration:
     """Build a calibration from your own games and engine. Their players are presumed honest.
 
@@ -90,16 +92,18 @@ def calibrate_screen(
         regulars: How many players with 12 games or more to add, in each part. They show how alike
             one player's games are.
         model: "builtin", "maia1" or a blend, by its folder or from `load_move_model`. By default,
-            the scorer's, or else Maia-1 if it is installed.
-        scorer: A calibration whose trees give the raw scores. By default, a shipped one.
+            the scorer's.
+        scorer: A calibration that says how games are scored. By default, the shipped one for
+            the games' pool.
         engine: The UCI engine's name, its path, or its command as a list.
-        depth: How many plies deep the engine searches. By default, as for the `scorer`.
+        depth: How many plies deep the quick pass searches. By default, as for the `scorer`.
         seed: The seed of all random choices.
         workers: How many processes analyse, or a `Workers`. By default, one for each core.
         cluster: The address of a Dask scheduler, to analyse there.
         encoding: Of PGN and CSV files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
         pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
+        sources: Where the games came from and on what terms, in words, for the card.
 
     Returns:
         The reference games' scores and, if test players were kept, the rates of false alarms.
@@ -115,7 +119,7 @@ def calibrate_screen(
     for name, value in (("sample", sample), ("regulars", regulars or None)):
         check_count(name, value)
     screener, folder = Screener.prepare(engine, depth, model, scorer), folder_for(out, FORMAT)
-    scoring, name = screener.calibration.scorer, Path(games).name
+    name = Path(games).name
     with (
         open_games(Path(games), workers, encoding, time_control, pool) as library,
         open_analyst(screener.settings, workers) as analyst,
@@ -129,31 +133,33 @@ def calibrate_screen(
             "calibration" if library.fingerprint() in screener.models.blended.trained_on else "all"
         )
         sides = drawn.sides(part, drawn.singles, drawn.regulars)
-        scored = scoring.score(
-            drawn.predicted(sides, "reference players", MIN_GAMES, analyst, screener.models)
-        )
+        screener = screener.suited_to(sides)
+        predict = partial(screener.predict, analyst=analyst)
+        predicted = drawn.predicted(sides, "reference players", MIN_GAMES, predict)
         options = {"part": part, "protocol": protocol, "sample": sample, "regulars": regulars}
-        model, settings = screener.models.name, screener.settings
         given = {"ratings": ratings, "scorer": scorer, "engine": engine, "depth": depth}
+        given |= {"sources": sources}
         reading = {"encoding": encoding, "time_control": time_control, "pool": pool}
         command = command_line(
-            FORMAT.command, [name], **options, model=model, **given, **reading, seed=seed
+            FORMAT.command,
+            [name],
+            **options,
+            model=screener.models.name,
+            **given,
+            **reading,
+            seed=seed,
         )
-        calibration = Calibration.fit(
-            scoring, scored, settings, screener.models, command=command, data=name
+        calibration = screener.calibration.refitted(
+            predicted, analyst, screener.models, command=command, data=name, sources=sources or ""
         )
         calibration.save(folder)
-        reference = calibration.reference
-        tables = {
-            "reference": scored[["game", "rating", "decisions"]].assign(
-                score=reference.game_scores(scored)
-            )
-        }
+        scored = calibration.score(predicted, analyst)
+        tables = {"reference": scored[["game", "rating", "decisions", "score"]]}
         if part == "calibration":
-            sides = drawn.sides("test", drawn.singles)
-            tested = drawn.predicted(sides, "test players", 0, analyst, screener.models)
-            scores = reference.game_scores(scoring.score(tested))
-            tables["false_alarms"] = pd.DataFrame(false_alarms("single games", scores, reference))
+            tested = drawn.predicted(drawn.sides("test", drawn.singles), "test players", 0, predict)
+            scores = calibration.score(tested, analyst)["score"]
+            alarms = false_alarms("single games", scores, calibration.reference)
+            tables["false_alarms"] = pd.DataFrame(alarms)
     method = replace(screener, calibration=calibration).method()
     cautions = [NOT_A_VERDICT, *cautions, *calibration.weaknesses()]
     result = ScreenCalibration(tables=tables, folder=folder, method=method, cautions=cautions)

@@ -1,43 +1,48 @@
 """Rank the players of a tournament, or one player, by how much their play resembles assistance."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from tabiya.decisions.roster import Roster
-from tabiya.decisions.sides import MAX_CANDIDATES, list_sides, with_moves
+from tabiya.engines.analysis import Analyst
 from tabiya.fairplay import NOT_A_VERDICT
 from tabiya.fairplay.calibration.ranking import (
     field_cautions,
-    field_median,
-    mean_scores,
     rank_players,
+    scored_players,
     usual_scores,
 )
-from tabiya.fairplay.pages.screen import screen_page
+from tabiya.fairplay.calibration.reference import field_median
+from tabiya.fairplay.case import Case, least_noticed_share
+from tabiya.fairplay.event_files import in_round_order, input_hash
+from tabiya.fairplay.field import Field
+from tabiya.fairplay.pages.screen import CASE_NOTE_FILE, screen_page
 from tabiya.fairplay.scoring.human_models import ScreeningModel
-from tabiya.fairplay.screen_tables import (
+from tabiya.fairplay.scoring.predicted_decisions import PredictedDecisions
+from tabiya.fairplay.screener import Screener
+from tabiya.fairplay.tables.changes import changes_table
+from tabiya.fairplay.tables.screen import (
     anonymous,
     descriptions_of,
+    examined_decisions,
     games_table,
     players_table,
-    skipped_table,
 )
-from tabiya.fairplay.screener import Screener
-from tabiya.games.library.reader import ORDINARY, Library, open_games
+from tabiya.games.library.reader import open_games
 from tabiya.report.page import Page
 from tabiya.report.result import Report
 from tabiya.runtime import defaults
-from tabiya.runtime.errors import InputError, errors_at
+from tabiya.runtime.errors import errors_at
 from tabiya.runtime.parallel.workers import Workers
 from tabiya.runtime.parameters import takes_numpy_numbers
-from tabiya.runtime.storage.files import PathName
-from tabiya.runtime.words import counted
+from tabiya.runtime.storage.files import PathName, as_paths
+from tabiya.runtime.words import listed
 
-MAX_GAMES = 20_000
+MAX_REVIEWED = 1000  # Games that get a page of their own: those with the highest scores.
+MAX_CASE_GAMES = 20  # Of one player, that are analysed deeply for their key positions.
 _ONE_PLAYER_CAUTION = (
     "One player is reported, and the field is their opponents. So q is not corrected for anyone "
     "else, and holds only if this player was chosen before their results or scores were seen."
@@ -48,20 +53,24 @@ _ONE_PLAYER_CAUTION = (
 class FairPlayScreen(Report):
     """Players, ranked by how much their play resembles engine assistance. It is never a verdict.
 
-    The tables are `players`, which is its frame, `games` and `skipped`.
+    The tables are `players`, which is its frame, `games` and `skipped`. Unless it is anonymous,
+    there are also `decisions` and, if its folder held a screen of some of these games, `changes`.
 
     Attributes:
-        source: The name of the file or library. It is empty in an anonymous screen.
+        source: The names of the input files or library. It is empty in an anonymous screen.
         usual_scores: For each rank, the range of 95% of honest fields, as `low` and `high`.
         least_p_value: The smallest p-value that the calibration's own games support.
         not_covered: Why the calibration does not hold for some games, if that is so. A player with
             such a game gets no p-value, q-value or intrinsic rating.
         method: The engine, the model and the calibration.
-        cautions: What limits the result.
+        cautions: What limits the result, the weightiest first.
+        doubts: Those of the cautions that say why the p-values may not hold.
+        moves: The moves in UCI of each game that has a page, by its number.
+        case: If one player was screened, the further facts for their case note.
     """
 
-    main_tables = ("players", "skipped")
-    other_tables = ("games",)
+    main_tables = ("players", "skipped", "changes")
+    other_tables = ("games", "decisions")
 
     source: str
     usual_scores: pd.DataFrame
@@ -69,6 +78,15 @@ class FairPlayScreen(Report):
     not_covered: list[str]
     method: dict[str, str]
     cautions: list[str]
+    doubts: list[str]
+    moves: dict[int, list[str]]
+    case: Case | None
+
+    def __str__(self) -> str:
+        note = (
+            f"\nCase note: {self.path.parent / CASE_NOTE_FILE}" if self.case and self.path else ""
+        )
+        return super().__str__() + note
 
     def _page(self) -> Page:
         return screen_page(self)
@@ -76,7 +94,7 @@ class FairPlayScreen(Report):
 
 @takes_numpy_numbers
 def screen_games(
-    games: PathName,
+    games: PathName | Iterable[PathName],
     out: PathName | None = None,
     *,
     ratings: PathName | None = None,
@@ -98,18 +116,20 @@ def screen_games(
     cheating.
 
     Args:
-        games: A PGN file, which may be compressed, or a library.
+        games: PGN files, which may be compressed, a folder of them, or a library. Analysis is
+            cached, so after each round only its games are analysed.
         out: A folder for the page, its tables and its figures. By default, nothing is written.
         ratings: A CSV file with the column player, and rating or spellings or both. It replaces the
             games' ratings, and joins the spellings of one name.
-        player: Report this player alone, measured from the field of their opponents.
+        player: Report this player alone, with a case note. Their opponents are the field.
         anonymise: Whether to hide the names, and round the ratings to hundreds.
         model: "builtin", "maia1" or a blend, by its folder or from `load_move_model`. By default,
-            the calibration's, or else Maia-1 if it is installed.
-        calibration: The folder of a calibration, or "lichess-rapid". By default the shipped one,
-            but then only the games that it covers get p-values.
+            the calibration's.
+        calibration: The folder of a calibration, or "classical", "titled-blitz" or
+            "lichess-rapid". By default the shipped one for the games' pool, but then only the games
+            that it covers get p-values.
         engine: The UCI engine's name, its path, or its command as a list.
-        depth: How many plies deep the engine searches. By default, as for the calibration.
+        depth: How many plies deep the quick pass searches. By default, as for the calibration.
         workers: How many processes analyse, or a `Workers`. By default, one for each core.
         cluster: The address of a Dask scheduler, to analyse there.
         encoding: Of PGN and CSV files, such as "cp1251". By default UTF-8, or else Windows-1252.
@@ -124,83 +144,95 @@ def screen_games(
         >>> screen = tabiya.screen_games("event.pgn", anonymise=True)  # doctest: +SKIP
         >>> screen.to_frame().query("q_value <= 0.05")  # doctest: +SKIP
     """
-    workers = Workers.of(workers, cluster)
-    FairPlayScreen.check_out(out, games, ratings)
-    roster = Roster.read(ratings, encoding)
+    workers, paths = Workers.of(workers, cluster), as_paths(games)
+    FairPlayScreen.check_out(out, *paths, ratings)
+    roster, files = Roster.read(ratings, encoding), in_round_order(paths)
+    listing = [] if ratings is None else [Path(ratings)]
     screener = Screener.prepare(engine, depth, model, calibration)
     with (
-        open_games(Path(games), workers, encoding, time_control, pool) as library,
-        errors_at(games),
+        open_games(files, workers, encoding, time_control, pool) as library,
+        errors_at(listed(list(map(str, paths)))),
     ):
-        skipped = skipped_table(library, anonymise)
-        sides, cautions = _named_sides(library, roster, player, anonymise)
-        if player is not None:  # The opponents are analysed too, as the field to measure from.
-            player = _find_player(sides, roster, player, anonymise)
-            sides = sides[(sides["player"] == player) | (sides["opponent"] == player)]
-        if sides.empty:
-            reason = f" The first was skipped: {skipped['reason'].iloc[0]}." if len(skipped) else ""
-            raise InputError(f"there is no game of standard chess by a named player.{reason}")
-        rated = with_moves(library, sides.dropna(subset="rating"))
-    predicted = screener.predict(rated, workers)
-    scored, examined = screener.score_games(predicted), predicted.decisions.side_frame()
-    means = mean_scores(scored)
+        field = Field.of(library, roster, player, anonymise)
+    screener = screener.suited_to(field.sides)
+    with screener.analyst(field.rated, workers) as analyst:
+        predicted = screener.predict(field.rated, analyst)
+        scored = screener.calibration.score(predicted, analyst)
+        screen = _ranked(field, predicted, scored, screener)
+        if field.player is not None:
+            tested = scored if screen.tables["players"]["p_value"].notna().any() else scored[:0]
+            screen = replace(
+                screen, case=_case(field, tested, screener, files + listing, anonymise)
+            )
+        if anonymise:
+            return replace(screen, tables=screen.tables | anonymous(screen.tables)).save(out)
+        screen = _with_reviews(screen, predicted, screener, analyst)
+    tables = screen.tables
+    if out and len(changes := changes_table(Path(out), tables["players"], tables["games"])):
+        tables = tables | {"changes": changes}
+    source = listed([path.name for path in paths + listing])
+    return replace(screen, tables=tables, source=source).save(out)
+
+
+def _ranked(
+    field: Field, predicted: PredictedDecisions, scored: pd.DataFrame, screener: Screener
+) -> FairPlayScreen:
+    reference, examined = screener.calibration.reference, predicted.decisions.side_frame()
+    means = scored_players(scored)
     coverage = screener.coverage(examined.loc[scored.index], field_median(means))
     untested = set(scored.loc[coverage.uncovered, "player"])
-    ranking, excess = rank_players(means, screener.calibration.reference, untested)
+    ranking, excess = rank_players(means, reference, untested)
     descriptions = descriptions_of(predicted, scored, screener, untested).reindex(ranking.index)
-    players = players_table(sides, examined, ranking, descriptions, screener)
-    tables = {
-        "players": players,
-        "games": games_table(examined, screener.with_p_values(scored, coverage, excess)),
-    }
-    if player is not None:
-        tables = {name: table[table["player"] == player] for name, table in tables.items()}
-        tables["players"] = tables["players"].assign(q_value=tables["players"]["p_value"])
-    cautions += coverage.cautions
-    if tables["players"]["p_value"].notna().any():
-        cautions += [_ONE_PLAYER_CAUTION] if player is not None else []
-        cautions += field_cautions(means)
-        regan_cautions = screener.models.regan().cautions(screener.settings)
-        cautions += [f"For intrinsic ratings, {each}" for each in regan_cautions]
-    if unread := skipped["game"].count():
-        cautions.append(f"{counted(unread, 'game')} skipped: Chess960, odds or a set-up position.")
-    tables = (anonymous(tables) if anonymise else tables) | {"skipped": skipped}
+    players = players_table(field.sides, examined, ranking, descriptions, screener)
+    games = games_table(field.sides, examined, screener.with_p_values(scored, coverage, excess))
+    if field.player is not None:
+        players = players[players["player"] == field.player].assign(q_value=players["p_value"])
+        games = games[games["player"] == field.player]
+    is_tested = players["p_value"].notna().any()
+    doubts = [*coverage.cautions, *(field_cautions(means, excess) if is_tested else [])]
+    chosen = [_ONE_PLAYER_CAUTION] if is_tested and field.player is not None else []
     return FairPlayScreen(
-        tables=tables,
-        source="" if anonymise else Path(games).name,
-        usual_scores=usual_scores(tables["players"]["score"].count()),
-        least_p_value=screener.calibration.reference.conformal.least_supported,
+        tables={"players": players, "games": games, "skipped": field.skipped},
+        source="",
+        usual_scores=usual_scores(players["score"].count()),
+        least_p_value=reference.conformal.least_supported,
         not_covered=coverage.reasons,
         method=screener.method(),
-        cautions=[NOT_A_VERDICT, *cautions],
-    ).save(out)
+        cautions=[NOT_A_VERDICT, *doubts, *chosen, *field.cautions],
+        doubts=doubts,
+        moves={},
+        case=None,
+    )
 
 
-def _named_sides(
-    library: Library, roster: Roster, player: str | None, anonymise: bool
-) -> tuple[pd.DataFrame, list[str]]:
-    """List the sides of named players, with cautions on what that leaves out."""
-    if len(library) > (most := MAX_CANDIDATES if player else MAX_GAMES):
-        raise InputError(
-            f"it has {len(library):,} games, and this screen takes up to {most:,}. "
-            "Choose some with `tabiya games export`."
-        )
-    listed, cautions = list_sides(library, ORDINARY), library.omissions()
-    cautions += library.control_cautions()
-    distinct = roster.applied(listed)
-    named = distinct.dropna(subset="player")
-    if copies := listed["game"].drop(distinct.index).nunique():
-        cautions.append(f"{counted(copies, 'game')} came twice, move for move, and counted once.")
-    if unnamed := len(distinct) - len(named):
-        cautions.append(f"{counted(unnamed, 'side')} without a real name had to be left out.")
-    return named, cautions + roster.cautions(listed["player"].dropna(), not anonymise)
+def _with_reviews(
+    screen: FairPlayScreen, predicted: PredictedDecisions, screener: Screener, analyst: Analyst
+) -> FairPlayScreen:
+    """Add the decisions and moves of the games that get a page."""
+    games = screen.tables["games"]
+    games = games[games["game"].isin(games["game"].unique()[:MAX_REVIEWED])]
+    deeply = games.index[games["passes"] == 2]
+    if screen.case and screener.deep_depth:
+        deeply = deeply.union(games.index[:MAX_CASE_GAMES])
+    decisions = examined_decisions(predicted.of_sides(games.index), deeply, screener, analyst)
+    moves = predicted.decisions.sides["moves"].take(games.index.to_numpy()).to_pylist()
+    return replace(
+        screen,
+        tables=screen.tables | ({"decisions": decisions} if len(decisions) else {}),
+        moves=dict(zip(games["game"].tolist(), moves, strict=True)),
+    )
 
 
-def _find_player(sides: pd.DataFrame, roster: Roster, player: str, anonymise: bool) -> str:
-    names = list(sides["player"].unique())
-    if (name := roster.identify([*names, player])[player]) not in names:
-        near = [] if anonymise else get_close_matches(player, names, 3)
-        raise InputError(
-            f'no game here is by "{player}".' + f" Did you mean {' or '.join(near)}?" * bool(near)
-        )
-    return name
+def _case(
+    field: Field, scored: pd.DataFrame, screener: Screener, paths: list[Path], anonymise: bool
+) -> Case:
+    own = field.sides[field.sides["player"] == field.player]
+    days = sorted({day.date().isoformat() for day in own["date"].dropna()})
+    games = scored[scored["player"] == field.player]
+    return Case(
+        events=[] if anonymise else own["event"].dropna().unique().tolist(),
+        dates=[] if anonymise else sorted({*days[:1], *days[-1:]}),
+        players_in_all=field.players_in_all,
+        least_noticed_share=least_noticed_share(games, screener.calibration.reference),
+        input_hash="" if anonymise else input_hash(paths),
+    )

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, cast
 
@@ -16,14 +17,14 @@ from tabiya.fairplay.benchmark import measures, unseen_help
 from tabiya.fairplay.benchmark.datasets import LabelledFeatures, substituted_examples
 from tabiya.fairplay.benchmark.systems import Detectors, fit_systems
 from tabiya.fairplay.calibration import error_rates
+from tabiya.fairplay.calibration.card import FORMAT
+from tabiya.fairplay.calibration.one_pass import GameScorer, OnePassCalibration
 from tabiya.fairplay.calibration.sample import PlayerSample
-from tabiya.fairplay.calibration.stored import FORMAT, Calibration, GameScorer
 from tabiya.fairplay.pages.benchmark import benchmark_page
 from tabiya.fairplay.scoring.boosted_trees import BoostedTrees
 from tabiya.fairplay.scoring.feature_names import DECISION_LABELS, Z_SCORES
-from tabiya.fairplay.scoring.features import decision_features, game_features
+from tabiya.fairplay.scoring.features import fitted_norms
 from tabiya.fairplay.scoring.human_models import HumanModels, ScreeningModel
-from tabiya.fairplay.scoring.norms import Norms
 from tabiya.fairplay.scoring.predicted_decisions import PredictedDecisions
 from tabiya.fairplay.scoring.substitution import ORIGINAL
 from tabiya.games.library.reader import open_games
@@ -159,17 +160,17 @@ def benchmark_screen(
             "calibration players": drawn.sides("calibration", drawn.singles, drawn.regulars),
             f"{part} players": drawn.sides(part, drawn.singles),
         }
+        predict = partial(PredictedDecisions.of, analyst=analyst, models=models)
         predicted = {
-            name: drawn.predicted(sides, name, MIN_GAMES, analyst, models)
-            for name, sides in groups.items()
+            name: drawn.predicted(sides, name, MIN_GAMES, predict) for name, sides in groups.items()
         }
         predicted[f"{part} regulars"] = drawn.predicted(
-            drawn.sides(part, drawn.regulars), f"{part} regulars", 0, analyst, models
+            drawn.sides(part, drawn.regulars), f"{part} regulars", 0, predict
         )
         bench = _FittedBenchmark.fit(predicted, part, seed)
-        honest = bench.scorer.score(predicted["calibration players"])
-        calibration = Calibration.fit(
-            bench.scorer, honest, settings, models, command=command, data=source
+        honest = predicted["calibration players"]
+        calibration = OnePassCalibration.fit(
+            bench.scorer, honest, analyst, models, command=command, data=source
         )
         calibration.save(folder / "calibration")
 
@@ -181,7 +182,7 @@ def benchmark_screen(
             "Games": f"{source}, fingerprint {library.fingerprint()}",
             "Analysis": f"{settings}, SHA-256 {settings.program.fingerprint}",
             "Players in two parts": str(_players_in_two_parts(predicted.values())),
-            "Calibration": str(calibration),
+            "Calibration": str(calibration.card),
         }
         tables["provenance"] = pd.DataFrame(list(provenance.items()), columns=["item", "value"])
         cautions = [NOT_A_VERDICT, _SYNTHETIC, *calibration.weaknesses()]
@@ -212,9 +213,7 @@ class _FittedBenchmark:
         long = {
             name: predicted[f"{name} players"].at_least(MOVELENS_MIN_DECISIONS) for name in names
         }
-        norms, held = Norms.fit(long["training"]), long["validation"]
-        spreads = game_features(decision_features(held, held.played, norms), norms)[Z_SCORES].std()
-        norms = replace(norms, spreads=cast(dict[str, float], spreads.to_dict()))
+        norms = fitted_norms(long["training"], long["validation"])
         examples = {
             name: substituted_examples(long[name], norms, f"{name} players", seed) for name in names
         }
@@ -253,7 +252,7 @@ class _FittedBenchmark:
 
     def screen_tables(
         self,
-        calibration: Calibration,
+        calibration: OnePassCalibration,
         analyst: Analyst,
         other: AnalysisSettings | None,
         models: HumanModels,

@@ -47,6 +47,19 @@ def deeper(settings: AnalysisSettings) -> AnalysisSettings:
     return AnalysisSettings.prepare(settings.program.command, 1, Limit(depth=depth))
 
 
+def advice_of(
+    predicted: PredictedDecisions, adviser: AnalysisSettings, analyst: Analyst
+) -> JudgedMoves:
+    """Give the adviser's move at each decision, with the analyst's evaluation of it."""
+    queries = predicted.decisions.queries
+    with progress(f"Asking {adviser}", len(queries), "decisions") as advance:
+        moves = [str(lines[0].move) for lines in analyst.using(adviser).analyse(queries, advance)]
+    return JudgedMoves(
+        predicted.decisions.turns.columns_named(moves),
+        np.array(move_values(queries, analyst.analyse(queries), moves, analyst)),
+    )
+
+
 def other_advice(
     predicted: PredictedDecisions,
     norms: Norms,
@@ -56,14 +69,7 @@ def other_advice(
     seed: int,
 ) -> Iterator[Row]:
     """Substitute at random, with the best moves of `adviser`. The analysis stays the same."""
-    queries = predicted.decisions.queries
-    name = f"{adviser.engine_name} at depth {adviser.limit.depth}"
-    with progress(f"Asking {name}", len(queries), "decisions") as advance:
-        moves = [str(lines[0].move) for lines in analyst.using(adviser).analyse(queries, advance)]
-    advice = JudgedMoves(
-        predicted.decisions.turns.columns_named(moves),
-        np.array(move_values(queries, analyst.analyse(queries), moves, analyst)),
-    )
+    advice = advice_of(predicted, adviser, analyst)
     order = np.random.default_rng(seed_from(seed, "advice")).random(len(predicted))
     versions = [
         GameVersion(RANDOM, level, substituted(predicted, advice, order, level)) for level in LEVELS
@@ -74,7 +80,7 @@ def other_advice(
             for each in (GameVersion(ORIGINAL, 0, predicted.played), *versions)
         ]
     )
-    return _rows(with_scores(examples.games, systems), f"moves of {name}", seed)
+    return _rows(with_scores(examples.games, systems), f"moves of {adviser}", seed)
 
 
 def left_out_strategies(training: pd.DataFrame, scored: pd.DataFrame, seed: int) -> Iterator[Row]:

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from tabiya.fairplay.calibration.ranking import MAX_EXCESS
-from tabiya.fairplay.calibration.stored import Calibration, stockfish_version
+from tabiya.fairplay.calibration.card import site_names, stockfish_version
+from tabiya.fairplay.calibration.procedure import Calibration
+from tabiya.fairplay.calibration.reference import MAX_EXCESS
 from tabiya.games.pools import Venue
 from tabiya.runtime.parameters import parameter
 from tabiya.runtime.words import counted, listed
-
-MIN_SHARE = 0.05  # Of the calibration's games, for a speed or a site to count as covered.
 
 
 class Gap(NamedTuple):
@@ -31,11 +30,11 @@ def coverage_gaps(
 
 def site_assumption(calibration: Calibration, sides: pd.DataFrame) -> Iterator[str]:
     """Say which games are taken to be from the calibration's site, for want of any tag."""
-    sites, assumed = _covered(calibration.card.sites), sides["names_no_place"]
+    sites, assumed = calibration.card.covered_sites, sides["names_no_place"]
     if assumed.any() and "unknown" not in sites:
         yield (
             f"In {_games(sides, assumed)} no site or round is named, so the ratings are taken to "
-            f"be from {_site_names(sites)}. Over-the-board ratings run lower for the same play: "
+            f"be from {site_names(sites)}. Over-the-board ratings run lower for the same play: "
             f"if these are such, give {parameter('pool')} fide."
         )
 
@@ -44,7 +43,7 @@ def _possible_gaps(
     calibration: Calibration, engine: str, sides: pd.DataFrame, field_median: float
 ) -> Iterator[Gap]:
     card, everyone = calibration.card, pd.Series(True, sides.index)
-    speeds, sites = _covered(card.speeds), _covered(card.sites)
+    speeds, sites = card.covered_speeds, card.covered_sites
 
     # Calibrations from before Tabiya knew pools list the site and speed at a board as unknown.
     is_at_board = sides["site"] == Venue.BOARD
@@ -57,10 +56,12 @@ def _possible_gaps(
     )
     other_site = ~sides["site"].isin(sites) & ~sides["names_no_place"]
     other_site &= ~(is_at_board & ("unknown" in sites))
+    is_unknown = (sides.loc[other_site, "site"] == "unknown").any()
+    cure = f" Say whose ratings they are with {parameter('pool')}, such as fide." * bool(is_unknown)
     yield Gap(
-        f"The calibration's ratings are from {_site_names(sites)}, and those in "
-        f"{_games(sides, other_site)} seem not to be. Over-the-board ratings run lower than "
-        "Lichess's for the same play, which makes a player look strong for their rating.",
+        f"The calibration's ratings are from {site_names(sites)}, and those in "
+        f"{_games(sides, other_site)} seem not to be. The same play has other ratings in other "
+        f"pools, which can make a player look strong for their rating.{cure}",
         other_site,
     )
     # A weaker player is compared with the calibration's weakest, which errs on the safe side.
@@ -81,18 +82,5 @@ def _possible_gaps(
         )
 
 
-def _covered(counts: dict[str, int]) -> list[str]:
-    return [name for name, count in counts.items() if count >= MIN_SHARE * sum(counts.values())]
-
-
 def _games(sides: pd.DataFrame, chosen: pd.Series) -> str:
     return counted(sides.loc[chosen, "game"].nunique(), "game")
-
-
-def _site_names(sites: list[str]) -> str:
-    names = {
-        "unknown": "no known site",
-        Venue.BOARD: "play over the board",
-        Venue.LICHESS: "Lichess",
-    }
-    return listed([names.get(site, site) for site in sites])

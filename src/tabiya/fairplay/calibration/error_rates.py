@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tabiya.fairplay.calibration.ranking import FLAG_Q, mean_scores, rank_players
+from tabiya.fairplay.calibration.ranking import FLAG_Q, rank_players, scored_players
 from tabiya.fairplay.calibration.reference import ReferenceScores
 from tabiya.report.tables import Row
 from tabiya.stats.intervals import wilson, with_interval
@@ -72,4 +72,4 @@ def planted_fields(
 
 
 def _by_player(games: pd.DataFrame, reference: ReferenceScores) -> pd.DataFrame:
-    return mean_scores(games.assign(score=reference.game_scores(games)))
+    return scored_players(games.assign(score=reference.game_scores(games)))

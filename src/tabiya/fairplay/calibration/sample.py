@@ -1,9 +1,11 @@
 """The games on which a screen is calibrated and tested."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import get_args
 
 import pandas as pd
+import pyarrow as pa
 
 from tabiya.decisions.roster import Roster
 from tabiya.decisions.sides import (
@@ -15,8 +17,6 @@ from tabiya.decisions.sides import (
     shuffled,
     with_moves,
 )
-from tabiya.engines.analysis import Analyst
-from tabiya.fairplay.scoring.human_models import HumanModels
 from tabiya.fairplay.scoring.predicted_decisions import (
     MIN_GAME_DECISIONS,
     PredictedDecisions,
@@ -65,12 +65,15 @@ class PlayerSample:
         return sides[(sides["part"] == part) | (part == "all")]
 
     def predicted(
-        self, sides: pd.DataFrame, group: str, min_sides: int, analyst: Analyst, models: HumanModels
+        self,
+        sides: pd.DataFrame,
+        group: str,
+        min_sides: int,
+        predict: Callable[[pa.RecordBatch], PredictedDecisions],
     ) -> PredictedDecisions:
         """Analyse and predict a group's sides, and refuse if too few have enough decisions."""
         note(f"The {group}:")
-        predicted = PredictedDecisions.of(with_moves(self.library, sides), analyst, models)
-        predicted = predicted.at_least(MIN_GAME_DECISIONS)
+        predicted = predict(with_moves(self.library, sides)).at_least(MIN_GAME_DECISIONS)
         if len(predicted.sides) < min_sides:
             raise InputError(
                 f"The {group} have {len(predicted.sides)} games with enough decisions, and "

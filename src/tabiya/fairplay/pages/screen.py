@@ -1,5 +1,6 @@
 """The page of `fairplay screen`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,9 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from tabiya.fairplay.calibration.ranking import FLAG_Q
-from tabiya.fairplay.scoring.feature_names import LABELS, SHOWN_Z
+from tabiya.fairplay.pages.case_note import case_finding, case_note
+from tabiya.fairplay.pages.game import game_finding, game_section
+from tabiya.fairplay.pages.words import HOW_TO_CALIBRATE, format_p_value, p_value_in_words
 from tabiya.report.chart import Chart
 from tabiya.report.figures import height_for_rows, label_rows, legend_below
+from tabiya.report.folder import PAGE_FILE
 from tabiya.report.page import Finding, Gallery, Page, Section
 from tabiya.report.style import ACCENT, CONTRAST, FAINT, MUTED
 from tabiya.report.tables import (
@@ -25,37 +29,18 @@ from tabiya.report.tables import (
     text_columns,
     yes_or_blank,
 )
-from tabiya.runtime.words import counted
+from tabiya.runtime.words import counted, listed
 
 if TYPE_CHECKING:
     from tabiya.fairplay.screen import FairPlayScreen
 
 PLAYERS_DRAWN, PLAYERS_IN_WORDS = 12, 10
-HOW_TO_CALIBRATE = (
-    "For p-values, run `tabiya fairplay calibrate` on other games like these, and give its folder "
-    "as the calibration."
-)
-
-
-def format_p_value(p: float) -> str:
-    """Write a p-value with two significant digits.
-
-    >>> format_p_value(0.0312), format_p_value(0.00004), format_p_value(1e-9)
-    ('0.031', '0.00004', '< 0.000001')
-    """
-    return (
-        "< 0.000001" if p < 1e-6 else np.format_float_positional(p, 2, fractional=False, trim="-")
-    )
-
-
-def p_value_in_words(p: float, is_extrapolated: bool) -> str:
-    return f"{'' if p < 1e-6 else '= '}{format_p_value(p)}{' (extrapolated)' * is_extrapolated}"
-
+ROUNDS_SHOWN = 13
+CASE_NOTE_FILE = "pages/case-note.html"
 
 _DECISIONS, _SCORE = Column("Decisions", "decisions", WHOLE), Column("Score", "score", DECIMAL)
 _P = Column("p", "p_value", format_p_value)
 _EXTRAPOLATED = Column("Extrapolated", "extrapolated", yes_or_blank)
-_Z = [Column(LABELS[name], name, number("+z.1f")) for name in SHOWN_Z]
 _PLAYERS = [
     *text_columns("player"),
     GAMES,
@@ -66,25 +51,51 @@ _PLAYERS = [
     _EXTRAPOLATED,
     Column("Rating", "rating", RATING),
     Column("Intrinsic rating", "intrinsic_rating", RATING, "intrinsic_rating"),
-    *_Z,
     *text_columns("note"),
 ]
 _GAMES = [
-    Column("Game", "game", WHOLE),
+    Column("Game", "game", WHOLE, link="address"),
+    Column("Round", "round", WHOLE),
     *text_columns("player", "colour", "opponent", "result"),
     _DECISIONS,
     _SCORE,
     _P,
-    _EXTRAPOLATED,
+    Column("Passes", "passes", WHOLE),
     Column("Engine's first move %", "top1_rate", PERCENT),
     Column("Mean loss", "mean_loss", WHOLE),
 ]
-_SKIPPED = [Column("Game", "game", WHOLE), Column("Line", "line", WHOLE), *text_columns("reason")]
+_CLOCKS = [
+    *text_columns("player"),
+    Column("Time with difficulty", "time_correlation", DECIMAL, "time_correlation"),
+    Column("The other players", "peers_time_correlation", DECIMAL),
+]
+_CHANGES = [
+    *text_columns("player"),
+    Column("New games", "new_games", WHOLE),
+    Column("Score before", "score_before", DECIMAL),
+    _SCORE,
+    Column("Flagged before", "was_flagged", yes_or_blank),
+    Column("Flagged now", "is_flagged", yes_or_blank),
+]
+_SKIPPED = [
+    Column("Game", "game", WHOLE),
+    *text_columns("file"),
+    Column("Line", "line", WHOLE),
+    *text_columns("reason"),
+]
 _ABOUT_TESTS = (
     "A score of 0 is usual for the rating, and 19 honest players in 20 stay under 1.6. p is the "
     "share of honest players who score as high. q corrects it for the number screened: a field of "
     "honest players shows a q under 0.05 at most once in 20 times. An extrapolated value lies past "
     "the calibration's own games, and rests on a model of their tail."
+)
+_ABOUT_GAMES = (
+    "Among many games, some small p-values are certain. A game with two passes was analysed again, "
+    "more deeply."
+)
+_ABOUT_CLOCKS = (
+    "The rank correlation of a move's time with how hard the choice is, beside that of the other "
+    "players here. People think longer over harder choices. This is not part of the score."
 )
 _ABOUT_SCORES_ALONE = (
     "A higher score means play that is more like the engine's. How high honest players score in "
@@ -94,7 +105,9 @@ _ABOUT_SCORES_ALONE = (
 
 def screen_page(result: "FairPlayScreen") -> Page:
     players, games, skipped = (result.tables[name] for name in ("players", "games", "skipped"))
-    scored = players.dropna(subset="score")
+    games = games.assign(address=games["game"].map({n: _address(n) for n in result.moves}))
+    changes = result.tables.get("changes", pd.DataFrame())
+    scored, timed = players.dropna(subset="score"), players.dropna(subset="time_correlation")
     tested = scored.dropna(subset="p_value")
     charts = [
         *([_field_chart(scored, result.usual_scores)] if len(tested) else []),
@@ -114,27 +127,85 @@ def screen_page(result: "FairPlayScreen") -> Page:
             tables=[
                 Table(
                     "Ranking",
-                    "The z-scores and any intrinsic rating describe; they are not tests.",
+                    "An intrinsic rating describes the play, and is no test.",
                     players,
                     _PLAYERS,
                     "players",
                     True,
                 ),
-                Table(
-                    "Games",
-                    "Look at one with `tabiya fairplay review GAMES --game N`. Among many games, "
-                    "some small p-values are certain.",
-                    games,
-                    _GAMES,
-                    "games",
-                ),
+                _rounds_table(scored, games),
+                Table("Since the last screen", "", changes, _CHANGES, "changes"),
+                Table("Games", _ABOUT_GAMES, games, _GAMES, "games"),
+                Table("Thinking time", _ABOUT_CLOCKS, timed, _CLOCKS, "players"),
                 Table("Skipped", "", skipped, _SKIPPED, "skipped"),
             ],
         ),
         Section("Method", facts=list(result.method.items())),
     ]
     subtitle = counted(len(players), "player") + (f" in {result.source}." if result.source else ".")
-    return Page("Fair-play screen", subtitle, _findings(result), result.cautions, sections)
+    findings = _findings(result) + ([_changes_finding(changes)] if len(changes) else [])
+    linked = {_address(number): partial(_game_page, result, number) for number in result.moves}
+    linked |= {CASE_NOTE_FILE: partial(case_note, result, result.case)} if result.case else {}
+    links = [("Case note", CASE_NOTE_FILE)] if result.case else []
+    return Page("Fair-play screen", subtitle, findings, result.cautions, sections, links, linked)
+
+
+def _address(game: int) -> str:
+    return f"pages/game-{game}.html"
+
+
+def _game_page(result: "FairPlayScreen", number: int) -> Page:
+    games, decisions = result.tables["games"], result.tables.get("decisions", pd.DataFrame())
+    sides = games[games["game"] == number].sort_index()
+    sides = sides.assign(is_white=sides["colour"] == "white")
+    own = decisions[decisions["game"] == number] if len(decisions) else decisions
+    first = sides.iloc[0].fillna({"opponent": "?"})
+    names = [first["player"], first["opponent"]][:: 1 if first["is_white"] else -1]
+    more = f"For a deep look at both sides, run `tabiya fairplay review GAMES --game {number}`."
+    headline, details = game_finding(sides)
+    return Page(
+        f"Fair-play review of game {number}",
+        " – ".join(names),
+        [Finding(headline, [*details, more])],
+        [*result.cautions[:1], *result.doubts],
+        [game_section(result.moves[number], sides, own, {})],
+        [("Back to the screen", f"../{PAGE_FILE}")],
+    )
+
+
+def _rounds_table(players: pd.DataFrame, games: pd.DataFrame) -> Table:
+    """Show each game's score by its round or, if rounds do not tell games apart, in their order."""
+    games = games.dropna(subset="player").sort_index()
+    has_rounds = games["round"].notna().all() and not games.duplicated(["player", "round"]).any()
+    places = games["round"] if has_rounds else games.groupby("player").cumcount() + 1
+    frame, columns = players.set_index("player")[["score"]], []
+    for place in sorted(set(places))[-ROUNDS_SHOWN:]:
+        own, link = games[places == place].set_index("player"), f"address_{place}"
+        frame = frame.assign(**{str(place): own["score"], link: own["address"]})
+        columns.append(Column(str(place), str(place), number("z.1f"), link=link))
+    return Table(
+        "Round by round" if has_rounds else "Game by game",
+        "The score of each game. A blank is a game without enough decisions, or no game.",
+        frame.reset_index(),
+        [*text_columns("player"), _SCORE, *columns],
+        expanded=True,
+    )
+
+
+def _changes_finding(changes: pd.DataFrame) -> Finding:
+    was, now = changes["was_flagged"], changes["is_flagged"]
+    groups = {"Newly flagged": now & ~was, "No longer flagged": was & ~now}
+    details = [
+        f"{name}: {listed(changes.loc[rows, 'player'].tolist())}."
+        for name, rows in groups.items()
+        if rows.any()
+    ]
+    players = (changes["new_games"] > 0).sum()
+    return Finding(
+        f"Since the last screen, {counted(players, 'player')} had new games"
+        + ("." if details else ", and no flag has changed."),
+        details,
+    )
 
 
 def _findings(result: "FairPlayScreen") -> list[Finding]:
@@ -154,6 +225,10 @@ def _findings(result: "FairPlayScreen") -> list[Finding]:
             "flagged or cleared."
         )
         return [Finding(headline, [*why_not, *notes])]
+    if result.case:
+        [player] = named_rows(tested)
+        headline, details = case_finding(player, result.case, result)
+        return [Finding(headline, [_in_words(player), *details])]
     findings = [_test_finding(tested, result.least_p_value, notes)]
     if untested := len(scored) - len(tested):
         headline = (

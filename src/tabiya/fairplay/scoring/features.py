@@ -1,6 +1,7 @@
 """The features of MoveLens's systems A to D, and of our system E."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,28 @@ from tabiya.decisions.turns import LINES, MAX_LOSS_CP, FloatArray, IntArray, pic
 from tabiya.fairplay.scoring.feature_names import RATIOS, Z_SCORES
 from tabiya.fairplay.scoring.likelihood_ratios import log_ratios
 from tabiya.fairplay.scoring.norms import Norms, measures
-from tabiya.fairplay.scoring.predicted_decisions import JudgedMoves, PredictedDecisions
+from tabiya.fairplay.scoring.predicted_decisions import (
+    MIN_GAME_DECISIONS,
+    JudgedMoves,
+    PredictedDecisions,
+)
 
 WINDOW = 8
 MIN_PROBABILITY = 1e-5
+
+
+def described_games(predicted: PredictedDecisions, norms: Norms) -> pd.DataFrame:
+    """Return the features of each side with enough decisions, and whose game it is."""
+    predicted = predicted.at_least(MIN_GAME_DECISIONS)
+    features = game_features(decision_features(predicted, predicted.played, norms), norms)
+    return features.join(predicted.sides[["player", "game", "speed", "site"]])
+
+
+def fitted_norms(training: PredictedDecisions, held: PredictedDecisions | None = None) -> Norms:
+    """Fit norms, and scale their z-scores to a spread of 1 in the `held` games, or in their own."""
+    norms = Norms.fit(training)
+    spreads = described_games(held or training, norms)[Z_SCORES].std()
+    return replace(norms, spreads=cast(dict[str, float], spreads.to_dict()))
 
 
 def decision_features(
@@ -46,7 +65,7 @@ def decision_features(
         favourite_differs=favourite_differs,
         against_favourite=frame["top1"] * favourite_differs,
     )
-    best = picked(predicted.blend, lines.ranks.argmin(1))
+    best = predicted.best_move_chance
     tests: dict[str, tuple[Any, Any]] = {
         "z_top1": (deviations["top1"], variances["top1"]),
         "z_top3": (deviations["top3"], variances["top3"]),

@@ -1,6 +1,6 @@
 """Analysed decisions with what people would have played there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from tabiya.decisions.examine import Decisions, examine
-from tabiya.decisions.turns import FloatArray, IntArray
+from tabiya.decisions.turns import FloatArray, IntArray, picked
 from tabiya.engines.analysis import Analyst
 from tabiya.fairplay.scoring.human_models import HumanModels
 from tabiya.human.decision_filter import MOVELENS_DECISIONS
@@ -50,6 +50,9 @@ class PredictedDecisions:
         """Keep the sides that have at least that many decisions."""
         return self[self.counts >= decisions]
 
+    def of_sides(self, sides: Any) -> Self:
+        return self[np.isin(self.side, sides)]
+
     @property
     def side(self) -> IntArray:
         return self.decisions.turns.game
@@ -57,6 +60,16 @@ class PredictedDecisions:
     @property
     def played(self) -> JudgedMoves:
         return JudgedMoves(self.decisions.played, self.decisions.played_mover_cp)
+
+    def as_if_played(self, judged: JudgedMoves) -> Self:
+        """Put other moves in the place of those played. The games do not go on from them."""
+        decisions = replace(self.decisions, played=judged.columns, played_mover_cp=judged.mover_cp)
+        return replace(self, decisions=decisions)
+
+    @property
+    def best_move_chance(self) -> FloatArray:
+        """The blend's probability that a person plays the engine's first move."""
+        return picked(self.blend, self.decisions.turns.analysis.ranks.argmin(1))
 
     @cached_property
     def sides(self) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,7 +28,7 @@ from tabiya.runtime.errors import InputError
 from tabiya.runtime.parallel.workers import Workers
 from tabiya.runtime.parameters import parameter
 from tabiya.runtime.progress import note
-from tabiya.runtime.storage.files import PathName
+from tabiya.runtime.storage.files import PathName, as_paths
 from tabiya.runtime.storage.outputs import LIBRARY_FILE
 from tabiya.runtime.storage.scratch import scratch_folder
 from tabiya.runtime.words import counted
@@ -336,9 +336,13 @@ def one_select(query: str) -> str:
     return query
 
 
+def is_library(path: Path) -> bool:
+    return (path / LIBRARY_FILE).exists() or any(path.glob("games/*.parquet"))
+
+
 @contextmanager
 def open_games(
-    games: PathName,
+    games: PathName | Sequence[Path],
     workers: Workers | None = None,
     encoding: str | None = None,
     time_control: str | None = None,
@@ -349,15 +353,21 @@ def open_games(
     That import always runs on this machine. A `time_control` or `pool` replaces the games' own.
     """
     control, rating_pool = given_time_control(time_control), given_pool(pool)
-    if Path(games, LIBRARY_FILE).exists() or any(Path(games).glob("games/*.parquet")):
-        with reading(Path(games)) as manifest:
-            yield Library(Path(games), manifest, is_pinned=True, control=control, pool=rating_pool)
+    paths = as_paths(games)
+    if folders := list(filter(is_library, paths)):
+        if len(paths) > 1:
+            raise InputError(
+                f"{folders[0]} is a library, and must be given alone. Add the other games to it "
+                "with `tabiya games import`."
+            )
+        with reading(paths[0]) as manifest:
+            yield Library(paths[0], manifest, is_pinned=True, control=control, pool=rating_pool)
         return
     from tabiya.games.importing.coordinator import import_games  # Here, as it loads the compiler.
 
     with scratch_folder() as scratch:
         summary = import_games(
-            games,
+            paths,
             scratch,
             encoding=encoding,
             time_control=time_control,

@@ -94,6 +94,11 @@ def _pin_calibration(card: Document) -> Document:
     return _depending_on(card, ["blend:" + card["model"].removeprefix("blend:")])
 
 
+def _with_one_pass(card: Document) -> Document:
+    """Version 3 adds calibrations that look twice."""
+    return card | {"passes": 1}
+
+
 def _mark_forecast_inputs(card: Document) -> Document:
     """Version 2 names the features that a model reads, its split, pools and sources."""
     coverage = card["coverage"] | {"pools": []}
@@ -120,7 +125,7 @@ CHECKPOINT = Format[Document]("checkpoint")  # Its record.
 # Its card, as for the next two.
 FORECAST_MODEL = Format[Document]("forecast model", [_mark_forecast_inputs])
 MOVE_MODEL = Format[Document]("move model", [_pin_move_model, _before_pools])
-CALIBRATION = Format[Document]("fair-play calibration", [_pin_calibration])
+CALIBRATION = Format[Document]("fair-play calibration", [_pin_calibration, _with_one_pass])
 
 # A step changes the open database and returns it. `storage.database` makes that one transaction.
 RUN = Format[sqlite3.Connection]("run")

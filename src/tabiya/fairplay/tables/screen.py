@@ -1,13 +1,18 @@
 """The tables of `fairplay screen`."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from tabiya.engines.analysis import Analyst
 from tabiya.fairplay.calibration.ranking import MIN_PLAYER_DECISIONS
+from tabiya.fairplay.scoring.evidence import analyse_deeply
 from tabiya.fairplay.scoring.feature_names import SHOWN_Z
 from tabiya.fairplay.scoring.predicted_decisions import MIN_GAME_DECISIONS, PredictedDecisions
 from tabiya.fairplay.screener import Screener
-from tabiya.games.library.reader import ORDINARY, Library
+from tabiya.fairplay.tables.clock_use import CLOCK_COLUMNS, clock_use
+from tabiya.fairplay.tables.decisions import decisions_table
 from tabiya.runtime.parameters import parameter
 from tabiya.stats.intervals import with_interval
 
@@ -27,35 +32,24 @@ _PLAYER_COLUMNS = [
     "rating",
 ]
 _GAME_COLUMNS = ["game", "player", "colour", "opponent", "rating", "result", "decisions"]
-
-
-def skipped_table(library: Library, anonymise: bool) -> pd.DataFrame:
-    """List the games that cannot be read or screened, each with the reason."""
-    # The reader's own reason quotes the file, where any word may be a name.
-    reason = "'it cannot be read'" if anonymise else "reason"
-    frame: pd.DataFrame = library.read(
-        f"""SELECT NULL::BIGINT AS game, line, {reason} AS reason FROM set_aside UNION ALL
-        SELECT {library.numbering}, line, CASE
-            WHEN chess960 THEN 'it is Chess960'
-            ELSE 'it is an odds game, or starts from a set-up position' END
-        FROM games WHERE NOT ({ORDINARY}) ORDER BY line"""
-    ).to_pandas()
-    return frame.astype({"game": "Int64"})
+_EXPECTED = ["expected_top1_rate", "expected_mean_loss"]
+_MEASURED = ["score", "p_value", "extrapolated", "top1_rate", "mean_loss", *SHOWN_Z, "passes"]
 
 
 def descriptions_of(
     predicted: PredictedDecisions, scored: pd.DataFrame, screener: Screener, untested: set[str]
 ) -> pd.DataFrame:
-    """Give each scored player's z-scores, pooled as the score is, and intrinsic rating.
+    """Give each scored player's z-scores, intrinsic rating and use of the clock.
 
     Those ratings are on the calibration's scale, so the `untested` players get none.
     """
     own = scored.groupby("player")
     z_scores = own[SHOWN_Z].mean().apply(screener.calibration.reference.pooled, games=own.size())
+    line = screener.calibration.intrinsic_line
     codes, players = pd.factorize(predicted.decisions.of_side("player"))
     estimates = (
         screener.models.regan().intrinsic_ratings(
-            predicted.decisions.turns, predicted.played.columns, codes
+            predicted.decisions.turns, predicted.played.columns, codes, line
         )
         if len(codes)
         else []
@@ -64,7 +58,7 @@ def descriptions_of(
         [with_interval("intrinsic_rating", each) for each in estimates], players
     )
     intrinsic.loc[intrinsic.index.isin(untested)] = np.nan
-    return intrinsic.round().join(z_scores)
+    return intrinsic.round().join([z_scores, clock_use(predicted)])
 
 
 def players_table(
@@ -94,20 +88,37 @@ def players_table(
         ),
     }
     players = players.assign(note=np.select(list(notes.values()), list(notes), "")).reset_index()
-    return players[[*_PLAYER_COLUMNS, *players.columns.drop(_PLAYER_COLUMNS)]]
+    others = players.columns.drop([*_PLAYER_COLUMNS, *CLOCK_COLUMNS])
+    return players[[*_PLAYER_COLUMNS, *others, *CLOCK_COLUMNS]]
 
 
-def games_table(examined: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
+def games_table(sides: pd.DataFrame, examined: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
+    rounds = sides.drop_duplicates("game").set_index("game")["round"]
     games = examined.assign(
         game=examined["number"], colour=np.where(examined["is_white"], "white", "black")
     )
-    measured = scored[["score", "p_value", "extrapolated", "top1_rate", "mean_loss", *SHOWN_Z]]
-    return games[_GAME_COLUMNS].join(measured).sort_values("score", ascending=False, kind="stable")
+    expected = scored.dropna(subset="p_value").filter(_EXPECTED)
+    games = games[_GAME_COLUMNS].join(scored.filter(_MEASURED)).join(expected)
+    games = games.assign(round=examined["game"].map(rounds))
+    return games.sort_values("score", ascending=False, kind="stable")
+
+
+def examined_decisions(
+    predicted: PredictedDecisions, deeply: Any, screener: Screener, analyst: Analyst
+) -> pd.DataFrame:
+    """List the decisions, with the deep pass for the sides that are in `deeply`."""
+    is_deep = np.isin(predicted.side, deeply)
+    quick, deep = predicted[~is_deep], predicted[is_deep]
+    tables = [decisions_table(quick, screener, None)]
+    tables += [decisions_table(deep, screener, analyse_deeply(deep, analyst))] if len(deep) else []
+    table = pd.concat(tables)
+    return table.sort_values(["game", "ply"], ignore_index=True) if len(table) else table
 
 
 def anonymous(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """Name players by their rank, and round the ratings, which a crosstable would match."""
     players, games = (tables[name].round({"rating": -2}) for name in ("players", "games"))
+    games = games.drop(columns=_EXPECTED, errors="ignore")  # They give the exact rating away.
     labels = {name: f"Player {rank}" for rank, name in enumerate(players["player"], 1)}
     return {
         "players": players.assign(player=players["player"].map(labels)),
