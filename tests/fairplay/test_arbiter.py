@@ -91,7 +91,7 @@ def test_a_case_note_is_as_plain_when_it_clears_as_when_it_flags(player, words, 
     screen_games(TOURNAMENT, tmp_path, player=player)
     note = text_of(tmp_path / "pages" / "case-note.html")
     assert words in note
-    assert re.search(r"would notice help at about \d\d% of", note)
+    assert re.search(r"help at less than about \d\d% of", note)
     assert hashlib.sha256(TOURNAMENT.read_bytes()).hexdigest() in note
     assert not re.search(r"SHAP|Ratio|\b[zpq]\b", note)
 
@@ -141,7 +141,7 @@ def test_a_case_note_promises_nothing_where_no_calibration_holds(tmp_path):
     screen_games(TOURNAMENT, tmp_path, player=HELPED, time_control="60+0", **QUICK)
     note = text_of(tmp_path / "pages" / "case-note.html")
     assert "cannot say whether" in note
-    assert not re.search("would notice|Expected loss", note)
+    assert not re.search("help at less|Expected loss", note)
 
 
 def test_an_anonymous_screen_has_no_column_that_gives_a_rating_back():

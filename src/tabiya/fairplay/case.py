@@ -21,8 +21,8 @@ class Case:
         events: The names of the player's events.
         dates: The days of their first and last games, if known.
         players_in_all: How many players the games have, of whom this is one.
-        least_noticed_share: The least share of decisions at which help would be flagged four times
-            in five. It may be above 1, and is NaN if it is not known.
+        least_noticed_share: An estimate of the least share of decisions at which help would be
+            flagged four times in five. It may be above 1, and is NaN if it is not known.
         input_hash: The SHA-256 of the games' file, or of the sorted SHA-256s of several files. A
             file of ratings is one of them.
     """

@@ -114,8 +114,8 @@ def _what_it_misses(case: Case) -> str:
     if share >= 1:
         return "These games have too few moves to judge: even help at every move might be missed."
     return (
-        f"In these games this note would notice help at about {np.ceil(20 * share) * 5:.0f}% of "
-        "the judged moves four times in five, and would often miss less."
+        f"In these games, help at less than about {np.ceil(20 * share) * 5:.0f}% of the judged "
+        "moves would often have been missed."
     )
 
 
