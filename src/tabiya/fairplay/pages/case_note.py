@@ -10,12 +10,14 @@ import pandas as pd
 from tabiya.engines.query import Query
 from tabiya.fairplay.calibration.ranking import FLAG_Q
 from tabiya.fairplay.case import Case
-from tabiya.fairplay.pages.words import LEAST_SHOWN, how_many
+from tabiya.fairplay.pages.words import how_many, one_in
 from tabiya.report.board import board_chart
 from tabiya.report.chart import Chart
 from tabiya.report.page import Finding, Gallery, Page, Section
 from tabiya.report.tables import RATING, WHOLE, Column, Table, named_rows, number, text_columns
 from tabiya.report.viewer import move_label
+from tabiya.rules.colours import BLACK, WHITE
+from tabiya.rules.results import DRAW, LOSS, UNDECIDED, WIN, GameResult
 from tabiya.runtime.words import counted, listed, shortened
 
 if TYPE_CHECKING:
@@ -24,13 +26,8 @@ if TYPE_CHECKING:
 MOST_ROWS, KEY_POSITIONS = 13, 4  # What fits on the page.
 _LONGEST_NAME = 32
 _SHARE = number(".0f", 100)
-_OUTCOMES = {"1-0": ("won", "lost"), "0-1": ("lost", "won"), "1/2-1/2": ("drew", "drew")}
-
-
-def _one_in(share: float) -> str:
-    return f"1 in {float(f'{1 / max(share, LEAST_SHOWN):.2g}'):,.0f}" if share < 0.2 else "usual"
-
-
+_OUTCOMES = {WIN: "won", DRAW: "drew", LOSS: "lost", UNDECIDED: ""}
+_USUAL_FROM = 0.2  # A game with this p-value or more is called usual.
 _ROUNDS = [
     Column("Round", "round", WHOLE),
     Column("Game", "game", WHOLE),
@@ -41,7 +38,7 @@ _ROUNDS = [
     Column("Expected match %", "expected_top1_rate", _SHARE),
     Column("Loss", "mean_loss", RATING),
     Column("Expected loss", "expected_mean_loss", RATING),
-    Column("Rarity", "p_value", _one_in),
+    Column("Rarity", "p_value", lambda p: one_in(p) if p < _USUAL_FROM else "usual"),
 ]
 _ABOUT_ROUNDS = (
     "Match is how often the move was the first choice of a quick search. Loss is how much worse "
@@ -121,7 +118,8 @@ def _what_it_misses(case: Case) -> str:
 
 def _rows(games: pd.DataFrame) -> pd.DataFrame:
     outcomes = [
-        _OUTCOMES.get(row.result, ("", ""))[row.colour == "black"] for row in named_rows(games)
+        _OUTCOMES[GameResult(row.result).outcome_for(WHITE if row.colour == "white" else BLACK)]
+        for row in named_rows(games)
     ]
     opponents = games["opponent"].map(lambda name: shortened(name, _LONGEST_NAME), "ignore")
     games = games.assign(outcome=outcomes, opponent=opponents)

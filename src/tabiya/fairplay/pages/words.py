@@ -32,5 +32,14 @@ def how_many(share: float, things: str) -> str:
     """
     if share >= 0.05:
         return f"about {min(100 * share, 99):.0f} {things} in 100"
+    return f"{'fewer than' if share < LEAST_SHOWN else 'about'} {one_in(share)} {things}"
+
+
+def one_in(share: float) -> str:
+    """Write a share as one in so many, with two significant digits.
+
+    >>> one_in(0.023), one_in(0.00081)
+    ('1 in 43', '1 in 1,200')
+    """
     count = float(f"{1 / max(share, LEAST_SHOWN):.2g}")
-    return f"{'fewer than' if share < LEAST_SHOWN else 'about'} 1 in {count:,.0f} {things}"
+    return f"1 in {count:,.0f}"
