@@ -58,7 +58,7 @@ def test_no_game_but_an_earlier_one_reaches_a_forecast(forecast, clock):
         *ann(**today, Round="5.1"),
         *ann(**today, Round="?"),
         *ann(**today, Round="1", Event="Another"),
-        *ann(**today, UTCDate="2021.05.10", UTCTime="12:00:01"),
+        *ann(**today, Round="?", UTCDate="2021.05.10", UTCTime="12:00:01"),
         *ann(Date="2021.??.??"),
         *ann(Date="????.??.??"),
         *ann(Site="Chess.com"),
@@ -86,6 +86,33 @@ def test_earlier_games_of_the_same_day_count(tmp_path):
     now = TODAY | day | {"UTCTime": "12:00:00"}
     assert features(tmp_path, ann(2, **day, UTCTime="11:50:00"), now) == by_round
     assert features(tmp_path, ann(2))["form_today"] == 0
+
+
+@pytest.mark.parametrize("round_", ["5.2", "6"])
+def test_a_round_outranks_a_date_that_is_too_early(forecast, round_):
+    """Some files date every round by the event's first day, this game's own copy included."""
+    early = ann(Date="2021.05.06", Round=round_, Black="Bo")
+    assert not forecast(early).tables["games"]["history"][0]
+
+
+def test_events_that_share_a_name_go_by_their_dates(tmp_path):
+    last_year = ann(Date="2020.05.10", Round="9")
+    last_week = ann(Date="2021.05.03", Round="5") + ann(Date="2021.05.03", Round="6", Black="Cy")
+    assert features(tmp_path, last_year)["form"] == pytest.approx(20 * 0.5 / 31)
+    assert features(tmp_path, last_week)["form"] == pytest.approx(20 * 1 / 32)
+
+
+@pytest.mark.parametrize("name", ["uzchesscup", "eval_clk"])
+def test_a_broadcasts_stamps_do_not_order_its_rounds(real_data, name):
+    path = real_data / "wild" / f"lichess_broadcast_{name}.pgn"
+    games = forecast_games(path, history=path).tables["games"]
+    assert games["history"].tolist() == (games["round"] > 1).tolist()
+
+
+def test_a_given_time_control_holds_for_the_history_too(tmp_path):
+    now = write_games(tmp_path / "now.pgn", [(TODAY, MOVES)])
+    past = write_games(tmp_path / "past.pgn", ann())
+    assert forecast_games(now, history=past, time_control="900+10").tables["games"]["history"][0]
 
 
 def test_a_games_own_rating_is_no_part_of_its_history(tmp_path):

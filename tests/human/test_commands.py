@@ -143,6 +143,19 @@ def test_predict_goes_on_from_a_ply_with_the_users_own_moves():
     assert (answer.ply, answer.ratings[1]) == (5, int(tags["BlackElo"]))
 
 
+def test_invented_moves_are_no_part_of_an_intrinsic_rating():
+    _, moves = tournament_games()[0]
+    best, other = (
+        predict_moves(TOURNAMENT, game=1, ply=50, moves=typed, **QUICK).tables["players"]
+        for typed in (moves[50], " ".join(moves[50:56]))
+    )
+    assert len(best) and best.equals(other)
+
+
+def test_a_doubtful_time_control_is_named_for_typed_moves():
+    assert "looks like minutes" in str(predict_moves(moves="e4", time_control="90+30", **QUICK))
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from tabiya.decisions.roster import Roster
 from tabiya.decisions.sides import MAX_CANDIDATES, list_sides, with_moves
-from tabiya.games.library.reader import ORDINARY, Library
+from tabiya.games.library.reader import ORDINARY, ROUND, Library
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.words import counted
 
@@ -67,12 +67,7 @@ def _left_out(listed: pd.DataFrame, distinct: pd.DataFrame, skipped: pd.DataFram
 
 
 def _rounds(library: Library) -> pd.DataFrame:
-    """Give each game's event and round. The tag "3.12" means board 12 of round 3."""
-    rounds: pd.DataFrame = library.read(
-        r"""SELECT game, event,
-            try_cast(regexp_extract(tags['Round'], '^\s*(\d{1,4})\b', 1) AS INTEGER) AS round
-        FROM games"""
-    ).to_pandas()
+    rounds = library.query(f"SELECT game, event, {ROUND} AS round FROM games")
     return rounds.set_index("game").astype({"round": "Int64"})
 
 

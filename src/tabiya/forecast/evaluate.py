@@ -137,7 +137,7 @@ def evaluate_forecast(
         ratings = RatingsBefore.of(splits) if reads_pools else AS_TAGGED
         cautions += ratings.cautions()
         opened, histories = zip(paths, (split.library for split in splits), strict=True), None
-        with open_history(history, opened, None, encoding, pool) as past:
+        with open_history(history, opened, None, encoding, time_control, pool) as past:
             if past is not None:
                 chosen_parts = zip(splits, parts, strict=True)
                 histories = Histories.joined([s.histories(p, past) for s, (_, p) in chosen_parts])

@@ -15,7 +15,7 @@ from tabiya.engines.analysis import MAX_DEPTH, AnalysisSettings, open_analyst
 from tabiya.engines.limits import Limit
 from tabiya.forecast.data.history_library import check_history, history_cautions, open_history
 from tabiya.forecast.inputs.engine_evals import with_evals
-from tabiya.forecast.inputs.history import KEY_COLUMN, ROUND, Histories
+from tabiya.forecast.inputs.history import KEY_COLUMN, Histories
 from tabiya.forecast.inputs.timelines import Timelines
 from tabiya.forecast.model import ForecastModel, load_forecast_model
 from tabiya.forecast.pages.prediction import MOST_BOARDS, prediction_page
@@ -28,7 +28,7 @@ from tabiya.forecast.prediction.batches import (
 )
 from tabiya.games.library.arguments import open_given
 from tabiya.games.library.pool_notes import pool_assumptions, pools_in_words
-from tabiya.games.library.reader import HAS_BOT, PLAYED, Library
+from tabiya.games.library.reader import HAS_BOT, PLAYED, ROUND, Library
 from tabiya.games.ratings import MAX_RATING
 from tabiya.report.files import write_draft
 from tabiya.report.folder import PAGE_FILE, replacing_report
@@ -175,7 +175,7 @@ def forecast_games(
             reason = "".join(f" The first was skipped because {r}." for r in skipped["reason"][:1])
             raise InputError(f"{games or 'The moves'}: there is no game to forecast.{reason}")
         opened = [(games, library)] if games else []
-        with open_history(history, opened, workers, encoding, pool) as past:
+        with open_history(history, opened, workers, encoding, time_control, pool) as past:
             histories = None if past is None else Histories.of(library, "game", where, past)
         cautions += history_cautions(len(histories.keys), count) if histories else []
         with replacing_report(Path(out)) if out else nullcontext() as draft:

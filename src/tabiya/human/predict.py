@@ -145,8 +145,9 @@ def predict_moves(
         this_game = f"game = {batch['game'][0]}"
         setting = pools_in_words(library, this_game)
         cautions = loaded.cautions(settings) + choice_cautions(library, game)
-        cautions += pool_assumptions(library, this_game) if games else []
+        cautions += pool_assumptions(library, this_game) if games or time_control else []
     _check_standard(batch.to_pylist()[0])
+    real_plies = ply if goes_on and ply is not None else batch["plies"][0].as_py()
     if goes_on:
         batch, ply = continued(batch, ply, str(moves)), None
     about = batch.to_pylist()[0]
@@ -170,7 +171,7 @@ def predict_moves(
         "moves": positions[focus].moves.reset_index(drop=True),
         "by_rating": _by_rating(loaded, turns, focus, positions[focus], RatingPool(about["pool"])),
         "plies": pd.concat(each, ignore_index=True),
-        "players": _players(turns, players),
+        "players": _players(turns[turns.ply < real_plies], players),
         "think_times": _think_times(loaded, turns, batch),
     }
     cautions += _model_cautions(loaded, batch, pairs[:1], focus, len(tables["think_times"]) > 0)

@@ -27,6 +27,7 @@ def open_history(
     opened: Iterable[tuple[PathName, Library]],
     workers: Workers | None,
     encoding: str | None,
+    time_control: str | None,
     pool: str | None,
 ) -> Iterator[Library | None]:
     """Open the earlier games, unless they are among the paths that are `opened` already."""
@@ -37,7 +38,7 @@ def open_history(
         if Path(path).resolve() == Path(history).resolve():
             yield library
             return
-    with open_games(history, workers, encoding, pool=pool) as library:
+    with open_games(history, workers, encoding, time_control, pool) as library:
         yield library
 
 

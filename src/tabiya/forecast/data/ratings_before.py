@@ -14,7 +14,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tabiya.forecast.data.splits import SCORABLE, DateSplit
-from tabiya.forecast.inputs.history import IS_NAMED, KEY_COLUMN, ORDER, SCORE
+from tabiya.forecast.inputs.game_order import ORDER
+from tabiya.forecast.inputs.history import IS_NAMED, KEY_COLUMN, SCORE
 from tabiya.games.pools import RatingPool
 from tabiya.runtime.words import counted
 

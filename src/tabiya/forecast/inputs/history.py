@@ -1,8 +1,4 @@
-"""Summarise each player's earlier games: form against rating, draw rate and clock habits.
-
-A game is earlier if its day is. On the same day it needs an earlier `UTCTime`, or else an earlier
-round of the same event. A game whose order cannot be told does not count.
-"""
+"""Summarise each player's earlier games: form against rating, draw rate and clock habits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from tabiya.forecast.inputs.game_order import DAY, IS_ONLY_STAMPED, ORDER, earliest_days
 from tabiya.games.library.reader import PLAYED, RATED, Library
 from tabiya.games.pool_context import CONTEXT_COLUMNS, PoolContext
 from tabiya.games.pools import Venue
@@ -23,13 +20,6 @@ LONG_DAYS, RECENT_DAYS = 730, 14
 CLOCK_PLY, LOW_CLOCK_SHARE = 40, 0.1
 USUAL_DRAW_RATES = {Venue.LICHESS: 0.06, Venue.CHESS_COM: 0.09, Venue.BOARD: 0.3}
 
-_UTC = "try_strptime(tags['UTCDate'] || ' ' || tags['UTCTime'], '%Y.%m.%d %H:%M:%S')"
-ROUND = "try_cast(regexp_extract(tags['Round'], '^[0-9]+') AS INTEGER)"
-_DAY = f"coalesce({_UTC}::DATE, date) - DATE '0001-01-01'"
-# The games of one day and `series` are ordered by `step`. Where it is 0, none precedes another.
-ORDER = f"""{_DAY} AS day,
-    CASE WHEN {_UTC} IS NOT NULL THEN '' WHEN {ROUND} IS NOT NULL THEN event END AS series,
-    if(series IS NULL, 0, coalesce(epoch({_UTC}::TIME)::BIGINT, {ROUND})) AS step"""
 _NAMELESS = ("", "?", "nn", "n.n.", "anonymous", "white", "black")
 IS_NAMED = f"player NOT IN {_NAMELESS}"  # For a `player` in lower case.
 SCORE = f"""CASE result WHEN '{GameResult.WHITE_WINS}' THEN 1
@@ -43,6 +33,7 @@ _MEASURES = ("games", "surplus", "rating", "extra_draws", "clocked", "clock_lead
 
 
 def _total(measure: str, span: str) -> str:
+    """Sum a measure over a span of earlier days, and always over today's earlier games too."""
     spans = dict.fromkeys((span, "today"))
     return "(" + " + ".join(f"coalesce(sum({measure}) OVER {each}, 0)" for each in spans) + ")"
 
@@ -73,6 +64,7 @@ HISTORY_FEATURES = {
     "clock_lead": f"5 * {_mean('clock_lead', 'long', 5, 'clocked')}",
     "low_clock": f"3 * {_mean('low_clock', 'long', 5, 'clocked')}",
 }
+# `moment` orders by day, then by step, and breaks ties by rating, so that results are repeatable.
 _PLAYER = "PARTITION BY player, venue, speed"
 _SUMMARY = f"""SELECT key, side, {", ".join(f"{sql} AS {n}" for n, sql in HISTORY_FEATURES.items())}
     FROM (SELECT *, day * 1e9 + step * 1e4 + rating AS moment FROM sides)
@@ -104,8 +96,11 @@ class Histories:
         past = _sides(history, "0", f"{_IS_OVER} AND ({usable}) AND ({plays})", players=players)
         # A game that is asked about is a row without measures, so it adds to no history.
         asked = asked.drop(columns=list(_MEASURES)).astype({"key": "Int64"})
-        sides = pa.Table.from_pandas(pd.concat([asked, past.drop(columns="key")]))
-        found = games.read(_SUMMARY, sides=sides).to_pandas()
+        sides = pd.concat([asked, past.drop(columns="key")], ignore_index=True)
+        # A later day would show a game that is asked about more, so its own `Date` stands.
+        may_be_later = sides["key"].isna() | sides["is_only_stamped"]
+        sides["day"] = sides["day"].mask(may_be_later, earliest_days(sides))
+        found = games.read(_SUMMARY, sides=pa.Table.from_pandas(sides)).to_pandas()
         keys, rows = np.unique(found["key"].to_numpy(np.int64), return_inverse=True)
         features = np.zeros((len(keys), 2, len(HISTORY_FEATURES)), np.float32)
         features[rows, found["side"]] = np.nan_to_num(found[list(HISTORY_FEATURES)].astype(float))
@@ -133,9 +128,10 @@ def _sides(library: Library, key: str, where: str, **tables: pa.Table) -> pd.Dat
     batch = library.read(
         f"""SELECT ({key})::BIGINT AS key, {ORDER}, {CONTEXT_COLUMNS}, white_elo, black_elo,
             lower(white) AS white, lower(black) AS black, {SCORE} AS score,
+            {IS_ONLY_STAMPED} AS is_only_stamped,
             clocks_s[{CLOCK_PLY - 1}] AS white_clock, clocks_s[{CLOCK_PLY}] AS black_clock,
             list_min(clocks_s[1:-1:2]) AS white_least, list_min(clocks_s[2:-1:2]) AS black_least
-        FROM games WHERE {_DAY} IS NOT NULL AND ({where})""",
+        FROM games WHERE {DAY} IS NOT NULL AND ({where})""",
         **tables,
     )
     games, pools = batch.to_pandas(), PoolContext.of(batch)
@@ -144,7 +140,7 @@ def _sides(library: Library, key: str, where: str, **tables: pa.Table) -> pd.Dat
     surplus = games["score"] - 1 / (1 + 10 ** ((ratings[:, 1] - ratings[:, 0]) / 400))
     usual_draws = np.array([USUAL_DRAW_RATES[venue] for venue in Venue])[venues]
     clock_lead = ((games["white_clock"] - games["black_clock"]) / (pools.base_s + 1)).clip(-1, 1)
-    shared = games[["key", "day", "series", "step"]].assign(
+    shared = games[["key", "day", "round", "series", "step", "is_only_stamped"]].assign(
         venue=venues,
         speed=games["pool_speed"],
         games=1.0,
@@ -156,6 +152,7 @@ def _sides(library: Library, key: str, where: str, **tables: pa.Table) -> pd.Dat
         shared.assign(
             side=side,
             player=games[colour],
+            opponent=games["black" if colour == "white" else "white"],
             rating=ratings[:, side],
             surplus=sign * surplus,
             clock_lead=sign * clock_lead,

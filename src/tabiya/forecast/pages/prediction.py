@@ -47,7 +47,10 @@ _TURN_COLUMNS = [
 ]
 _SKIPPED_COLUMNS = text_columns("source", "line", "reason")
 _TURN_TEXT = "White's expected score goes from {white_score_before:.0%} to {white_score_after:.0%}."
-_TURNS = "Up to five moves of a game that shift White's expected score by ten points or more."
+_TURNS = (
+    "Up to five moves of a game that cost their player ten points of expected score or more. The "
+    "evals must bear the loss out, or else it must last."
+)
 
 
 def prediction_page(result: "ForecastReport", most_boards: int = BOARDS_ON_PAGE) -> Page:

@@ -6,7 +6,7 @@ import pyarrow as pa
 from tabiya.forecast.models.card import Coverage
 from tabiya.games.library.pool_columns import NO_PLACE, OTHER_SITE
 from tabiya.games.library.pool_notes import GAP_WORDS, LEAST_GAMES, pool_gaps
-from tabiya.games.pools import RatingPool
+from tabiya.games.pools import RatingPool, Venue
 from tabiya.games.ratings import USUAL_RATING
 from tabiya.rules.position import STANDARD_FEN
 from tabiya.runtime.parameters import parameter
@@ -48,6 +48,8 @@ def _by_pool(
     """Judge the speeds and ratings by the training games of each game's own venue."""
     gaps = pool_gaps(batch, ratings.to_numpy(float), coverage.pools)
     gaps["rating out of range"] |= gaps["speed"] & flags["rating out of range"]
+    # Nor did the training games from a board have a time control.
+    flags["no time control"] &= known_venues(batch) != Venue.BOARD
     return flags.assign(**{name: gaps[name] for name in GAP_WORDS})
 
 

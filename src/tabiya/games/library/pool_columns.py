@@ -1,8 +1,6 @@
 """Work out each game's rating pool and speed from its tags, as columns of the view `games`."""
 
-from tabiya.games.filters import SPEEDS
 from tabiya.games.pools import FIDE_RESCALED_ON, RatingPool, Venue
-from tabiya.games.time_controls import EXPECTED_MOVES, SPEED_BELOW_S
 
 # What `pool_basis` may be.
 GIVEN, SITE_NAMED, BOARD_NAMED = "given", "site", "board"
@@ -90,14 +88,15 @@ IS_OVER_THE_BOARD = f"pool NOT IN ('{RatingPool.LICHESS}', '{RatingPool.CHESS_CO
 VENUE = f"if({IS_OVER_THE_BOARD}, '{Venue.BOARD}', pool)"
 # Nobody plays 90 seconds and 30 a move at a board, so there an ambiguous control is in minutes.
 IS_IN_MINUTES = f"control_ambiguous AND {IS_OVER_THE_BOARD}"
-_EXPECTED_S = f"60 * base_s + {EXPECTED_MOVES} * increment_s"
-_SPEED_IN_MINUTES = _first(
-    [(f"{_EXPECTED_S} < {SPEED_BELOW_S[speed]}", f"'{speed}'") for speed in SPEEDS[:-2]],
-    "'classical'",
+# At a board, speeds are FIDE's: by the minutes that a game of 60 moves gives each player.
+_MINUTES = "if(control_ambiguous, base_s, base_s / 60) + increment_s"
+_FIDE_SPEED = _first(
+    [(f"{_MINUTES} <= 10", "'blitz'"), (f"{_MINUTES} < 60", "'rapid'")], "'classical'"
 )
 _SPEED = _first(
     [
-        (IS_IN_MINUTES, _SPEED_IN_MINUTES),
+        (IS_IN_MINUTES, _FIDE_SPEED),
+        (f"{IS_OVER_THE_BOARD} AND speed IN ('blitz', 'rapid', 'classical')", _FIDE_SPEED),
         ("speed IS NOT NULL", "speed"),
         *((_matches(_EVENT, words), f"'{speed}'") for speed, words in _EVENT_WORDS.items()),
         (f"{IS_OVER_THE_BOARD} OR contains({_EVENT}, 'classical')", "'classical'"),

@@ -43,6 +43,8 @@ ORDINARY = "NOT chess960 AND start_fen = 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNB
 RATED = f"{ORDINARY} AND white_elo IS NOT NULL AND black_elo IS NOT NULL"
 UNLESS_RATED = {ORDINARY: "Chess960, odds or a set-up position", RATED: "a rating is missing"}
 PLAYED = f"termination IS DISTINCT FROM '{UNPLAYED}'"  # Neither a forfeit nor a bye.
+# The tag "3.12" means board 12 of round 3.
+ROUND = r"try_cast(regexp_extract(tags['Round'], '^\s*(\d{1,4})(\D|$)', 1) AS INTEGER)"
 HAS_BOT = "coalesce('BOT' IN (tags['WhiteTitle'], tags['BlackTitle']), false)"
 
 # The stored columns of each view, in order. The files also hold the keys by which copies are found.
@@ -364,6 +366,7 @@ def open_games(
             yield Library(paths[0], manifest, is_pinned=True, control=control, pool=rating_pool)
         return
     from tabiya.games.importing.coordinator import import_games  # Here, as it loads the compiler.
+    from tabiya.games.importing.notes import CONTROL_KEPT
 
     with scratch_folder() as scratch:
         summary = import_games(
@@ -377,7 +380,9 @@ def open_games(
         for remark in summary.notes:
             if remark.quotes_value:
                 note(f"Note: {remark}")
-        summary.notes = [each for each in summary.notes if not each.quotes_value]
+        # An import keeps a clear time control, but here the given one overrules it.
+        notes = (each for each in summary.notes if each.text != str(CONTROL_KEPT))
+        summary.notes = [each for each in notes if not each.quotes_value]
         yield Library(
             scratch,
             Manifest.load(scratch),

@@ -46,7 +46,7 @@ _EVENTS = [
 ]
 _CHANGES = [
     replace(column, style=POINTS if column.style is PERCENT else CHANGE)
-    for column in (*_MOVES[:-1], *_EVENTS)
+    for column in (*_MOVES[:3], *_EVENTS[::2])
 ]
 _COVERAGE = [
     Column("Moves", "moves", WHOLE),
@@ -101,7 +101,7 @@ def comparison_page(
                 ),
                 Table(
                     "Paired differences",
-                    "The second model less the first, on the same resamples.",
+                    "The second model less the first, on the same resamples. The file has more.",
                     tables.get("differences", empty),
                     [*text_columns("first", "second"), *_CHANGES],
                     "differences",
@@ -121,9 +121,9 @@ def comparison_page(
             tables=[
                 Table(
                     "Each band",
-                    "",
+                    "The file has every measure.",
                     by_rating,
-                    [*text_columns("rating"), _DECISIONS, *model, *_MOVES, *_EVENTS],
+                    [*text_columns("rating"), _DECISIONS, *model, *_MOVES[:4]],
                     "by_rating",
                 ),
                 Table(
