@@ -1,4 +1,4 @@
-"""The speed and memory of forecasts, of analysis and of a fair-play screen, on real games.
+"""The speed and memory of forecasts, analysis, screens and reports on players, on real games.
 
 All run in a home folder without analysis, so that nothing comes from an earlier run's cache.
 Arguments choose among the parts.
@@ -118,7 +118,16 @@ def screen(library: Path, scratch: Path) -> None:
     print(f"Screen of {EVENT_GAMES} games with its report: {first:.0f} s, and {second:.0f} s again")
 
 
-PARTS = {part.__name__: part for part in (forecasts, analysis, screen, training)}
+def player(library: Path, scratch: Path) -> None:
+    games = ("--player", "p52134", "--max-games", EVENT_GAMES, DATA / "lichess" / "league.pgn.zst")
+    first, second = (
+        measure(*TABIYA, "players", "report", *games, "--out", scratch / "player")[0]
+        for _ in range(2)
+    )
+    print(f"A player's report of {EVENT_GAMES} games: {first:.0f} s, and {second:.0f} s again")
+
+
+PARTS = {part.__name__: part for part in (forecasts, analysis, screen, player, training)}
 
 
 def main() -> None:

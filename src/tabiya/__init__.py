@@ -43,6 +43,8 @@ _MODULES = {
     "nets.commands": ["get_networks", "import_networks", "list_networks"],
     "nets.uci.engine": ["serve_uci"],
     "play.settings": ["PlayerSpec", "Rules"],
+    "players.prepare": ["Preparation", "prepare_for_opponent"],
+    "players.report": ["PlayerReport", "report_player"],
     "report.result": ["Report"],
     "report.table_answer": ["TableAnswer"],
     "runtime.answer": ["Answer"],
@@ -125,6 +127,10 @@ if TYPE_CHECKING:
     from tabiya.nets.uci.engine import serve_uci as serve_uci
     from tabiya.play.settings import PlayerSpec as PlayerSpec
     from tabiya.play.settings import Rules as Rules
+    from tabiya.players.prepare import Preparation as Preparation
+    from tabiya.players.prepare import prepare_for_opponent as prepare_for_opponent
+    from tabiya.players.report import PlayerReport as PlayerReport
+    from tabiya.players.report import report_player as report_player
     from tabiya.report.result import Report as Report
     from tabiya.report.table_answer import TableAnswer as TableAnswer
     from tabiya.runtime.answer import Answer as Answer

@@ -149,7 +149,8 @@ def test_invented_moves_are_no_part_of_an_intrinsic_rating():
         predict_moves(TOURNAMENT, game=1, ply=50, moves=typed, **QUICK).tables["players"]
         for typed in (moves[50], " ".join(moves[50:56]))
     )
-    assert len(best) and best.equals(other)
+    assert len(best)
+    assert best.equals(other)
 
 
 def test_a_doubtful_time_control_is_named_for_typed_moves():

@@ -24,6 +24,8 @@ COMMANDS = {
     "moves": lambda out: tabiya.predict_moves("absent.pgn", out),
     "parameters": lambda out: tabiya.train_moves("absent.pgn", out),
     "lengths": lambda out: tabiya.compare_openings("absent.pgn", out),
+    "skills": lambda out: tabiya.report_player("absent.pgn", out),
+    "lines": lambda out: tabiya.prepare_for_opponent("absent.pgn", out),
     "cells": lambda out: tabiya.report_study("absent.csv", out),
     "power": lambda out: tabiya.plan_study("absent.toml", out),
     "complexity": lambda out: tabiya.measure_complexity("first-moves", out),

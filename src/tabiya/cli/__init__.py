@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import tabiya
-from tabiya.cli import fairplay, forecast, games, moves, nets, study, zero
+from tabiya.cli import fairplay, forecast, games, moves, nets, players, study, zero
 from tabiya.cli.common import Json, Out, Workers, command_group, show
 from tabiya.runtime import defaults
 
@@ -23,6 +23,7 @@ app.add_typer(nets.app, name="nets")
 app.add_typer(zero.app, name="zero")
 app.add_typer(forecast.app, name="forecast")
 app.add_typer(moves.app, name="moves")
+app.add_typer(players.app, name="players")
 app.add_typer(fairplay.app, name="fairplay")
 
 

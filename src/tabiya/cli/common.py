@@ -60,6 +60,10 @@ _GAMES = "A PGN file, compressed or not, or a library."
 Games = Annotated[Path, typer.Argument(metavar="GAMES", help=_GAMES)]
 OptionalGames = Annotated[Path | None, typer.Argument(metavar="[GAMES]", help=_GAMES)]
 Libraries = Annotated[list[Path], typer.Argument(metavar="GAMES...", help=_GAMES)]
+Files = Annotated[
+    list[Path],
+    typer.Argument(metavar="GAMES...", help="PGN files, a folder of them, or a library."),
+]
 
 
 def engine_command(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from tabiya.cli.common import (
     Depth,
     Encoding,
     Engine,
+    Files,
     GameNumber,
     Games,
     Json,
@@ -34,10 +35,6 @@ app = command_group("Screen games for engine assistance. A screen is never a ver
 Model = Annotated[
     str | None,
     option("--model", "NAME", "builtin, maia1 or a blend's folder."),
-]
-Files = Annotated[
-    list[Path],
-    typer.Argument(metavar="GAMES...", help="PGN files, a folder of them, or a library."),
 ]
 Calibration = Annotated[
     Path | None,

@@ -29,12 +29,20 @@ from tabiya.cli.common import (
     show,
     whole_numbers,
 )
-from tabiya.games.filters import SPEEDS, Bots, GameFilter, Site
+from tabiya.games.filters import SPEEDS, Bots, Colour, GameFilter, Site
 from tabiya.runtime import defaults
 
 app = command_group("Import, download, query and export people's games.")
 
 
+_BANDS = (
+    f"Where each band begins, or 'none'. Default: {comma_joined(defaults.RATING_BANDS)}, and none "
+    "for one player."
+)
+_MIN_GAMES = (
+    f"For a move in a band. Default: {defaults.OPENINGS_MIN_GAMES}, and "
+    f"{defaults.PLAYER_OPENINGS_MIN_GAMES} for one player."
+)
 _DAY = {"formats": ["%Y-%m-%d", "%Y.%m.%d"]}
 Threads = Annotated[int | None, option("--workers", "N", "Default: all cores, up to 8.", min=1)]
 MinRating = Annotated[int | None, option("--min-rating", "ELO", "For both players.", min=0)]
@@ -54,6 +62,10 @@ HasClocks = Annotated[bool, typer.Option("--has-clocks", help="Only games with c
 BotGames = Annotated[Bots, typer.Option(help="Games in which a player is a bot.")]
 Players = Annotated[
     list[str] | None, option("--player", "NAME", "With either colour. Repeat it for several.")
+]
+PlayersColour = Annotated[
+    Colour | None,
+    typer.Option("--colour", "--color", case_sensitive=False, help="That of the --player."),
 ]
 Sample = Annotated[float, option("--sample", "SHARE", "Keep each game with this chance.")]
 UnclearControl = Annotated[
@@ -219,22 +231,22 @@ def openings(
     moves: Annotated[str, option("--moves", "MOVES", "The position, as '1.e4 c5'.")] = "",
     fen: Fen = None,
     chess960: Annotated[bool, typer.Option("--chess960", help="Search Chess960 games.")] = False,
-    bands: Annotated[
-        str, option("--bands", "RATINGS", "Where each band begins, or 'none'.")
-    ] = comma_joined(defaults.RATING_BANDS),
+    bands: Annotated[str | None, option("--bands", "RATINGS", _BANDS)] = None,
     top: Annotated[
         int, option("--top", "N", "How many of the commonest moves.")
     ] = defaults.OPENINGS_TOP,
-    min_games: Annotated[
-        int, option("--min-games", "N", "For a move in a band.")
-    ] = defaults.OPENINGS_MIN_GAMES,
+    min_games: Annotated[int | None, option("--min-games", "N", _MIN_GAMES)] = None,
+    player: Annotated[
+        list[str] | None, option("--player", "NAME", "Their games alone. Repeat for spellings.")
+    ] = None,
+    colour: PlayersColour = None,
     encoding: Encoding = None,
     time_control: TimeControl = None,
     pool: Pool = None,
     as_json: Json = False,
 ) -> None:
     """Compare how the moves from a position score for people, by rating."""
-    ratings = [] if bands == "none" else whole_numbers("--bands", [bands])
+    ratings = None if bands is None else whole_numbers("--bands", [bands] * (bands != "none"))
     report = tabiya.compare_openings(
         games,
         out,
@@ -244,6 +256,8 @@ def openings(
         bands=ratings,
         top=top,
         min_games=min_games,
+        player=player,
+        colour=colour,
         encoding=encoding,
         time_control=time_control,
         pool=pool,

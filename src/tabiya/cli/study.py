@@ -59,6 +59,8 @@ def book(
     json: Json = False,
 ) -> None:
     """Get the named openings, or look some up."""
+    if get and (folders := [word for word in words or [] if "/" in word]):
+        raise tabiya.InputError(f"{folders[0]} is no opening's name. Give a place with --from.")
     if get:
         got = tabiya.get_openings(source)
         if not words:

@@ -21,13 +21,13 @@ from tabiya.decisions.turns import (
     GameTurns,
     IntArray,
     RankedLines,
-    chess_move,
     picked,
 )
 from tabiya.engines.analysis import MAX_DEPTH, AnalysisSettings, Analyst
 from tabiya.engines.limits import Limit
 from tabiya.engines.query import Query
 from tabiya.engines.search import EngineLine
+from tabiya.rules.batches import in_uci_form, uci_name
 from tabiya.rules.scores import for_mover
 from tabiya.runtime.parameters import check_count
 from tabiya.runtime.progress import progress
@@ -82,11 +82,8 @@ class Decisions:
 
     def names_of(self, columns: IntArray) -> list[str]:
         """Name one legal move of each decision in UCI."""
-        moves = picked(self.turns.legal, columns)
-        return [
-            chess_move(query.board(), move).uci()
-            for query, move in zip(self.queries, moves, strict=True)
-        ]
+        moves = in_uci_form(self.turns.positions, picked(self.turns.legal, columns)[:, None])
+        return list(map(uci_name, moves[:, 0].tolist()))
 
     def side_frame(self) -> pd.DataFrame:
         """Return `sides` without their moves and clocks, and with their numbers of decisions."""

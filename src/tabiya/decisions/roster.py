@@ -76,7 +76,7 @@ class Roster:
         The file's rating replaces the game's, and a missing one becomes the player's median.
         A game that a player has twice, move for move, is kept once: it is no further evidence.
         """
-        players = self.identify(_real_names(sides["player"].dropna()))
+        players = self.identify(real_names(sides["player"].dropna()))
         sides = sides.assign(
             **{role: sides[role].map(players).astype("str") for role in ("player", "opponent")}
         )
@@ -97,7 +97,7 @@ class Roster:
 
     def cautions(self, names: Iterable[str], with_names: bool) -> list[str]:
         """Give cautions on names that may be one player's or two, and on the file's unused ones."""
-        identified = self.identify(_real_names(names))
+        identified = self.identify(real_names(names))
         players, spellings = (
             set(identified.values()),
             {normalised(n): n for n in identified}.values(),
@@ -123,7 +123,7 @@ class Roster:
         ]
 
 
-def _real_names(names: Iterable[str]) -> list[str]:
+def real_names(names: Iterable[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if normalised(name) not in _PLACEHOLDER_NAMES]
 
 

@@ -137,3 +137,8 @@ def with_moves(library: Library, sides: pd.DataFrame) -> pa.RecordBatch:
         FROM listed JOIN games USING (game) ORDER BY side""",
         listed=pa.table(sides.reset_index(drop=True).reset_index(names="side")),
     )
+
+
+def with_columns(sides: pa.RecordBatch, **columns: object) -> pa.RecordBatch:
+    """Add columns to a batch, or replace them."""
+    return pa.record_batch(dict(zip(sides.schema.names, sides.columns, strict=True)) | columns)

@@ -25,6 +25,7 @@ Site = Literal[
     "lichess-month", "lichess-user", "lichess-tournament", "lichess-broadcast", "chesscom-user"
 ]
 Bots = Literal["include", "exclude", "only"]
+Colour = Literal["white", "black"]
 
 _BOUNDS = [("min_rating", "max_rating"), ("min_plies", "max_plies"), ("since", "until")]
 

@@ -48,6 +48,8 @@ def write_draft(page: Page, tables: Mapping[str, pd.DataFrame], draft: Path) -> 
         write_csv(frame, make_folder(draft / "tables") / f"{name}.csv")
     images = _write_figures(page.charts(taken=foreign_figures(draft.parent)), draft / "figures")
     _write_page(page, images, draft / PAGE_FILE)
+    for name, text in page.pgn_files.items():
+        write_text(draft / name, text)
     if page.linked:
         _write_linked(page.linked, draft)
 

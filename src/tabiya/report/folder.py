@@ -4,7 +4,7 @@ Files go by their names within the folder, such as "tables/cells.csv".
 """
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
@@ -18,15 +18,20 @@ MANIFEST_FILE = ".report-files"  # What Tabiya wrote here, as `sha256sum` lists 
 DRAFT_FOLDER = ".report-draft"
 LOCK_FILE = ".report-lock"
 PATIENCE_S = 60  # For another report to the same folder.
+_PATTERNS = (PAGE_FILE, "*.pgn", "pages/*.html", "tables/*.csv", "figures/*.svg", "figures/*.png")
 
 
-def check_report_folder(folder: Path, tables: Iterable[str], inputs: Iterable[Path]) -> None:
+def check_report_folder(
+    folder: Path, tables: Iterable[str], inputs: Iterable[Path], files: Iterable[str] = ()
+) -> None:
     """Refuse, before the work, a folder where a report with these tables would destroy a file."""
     check_writable(folder)
     own, sources = _own_files(folder), list(inputs)
     for name in own:
         check_not_an_input(folder / name, sources)
-    _check_replaceable(folder, [PAGE_FILE, *(f"tables/{table}.csv" for table in tables)], own)
+    _check_replaceable(
+        folder, [PAGE_FILE, *files, *(f"tables/{table}.csv" for table in tables)], own
+    )
 
 
 def foreign_figures(folder: Path) -> set[str]:
@@ -57,7 +62,7 @@ def replacing_report(folder: Path) -> Iterator[Path]:
 
 
 def _publish(draft: Path, folder: Path) -> None:
-    old, new = _own_files(folder), _report_files(draft)
+    old, new = _own_files(folder), _report_files(draft, lambda name: True)
     _check_replaceable(folder, new, old)
     # All that needs room on the disk comes first. Until the move is over the manifest lists both
     # reports, so that after a kill the next one still knows every file.
@@ -99,15 +104,17 @@ def _own_files(folder: Path) -> dict[str, str]:
     if not any("  " in line for line in listed):
         # The first release listed bare names, and left out the page and a forecast's plies.
         listed |= {PAGE_FILE, "plies.csv"} if "turning_points.csv" in listed else {PAGE_FILE}
-        return {n: d for n, d in _report_files(folder).items() if PurePosixPath(n).name in listed}
-    return {n: digest for n, digest in _report_files(folder).items() if f"{digest}  {n}" in listed}
+        return _report_files(folder, lambda n: PurePosixPath(n).name in listed)
+    names = {line.partition("  ")[2] for line in listed}
+    digests = _report_files(folder, names.__contains__)
+    return {name: digest for name, digest in digests.items() if f"{digest}  {name}" in listed}
 
 
-def _report_files(folder: Path) -> dict[str, str]:
-    """Return the digest of each file that lies where a report's files do."""
-    patterns = (PAGE_FILE, "pages/*.html", "tables/*.csv", "figures/*.svg", "figures/*.png")
-    paths = [path for pattern in patterns for path in folder.glob(pattern) if path.is_file()]
-    return {path.relative_to(folder).as_posix(): sha256_of(path) for path in paths}
+def _report_files(folder: Path, is_wanted: Callable[[str], bool]) -> dict[str, str]:
+    """Return the digest of each wanted file that lies where a report's files do."""
+    paths = [path for pattern in _PATTERNS for path in folder.glob(pattern) if path.is_file()]
+    named = {path.relative_to(folder).as_posix(): path for path in paths}
+    return {name: sha256_of(path) for name, path in named.items() if is_wanted(name)}
 
 
 def _manifest(files: dict[str, str]) -> str:

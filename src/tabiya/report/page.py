@@ -30,6 +30,15 @@ class Gallery:
 
 
 @dataclass(frozen=True)
+class Card:
+    """A small chart, such as a board, with a few sentences beside it."""
+
+    chart: Chart
+    heading: str
+    sentences: Sequence[str]
+
+
+@dataclass(frozen=True)
 class TextBlock:
     title: str
     text: str
@@ -44,6 +53,11 @@ class Section:
     tables: Sequence[Table] = ()
     listings: Sequence[TextBlock] = ()
     viewer: Viewer | None = None
+    cards: Sequence[Card] = ()
+
+    def charts(self) -> list[Chart]:
+        in_galleries = [chart for gallery in self.galleries for chart in gallery.charts]
+        return in_galleries + [card.chart for card in self.cards]
 
 
 @dataclass(frozen=True)
@@ -57,12 +71,13 @@ class Page:
     # Further pages of the same report, by their files' names. Each is made when it is written.
     linked: Mapping[str, Callable[[], "Page"]] = field(default_factory=dict)
     is_one_sheet: bool = False  # Whether it is set tightly, to print on one sheet.
+    pgn_files: Mapping[str, str] = field(default_factory=dict)  # The text of each, by its name.
 
     def charts(self, taken: Collection[str] = ()) -> dict[str, Chart]:
         """List the charts in order, under names that are safe for files, unique and not `taken`."""
         named: dict[str, Chart] = {}
         for section in self.sections:
-            for chart in (chart for gallery in section.galleries for chart in gallery.charts):
+            for chart in section.charts():
                 free = (name for name in _file_names(chart) if name not in taken)
                 named[next(name for name in free if name not in named)] = chart
         return named

@@ -45,6 +45,7 @@ class Report(Answer):
     main_tables: ClassVar[tuple[str, ...]]
     # All the others that it may have, so that its folder can be checked before the work.
     other_tables: ClassVar[tuple[str, ...]] = ()
+    pgn_files: ClassVar[tuple[str, ...]] = ()  # Likewise.
     # The file of the run or the model that it reports on, and whose folder it may share.
     store_file: ClassVar[str | None] = None
 
@@ -83,7 +84,7 @@ class Report(Answer):
         if out:
             check_store(Path(out), cls.store_file)
             given = [Path(each) for each in inputs if each]
-            check_report_folder(Path(out), cls.main_tables + cls.other_tables, given)
+            check_report_folder(Path(out), cls.main_tables + cls.other_tables, given, cls.pgn_files)
 
     def to_frame(self) -> pd.DataFrame:
         return next(iter(self._main().values())).copy()

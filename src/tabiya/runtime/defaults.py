@@ -32,6 +32,10 @@ PLAN_TRIAL_GAMES: Final = 4
 RATING_BANDS: Final = (1200, 1600, 2000, 2400)
 OPENINGS_TOP: Final = 10
 OPENINGS_MIN_GAMES: Final = 30
+PLAYER_OPENINGS_MIN_GAMES: Final = 3
+
+# Players
+PLAYER_GAMES: Final = 2000
 
 # Forecasts
 FORECAST_MODEL: Final = "shipped"

@@ -53,12 +53,13 @@ def format_game(tags: Mapping[str, str], moves: Iterable[str], first_ply: int = 
 
     `first_ply` counts the plies before the first move, as `chess.Board.ply` does.
     """
-    header = "".join(
-        f'[{name} "{value.translate(_TAG_ESCAPES)}"]\n' for name, value in tags.items()
-    )
     result = tags.get("Result")  # It may be a forfeit's mark, which cannot end the movetext.
     movetext = _wrapped([*_numbered(moves, first_ply), result if result in RESULTS else "*"])
-    return f"{header}\n{movetext}\n\n"
+    return f"{format_tags(tags)}\n{movetext}\n\n"
+
+
+def format_tags(tags: Mapping[str, str]) -> str:
+    return "".join(f'[{name} "{value.translate(_TAG_ESCAPES)}"]\n' for name, value in tags.items())
 
 
 def _numbered(moves: Iterable[str], first_ply: int) -> Iterator[str]:

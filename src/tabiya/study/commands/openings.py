@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, get_args
 
 import chess
 import numpy as np
 import pandas as pd
 
+from tabiya.decisions.player_names import PlayerNames
+from tabiya.games.filters import Colour
 from tabiya.games.library.pool_columns import BOARD_NAMED
 from tabiya.games.library.pool_notes import pools_in_words
 from tabiya.games.library.queries import mention_omissions
@@ -15,7 +18,7 @@ from tabiya.games.library.reader import PLAYED, Library, open_games
 from tabiya.play.starts import Opening
 from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError, errors_at
-from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
+from tabiya.runtime.parameters import check_choice, check_count, parameter, takes_numpy_numbers
 from tabiya.runtime.storage.files import PathName
 from tabiya.runtime.words import counted
 from tabiya.study.analysis.study import analyse_study
@@ -54,6 +57,18 @@ class OpeningsReport(StudyReport):
     fen: str
 
 
+class _Whose(NamedTuple):
+    """The games to use, as an SQL condition, and words for whose they and the moves are."""
+
+    where: str
+    games: str
+    moves: str
+    cautions: Sequence[str]
+
+
+_EVERYONE = _Whose("true", "", "", ())
+
+
 @takes_numpy_numbers
 def compare_openings(
     games: PathName,
@@ -62,9 +77,11 @@ def compare_openings(
     moves: str = "",
     fen: str | None = None,
     chess960: bool = False,
-    bands: Sequence[int] = defaults.RATING_BANDS,
+    bands: Sequence[int] | None = None,
     top: int = defaults.OPENINGS_TOP,
-    min_games: int = defaults.OPENINGS_MIN_GAMES,
+    min_games: int | None = None,
+    player: str | Sequence[str] | None = None,
+    colour: Colour | None = None,
     encoding: str | None = None,
     time_control: str | None = None,
     pool: str | None = None,
@@ -78,9 +95,14 @@ def compare_openings(
         fen: The position from which `moves` are played. By default it is the initial one.
         chess960: Whether the position and the games are Chess960.
         bands: The ratings at which a new band begins. A game belongs to the band of its players'
-            mean rating. With none, all games are in one band.
+            mean rating. With an empty list, all games are in one band. By default they are 1200,
+            1600, 2000 and 2400, and for one player there are none.
         top: How many of the commonest moves to compare.
-        min_games: The fewest games that a move needs in a band to be shown there.
+        min_games: The fewest games that a move needs in a band to be shown there. By default 30,
+            and 3 for one player.
+        player: Use only the games of this player, who may have several names.
+        colour: The player's, "white" or "black". By default that of the side to move, so that the
+            moves are the player's own. With the other, the moves and scores are their opponents'.
         encoding: Of PGN files, such as "cp1251". By default UTF-8, or else Windows-1252.
         time_control: One to use in place of the games' own, such as "600+5" or "90min+30s".
         pool: Whose ratings these are, such as "fide" or "chess.com". By default, the tags say.
@@ -92,6 +114,14 @@ def compare_openings(
         >>> import tabiya
         >>> tabiya.compare_openings("games.pgn", moves="e4 c5", bands=[1800])  # doctest: +SKIP
     """
+    if bands is None:
+        bands = () if player else defaults.RATING_BANDS
+    if min_games is None:
+        min_games = defaults.PLAYER_OPENINGS_MIN_GAMES if player else defaults.OPENINGS_MIN_GAMES
+    if colour is not None:
+        check_choice("colour", colour, get_args(Colour))
+        if not player:
+            raise InputError(f"{parameter('colour')} is one player's. Add {parameter('player')}.")
     check_count("top", top, MAX_MOVES)
     check_count("min_games", min_games)
     OpeningsReport.check_out(out, games)
@@ -105,9 +135,13 @@ def compare_openings(
     with open_games(Path(games), None, encoding, time_control, pool) as library:
         mention_omissions(library)
         left_out = library.omissions() + _about_ratings(library)
-        reached, found = games_from(library, board)
+        with errors_at(str(games)):
+            whose = _whose(library, player, colour, board) if player else _EVERYONE
+        reached, found = games_from(library, board, whose.where)
     if not found:
-        raise InputError(f"{games}: no game goes on from {position}. Try an earlier position.")
+        raise InputError(
+            f"{games}: no game{whose.games} goes on from {position}. Try an earlier position."
+        )
     usable = reached.dropna(subset=["elo", "opponent_elo", "points"])
     if (kept := _common(usable, bands, top, min_games) if len(usable) else usable).empty:
         raise InputError(
@@ -125,14 +159,26 @@ def compare_openings(
     ]
     cautions = [
         NOT_AN_EXPERIMENT,
+        *whose.cautions,
         *left_out,
         *_omissions(found, len(reached), len(usable), kept),
+        *([] if player else _busiest(kept)),
     ]
-    title = f"What scores after {position}?" if opening != Opening() else "Which first move scores?"
+    title = f"What scores after {position}" if opening != Opening() else "Which first move scores"
+    title += f"{whose.moves}?"
     data = StudyData(title, cells, cautions=cautions, is_experiment=False)
     origin = FileOrigin("games", Path(games).name, position=board.fen())
     analysis = analyse_study(LoadedStudy(data, {origin.name: origin}))
     return OpeningsReport(tables=analysis.tables, analysis=analysis, fen=board.fen()).save(out)
+
+
+def _whose(
+    library: Library, player: str | Sequence[str], colour: Colour | None, board: chess.Board
+) -> _Whose:
+    names, to_move = PlayerNames.find(library, player), chess.COLOR_NAMES[board.turn]
+    own = colour or to_move
+    moves = f" for {names}" if own == to_move else f" for the opponents of {names}"
+    return _Whose(names.plays(own), f" of {names} as {own.title()}", moves, names.cautions)
 
 
 def _about_ratings(library: Library) -> list[str]:
@@ -169,6 +215,9 @@ def _omissions(found: int, sampled: int, usable: int, kept: pd.DataFrame) -> Ite
     }
     if left_out := [f"{count:,} that {reason}" for reason, count in reasons.items() if count]:
         yield f"Of {sampled:,} games, left out are {' and '.join(left_out)}."
+
+
+def _busiest(kept: pd.DataFrame) -> Iterator[str]:
     busiest = pd.concat([kept["mover"], kept["opponent"]]).value_counts().iloc[0] / len(kept)
     if busiest > DOMINANT_SHARE:
         yield f"One player is in {busiest:.0%} of these games, so they say less of people at large."

@@ -29,7 +29,7 @@ _QUERY = """
         hash(coalesce(lower({other}), game || ' other')) AS opponent, {other}_elo AS opponent_elo,
         CASE result WHEN '{win}' THEN 1 WHEN '1/2-1/2' THEN 0.5 WHEN '*' THEN NULL ELSE 0
         END::DOUBLE AS points
-    FROM games WHERE chess960 = {chess960}
+    FROM games WHERE chess960 = {chess960} AND {where}
 """
 
 
@@ -47,12 +47,14 @@ class AdjustedCell(CellResults):
         return list(Tally.of_results(rate * size, 0, (1 - rate) * size).kinds) if size else []
 
 
-def games_from(library: Library, board: chess.Board) -> tuple[pd.DataFrame, int]:
+def games_from(
+    library: Library, board: chess.Board, where: str = "true"
+) -> tuple[pd.DataFrame, int]:
     """Give the games that go on from a position, or a sample of them, and how many there are."""
     mover, other, win = ("white", "black", "1-0") if board.turn else ("black", "white", "0-1")
-    query = _QUERY.format(mover=mover, other=other, win=win, chess960=board.chess960)
+    query = _QUERY.format(mover=mover, other=other, win=win, chess960=board.chess960, where=where)
     frames, found = [pd.DataFrame()], 0
-    with progress("Searching", len(library), "games") as advance:
+    with progress("Searching", library.count(where), "games") as advance:
         for batch in library.batches(query, _BATCH_ROWS):
             moves = find_position(batch, board).next_moves
             rows = batch.drop_columns(["start_fen", "chess960", "moves"]).append_column(

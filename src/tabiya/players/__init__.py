@@ -1,0 +1,1 @@
+"""Set one person's games against their peers'."""

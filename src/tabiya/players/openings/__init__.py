@@ -1,0 +1,1 @@
+"""What a player chooses in the opening, and how it scores."""

@@ -1,0 +1,83 @@
+"""The answer at the top of a player's report, in words that a parent could follow."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import TYPE_CHECKING, Any
+
+from tabiya.players.moves.clock import TimeForfeits
+from tabiya.players.moves.situations import Skill
+from tabiya.players.pages.words import DEEDS
+from tabiya.report.page import Finding
+from tabiya.report.tables import named_rows
+from tabiya.runtime.words import counted
+
+if TYPE_CHECKING:
+    from tabiya.players.report import PlayerReport
+
+MOST_FINDINGS = 3
+OFTEN_ON_TIME = 0.2  # From this share of games on, the answer mentions it.
+
+
+def findings_of(report: "PlayerReport") -> list[Finding]:
+    skills, on_time = report.tables["skills"], report.time_forfeits
+    found = skills[skills["finding"]].sort_values("p_value")
+    found = found.sort_values("estimate", key=lambda gain: gain > 0, kind="stable")  # Losses first.
+    findings = [_about_skill(report.player, row) for row in named_rows(found)]
+    if on_time.is_finding:
+        headline = f"{report.player} loses many games on time."
+        findings.insert(0, Finding(headline, [time_forfeits_in_words(on_time)]))
+    *first, last = findings[:MOST_FINDINGS] or [_nothing_yet(report)]
+    if not on_time.is_finding and on_time.ended >= OFTEN_ON_TIME * on_time.games:
+        last = Finding(last.headline, [*last.details, f"Also, {time_forfeits_in_words(on_time)}"])
+    return [*first, last]
+
+
+def time_forfeits_in_words(on_time: TimeForfeits) -> str:
+    if not on_time.ended:
+        return "No game is marked as having ended on time."
+    words = (
+        f"{on_time.ended:,} of {counted(on_time.games, 'game')} ended on time: "
+        f"{on_time.lost:,} lost and {on_time.won:,} won."
+    )
+    fair = (
+        f" In {on_time.lost_in_fair_positions:,} of those lost, the position was not clearly worse."
+    )
+    return words + fair * bool(on_time.lost)
+
+
+def _about_skill(player: str, row: Any) -> Finding:
+    is_strength = bool(row.estimate > 0)
+    low, high = sorted([abs(10 * row.low), abs(10 * row.high)])
+    size = (
+        f"That {'gains' if is_strength else 'costs'} about {abs(10 * row.estimate):.1f} points in "
+        f"10 games, where a win is 1 point. It could be anything from {low:.1f} to {high:.1f}."
+    )
+    deed = DEEDS[Skill(row.skill)][is_strength]
+    return Finding(f"{player} {deed} than others of the same rating.", [size])
+
+
+def _nothing_yet(report: "PlayerReport") -> Finding:
+    games = counted(report.time_forfeits.games, "game")
+    headline = f"In {games}, nothing sets {report.player} apart from others of the same rating yet."
+    return Finding(headline, [*_games_needed(report), *_unproven(report)])
+
+
+def _games_needed(report: "PlayerReport") -> Iterator[str]:
+    for gain, needed in report.games_to_tell.items():
+        difference = f"A difference of {counted(1, 'point')} in {1 / gain:.0f} games"
+        if needed <= report.time_forfeits.games:
+            yield f"{difference} would probably have shown by now."
+        elif needed == inf:
+            yield f"{difference} is too small for this method to tell, with any number of games."
+            return
+        else:
+            rounded = max(float(f"{needed:.2g}"), report.time_forfeits.games + 1)
+            yield f"{difference} would take about {counted(rounded, 'game')} to show."
+            return
+
+
+def _unproven(report: "PlayerReport") -> list[str]:
+    lessons = len(report.tables["lessons"])
+    return [f"There is still something to learn: see the {counted(lessons, 'lesson')}."] * bool(
+        lessons
+    )
