@@ -1,12 +1,13 @@
 """A chessboard as a figure."""
 
-from functools import partial
+from functools import cache, partial
 
 import chess
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.colors import ListedColormap
-from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
@@ -47,15 +48,21 @@ def _draw(
 
     edges = np.arange(9) - 0.5
     axes.pcolormesh(edges, edges, np.add.outer(range(8), range(8)) % 2, cmap=_SQUARES)
-    for square, piece in board.piece_map().items():
-        # Outlines from Matplotlib's own font, so that no viewer needs one with chess pieces.
-        glyph = TextPath((0, 0), piece.unicode_symbol(), size=1.1)
-        (x, y), (file, rank) = glyph.get_extents().get_points().mean(axis=0), place(square)
-        shape = glyph.transformed(Affine2D().translate(file - x, rank - y))
-        for outline in shape.to_polygons():
-            axes.fill(*np.transpose(outline), color="white", lw=0)
-        axes.add_patch(PathPatch(shape, color=INK, lw=0))
+    shapes = [
+        _glyph(piece.unicode_symbol()).transformed(Affine2D().translate(*place(square)))
+        for square, piece in board.piece_map().items()
+    ]
+    outlines = [outline for shape in shapes for outline in shape.to_polygons()]
+    axes.add_collection(PolyCollection(outlines, color="white", lw=0), autolim=False)
+    axes.add_collection(PathCollection(shapes, color=INK, lw=0), autolim=False)
     for move, colour in arrows:
         arrow = {"arrowstyle": "-|>", "color": colour, "lw": 2.5}
         axes.annotate("", place(move.to_square), place(move.from_square), arrowprops=arrow)
     axes.set(xlabel=caption, aspect="equal", xticks=[], yticks=[], frame_on=False)
+
+
+@cache
+def _glyph(symbol: str) -> Path:
+    """Centre an outline from Matplotlib's own font, so that no viewer needs one with pieces."""
+    glyph = TextPath((0, 0), symbol, size=1.1)
+    return glyph.transformed(Affine2D().translate(*-glyph.get_extents().get_points().mean(axis=0)))

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from scipy.optimize import brentq
+from scipy.optimize import root_scalar
 
 from tabiya.decisions.sides import with_columns
 from tabiya.engines.analysis import Analyst
@@ -25,7 +25,9 @@ from tabiya.players.moves.valued_turns import ValuedTurns, valued_batches
 from tabiya.players.selection import PlayerGames
 
 LEAST_OPPONENTS, MOST_OPPONENTS = 8, 100
-SHIFTS, SHIFT_TOLERANCE = (-1000, 2000), 25  # In rating points.
+FIRST_SHIFT, MOST_SHIFT, SHIFT_TOLERANCE = 400, 2000, 50  # In rating points.
+MOST_STEPS = 8
+LEAST_COST = 1e-6  # Opponents in a few very short games may lose nothing.
 UNANCHORED_ERROR = 0.3  # As a share of what peers lose: about what 500 rating points change.
 
 
@@ -52,11 +54,13 @@ class Anchor:
             return pd.concat(_overall(valued, shift, peers) for valued in batches)
 
         def gain(shift: float) -> float:
-            return float(totals(shift)["gain"].mean())
+            """The logarithm is nearly linear in the shift, so that few steps find its root."""
+            means = totals(shift)[["peers_cost", "cost"]].mean() + LEAST_COST
+            return float(np.log(means["peers_cost"] / means["cost"]))
 
-        if not gain(SHIFTS[0]) > 0 > gain(SHIFTS[1]):
+        found = root_scalar(gain, x0=0, x1=FIRST_SHIFT, xtol=SHIFT_TOLERANCE, maxiter=MOST_STEPS)
+        if not found.converged or abs(shift := float(found.root)) > MOST_SHIFT:
             return unanchored
-        shift = float(brentq(gain, *SHIFTS, xtol=SHIFT_TOLERANCE))
         error = totals(shift)["gain"].sem() / totals(shift)["peers_cost"].mean()
         return cls(is_uncovered, len(sides), shift, float(error))
 
