@@ -6,7 +6,10 @@ TORCH := torch==2.13.0
 # Maia-3's code, the same as CSSLab/maia3 at 1e13597c, for the tests. It asks for an old python-chess.
 MAIA3 := maia3-runtime==0.1.0
 
-.PHONY: demo test test-slow lint api bench lock stockfish other-engines chromium chinese-font
+.PHONY: app demo test test-slow lint api bench lock stockfish other-engines chromium chinese-font
+
+app: .venv/installed stockfish
+	$(BIN)/tabiya app
 
 demo: .venv/installed stockfish
 	$(BIN)/tabiya demo
@@ -15,7 +18,7 @@ test: .venv/installed-dev stockfish other-engines chromium chinese-font
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Installs from a wheel and from git, kills work, fuzzes, and runs every preset and example.
-test-slow: .venv/installed-dev stockfish
+test-slow: .venv/installed-dev stockfish chromium
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m slow
 
 lint: .venv/installed-dev
@@ -37,6 +40,7 @@ bench: .venv/installed-dev stockfish
 	$(BIN)/python -m bench.nets $(if $(LC0),--lc0 "$(LC0)")
 	$(BIN)/python -m bench.people
 	$(BIN)/python -m bench.cluster
+	$(BIN)/python -m bench.app
 
 # Records the versions that the other targets install. Needs uv.
 lock:

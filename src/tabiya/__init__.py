@@ -17,13 +17,17 @@ from tabiya.runtime.version import __version__ as __version__
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _MODULES = {
+    "app.launch": ["serve_app"],
     "checkup": ["Checkup", "doctor"],
     "decisions.turns": ["Turns"],
+    "explore.explorer": ["ExploredPosition", "Explorer"],
     "fairplay.benchmark.run": ["ScreenBenchmark", "benchmark_screen"],
     "fairplay.calibrate": ["ScreenCalibration", "calibrate_screen"],
     "fairplay.review": ["GameReview", "review_game"],
     "fairplay.screen": ["FairPlayScreen", "screen_games"],
     "forecast.evaluate": ["ForecastEvaluation", "evaluate_forecast"],
+    "forecast.live.follow": ["follow_games"],
+    "forecast.live.state": ["LiveForecast"],
     "forecast.model": ["ForecastModel", "load_forecast_model"],
     "forecast.predict": ["ForecastReport", "forecast_games"],
     "forecast.train": ["ForecastTraining", "train_forecast"],
@@ -82,9 +86,12 @@ _MODULES = {
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 if TYPE_CHECKING:
+    from tabiya.app.launch import serve_app as serve_app
     from tabiya.checkup import Checkup as Checkup
     from tabiya.checkup import doctor as doctor
     from tabiya.decisions.turns import Turns as Turns
+    from tabiya.explore.explorer import ExploredPosition as ExploredPosition
+    from tabiya.explore.explorer import Explorer as Explorer
     from tabiya.fairplay.benchmark.run import ScreenBenchmark as ScreenBenchmark
     from tabiya.fairplay.benchmark.run import benchmark_screen as benchmark_screen
     from tabiya.fairplay.calibrate import ScreenCalibration as ScreenCalibration
@@ -95,6 +102,8 @@ if TYPE_CHECKING:
     from tabiya.fairplay.screen import screen_games as screen_games
     from tabiya.forecast.evaluate import ForecastEvaluation as ForecastEvaluation
     from tabiya.forecast.evaluate import evaluate_forecast as evaluate_forecast
+    from tabiya.forecast.live.follow import follow_games as follow_games
+    from tabiya.forecast.live.state import LiveForecast as LiveForecast
     from tabiya.forecast.model import ForecastModel as ForecastModel
     from tabiya.forecast.model import load_forecast_model as load_forecast_model
     from tabiya.forecast.predict import ForecastReport as ForecastReport

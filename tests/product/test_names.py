@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("shared_home")
 
 NAMES = ["<script>", "=1+1", 'a"b', "../x", "$x$", "$\\no{$", "x'); --"]
 QUICK = {"depth": 2, "workers": 1}
-ONLY_TEXT = "document.querySelectorAll('script:not([type])').length"
+ONLY_TEXT = "document.querySelectorAll('script:not([type$=json])').length"
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ import typer
 
 import tabiya
 from tabiya.cli import fairplay, forecast, games, moves, nets, players, study, zero
-from tabiya.cli.common import Json, Out, Workers, command_group, show
+from tabiya.cli.common import Json, Out, Workers, command_group, engine_command, option, show
 from tabiya.runtime import defaults
 
 app = command_group("Answers about chess, with evidence and honest error bars.")
@@ -48,6 +48,28 @@ def demo(
 ) -> None:
     """Play 1,000 Stockfish games and say which first move is best."""
     show(tabiya.demo(out, workers=workers), json)
+
+
+@app.command("app")
+def open_app(
+    folder: Annotated[
+        Path, typer.Argument(metavar="[FOLDER]", help="Where its libraries, runs and reports are.")
+    ] = Path(defaults.APP_FOLDER),
+    port: Annotated[int, option("--port", "N", "Default: any free one.", show_default=False)] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the app in your browser.")] = True,
+    engines: Annotated[
+        list[str] | None, option("--engine", "NAME", "One to offer beside Stockfish. Repeat it.")
+    ] = None,
+    server: Annotated[
+        str | None, option("--server", "URL", "A mirror, in place of Lichess and chess.com.")
+    ] = None,
+    workers: Workers = None,
+) -> None:
+    """Open the whole lab in a browser, until Ctrl-C."""
+    commands = list(map(engine_command, engines or []))
+    tabiya.serve_app(
+        folder, port=port, browser=browser, engines=commands, server=server, workers=workers
+    )
 
 
 @app.command()

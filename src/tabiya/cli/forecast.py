@@ -1,5 +1,8 @@
 """`tabiya forecast`."""
 
+import time
+from contextlib import suppress
+from json import dumps
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -39,6 +42,10 @@ Protocol = Annotated[
     Literal["all", "paper"],
     typer.Option(help="paper: only the games that the outcome-prediction paper kept."),
 ]
+EvalEngine = Annotated[
+    str | None, option("--engine", "NAME", "Add missing evals, say with stockfish.")
+]
+Model = Annotated[Path | None, option("--model", "DIR", "Default: the shipped one.")]
 History = Annotated[
     Path | None, option("--history", "LIBRARY", "The players' games. Only earlier ones are used.")
 ]
@@ -59,13 +66,11 @@ def predict(
     use_evals: Annotated[
         bool, typer.Option("--evals/--no-evals", help="Use the evals that the games have.")
     ] = True,
-    engine: Annotated[
-        str | None, option("--engine", "NAME", "Add missing evals, say with stockfish.")
-    ] = None,
+    engine: EvalEngine = None,
     depth: Annotated[
         int, option("--depth", "N", "The depth of that engine's search.")
     ] = defaults.FORECAST_DEPTH,
-    model: Annotated[Path | None, option("--model", "DIR", "Default: the shipped one.")] = None,
+    model: Model = None,
     workers: Workers = None,
     cluster: Cluster = None,
     encoding: Encoding = None,
@@ -92,6 +97,42 @@ def predict(
         encoding=encoding,
     )
     show(answer, json)
+
+
+@app.command()
+def live(
+    source: Annotated[
+        str, typer.Argument(metavar="SOURCE", help="A growing PGN file, or a broadcast's address.")
+    ],
+    engine: EvalEngine = None,
+    model: Model = None,
+    time_control: TimeControl = None,
+    pool: Pool = None,
+    encoding: Encoding = None,
+    server: Annotated[str | None, option("--server", "URL", "A mirror of Lichess.")] = None,
+    workers: Workers = None,
+    seed: Seed = 0,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print a line of JSON at each change.")
+    ] = False,
+) -> None:
+    """Follow games while they are played, until Ctrl-C."""
+    states = tabiya.follow_games(
+        source,
+        engine=engine and engine_command(engine),
+        model=model,
+        time_control=time_control,
+        pool=pool,
+        encoding=encoding,
+        server=server,
+        workers=workers,
+        seed=seed,
+    )
+    with suppress(KeyboardInterrupt):
+        for state in states:
+            print(
+                dumps(state.to_dict()) if json else f"{time.strftime('%X')}\n{state}\n", flush=True
+            )
 
 
 @app.command()

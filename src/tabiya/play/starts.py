@@ -44,8 +44,8 @@ class Opening:
         if ending := board.outcome():
             raise GameOverError(f"the game is already over in this position: {_named(ending)}.")
         for word in _MOVE_NUMBER.sub(" ", moves.replace(",", " ")).split()[:plies]:
-            place = f"{board.fullmove_number}{'.' if board.turn else '...'}{word}"
-            board.push(_legal_move(board, word, place))
+            place = _numbered(board, word)
+            board.push(legal_move(board, word))
             if ending := board.outcome():
                 raise GameOverError(f"{place} ends the game by {_named(ending)}. Stop before it.")
         return cls(root, tuple(move.uci() for move in board.move_stack), chess960)
@@ -110,7 +110,8 @@ def legal_board(fen: str, chess960: bool = False) -> chess.Board:
     return board
 
 
-def _legal_move(board: chess.Board, word: str, place: str) -> chess.Move:
+def legal_move(board: chess.Board, word: str) -> chess.Move:
+    place = _numbered(board, word)
     try:
         # This reads UCI too.
         move = board.parse_san(word.rstrip("!?"))
@@ -123,6 +124,10 @@ def _legal_move(board: chess.Board, word: str, place: str) -> chess.Move:
     if not move:
         raise InputError(f"{place} is illegal in {board.fen()}. List both sides' moves in order.")
     return move
+
+
+def _numbered(board: chess.Board, word: str) -> str:
+    return f"{board.fullmove_number}{'.' if board.turn else '...'}{word}"
 
 
 def _named(ending: chess.Outcome) -> str:

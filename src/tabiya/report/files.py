@@ -27,12 +27,12 @@ _templates = jinja2.Environment(
 )
 
 
-def _with_commands(text: str) -> Markup:
+def with_commands(text: str) -> Markup:
     """Set the commands that a sentence quotes, as `tabiya doctor`, in the type of code."""
     return Markup(re.sub(r"`(tabiya [^`]*)`", r"<code>\1</code>", str(escape(text))))
 
 
-_templates.filters["with_commands"] = _with_commands
+_templates.filters["with_commands"] = with_commands
 
 
 def write_report(page: Page, tables: Mapping[str, pd.DataFrame], folder: Path) -> Path:

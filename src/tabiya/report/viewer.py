@@ -4,7 +4,7 @@ import base64
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from importlib import resources
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import chess
@@ -12,6 +12,7 @@ import chess.svg
 
 from tabiya.report.style import ACCENT, CONTRAST
 
+TEMPLATES = Path(__file__).with_name("templates")
 PLAYED, SUGGESTED = CONTRAST, ACCENT  # The colours of arrows.
 
 
@@ -55,7 +56,7 @@ class Assets(NamedTuple):
 
 
 def viewer_assets() -> Assets:
-    script = (resources.files("tabiya.report") / "templates" / "viewer.js").read_text("utf-8")
+    script = "".join((TEMPLATES / name).read_text("utf-8") for name in ("board.js", "viewer.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     pieces = (f'<g id="piece-{name}">{drawing}</g>' for name, drawing in chess.svg.PIECES.items())
     return Assets(script, digest, "".join(pieces))

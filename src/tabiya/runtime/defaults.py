@@ -6,6 +6,7 @@ This module imports nothing, so that `--help` can show them without loading the 
 from typing import Final
 
 ENGINE: Final = "stockfish"
+APP_FOLDER: Final = "tabiya-lab"
 
 # Studies
 DEMO_FOLDER: Final = "tabiya-demo"

@@ -37,7 +37,9 @@ class ChecksumError(TabiyaError):
     """A file that arrived whole is not the one that was published."""
 
 
-class _BusyError(Exception):
+class BusyError(Exception):
+    """The server cannot answer now, and may later."""
+
     def __init__(self, status: int, wait_s: float) -> None:
         super().__init__(f"the server answered {status}")
         self.wait_s = wait_s  # Above 0 only if the server asks us to slow down.
@@ -46,7 +48,13 @@ class _BusyError(Exception):
 class Downloader:
     """A connection to one server. httpx drops its `token` from a redirect to any other."""
 
-    def __init__(self, server: str, contact: str | None = None, token: str | None = None) -> None:
+    def __init__(
+        self,
+        server: str,
+        contact: str | None = None,
+        token: str | None = None,
+        timeout_s: float = TIMEOUT_S,
+    ) -> None:
         about = "open-source chess statistics" + (f"; contact: {contact}" if contact else "")
         agent = f"tabiya/{__version__} ({about})"
         if not (agent.isascii() and agent.isprintable()):
@@ -60,7 +68,7 @@ class Downloader:
         self.server = server.rstrip("/")
         headers = {"User-Agent": agent} | ({"Authorization": f"Bearer {token}"} if token else {})
         self._client = httpx.Client(
-            base_url=server, headers=headers, timeout=TIMEOUT_S, follow_redirects=True
+            base_url=server, headers=headers, timeout=timeout_s, follow_redirects=True
         )
 
     def close(self) -> None:
@@ -82,14 +90,14 @@ class Downloader:
             status = response.status_code
             if status in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
                 if is_fault and is_fault(response):
-                    raise _BusyError(status, 0)
+                    raise BusyError(status, 0)
                 raise NotFoundError(f"{response.url}: not found.")
             if status == httpx.codes.TOO_MANY_REQUESTS:
                 asked = response.headers.get("Retry-After", "")
                 asked_s = min(int(asked), LONGEST_WAIT_S) if asked.isdecimal() else 0
-                raise _BusyError(status, max(RATE_LIMIT_WAIT_S, asked_s))
+                raise BusyError(status, max(RATE_LIMIT_WAIT_S, asked_s))
             if response.is_server_error:
-                raise _BusyError(status, 0)
+                raise BusyError(status, 0)
             if status == httpx.codes.UNAUTHORIZED and "Authorization" in response.request.headers:
                 raise InputError(
                     f"{self.server} refused the token in your environment. Renew or unset it."
@@ -110,15 +118,15 @@ class Downloader:
                     failures = 0
                     yield item
                 return
-            except (httpx.RequestError, _BusyError) as error:
+            except (httpx.RequestError, BusyError) as error:
                 cause, failures = str(error).rstrip(".") or type(error).__name__, failures + 1
                 if failures == ATTEMPTS:
-                    is_server_fault = isinstance(error, _BusyError) and not error.wait_s
+                    is_server_fault = isinstance(error, BusyError) and not error.wait_s
                     raise (ServerError if is_server_fault else TabiyaError)(
                         f"{self.server}: gave up after {ATTEMPTS} tries ({cause}). "
                         "Check the connection, and run the same command to go on."
                     ) from error
-                asked_s = error.wait_s if isinstance(error, _BusyError) else 0
+                asked_s = error.wait_s if isinstance(error, BusyError) else 0
                 wait_s = max(asked_s, FIRST_RETRY_S * 2 ** (failures - 1))
                 note(f"{self.server}: {cause}. Trying again in {duration(wait_s)}.")
                 time.sleep(wait_s)

@@ -23,7 +23,7 @@ from tabiya.runtime.errors import InputError
 # forfeited later was still played.
 MAX_UNPLAYED_PLIES = 2
 _NOT_PLAYED = re.compile(r"bye|.* bye|forfeit|default|walkover|no[ -]?show|not played")
-_NO_OPPONENT = re.compile(r"\W*(?:bye|spielfrei|not paired)\W*", re.IGNORECASE)
+NO_OPPONENT = re.compile(r"\W*(?:bye|spielfrei|not paired)\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -88,5 +88,5 @@ def _unplayed(
     is_short = plies <= MAX_UNPLAYED_PLIES
     if (is_short & ~is_online).any():  # On a site, "bye" is a player's name.
         for side in SIDES:
-            is_marked |= tags.coded(side).where(_NO_OPPONENT.fullmatch) & ~is_online
+            is_marked |= tags.coded(side).where(NO_OPPONENT.fullmatch) & ~is_online
     return terminations.where(lambda name: name == UNPLAYED) | (is_marked & is_short)

@@ -88,6 +88,19 @@ def is_forfeit(result: str) -> bool:
     return bool(_FORFEIT.fullmatch(result)) and result != "-"
 
 
+def awarded_result(tag: str) -> GameResult | None:
+    """Read what a forfeit or a bye counts as, or None if nobody scores by it.
+
+    >>> [str(awarded_result(tag)) for tag in ("+/-", "--/+", "0F-1F", "1/2-0", "0-0")]
+    ['1-0', '0-1', '0-1', '1/2-1/2', 'None']
+    """
+    if re.search(f"{_HALF}|=", tag):
+        return GameResult.DRAW
+    if not (point := re.search("[1+]", tag)):
+        return None
+    return GameResult.BLACK_WINS if tag[: point.start()].strip() else GameResult.WHITE_WINS
+
+
 def regular_eval(text: str, in_centipawns: bool = False) -> str | None:
     """Spell an eval as a mate or in pawns with two decimals, if it can be read."""
     match = _EVAL.fullmatch(text.replace("−", "-"))

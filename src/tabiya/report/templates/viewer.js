@@ -1,55 +1,9 @@
-"use strict";
-const SQUARE = 45, WIDTH = 600, HEIGHT = 180;
+// A report's page has this after board.js, in one module.
+const WIDTH = 600, HEIGHT = 180;
 const root = document.querySelector(".viewer");
 const find = (selector) => root.querySelector(selector);
 const data = JSON.parse(find("script").textContent);
 let game, at, flipped;
-
-// Text only ever goes in through textContent, so a name stays a name.
-function html(tag, text, ...children) {
-  const element = document.createElement(tag);
-  element.textContent = text;
-  element.append(...children);
-  return element;
-}
-
-function svg(tag, attributes, text = "") {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.textContent = text;
-  return element;
-}
-
-function corner(square) {
-  const seen = flipped ? 63 - square : square;
-  return [SQUARE * (seen % 8), SQUARE * (7 - (seen >> 3))];
-}
-
-function arrow([origin, target, colour]) {
-  const [[x1, y1], [x2, y2]] = [origin, target].map(corner);
-  const length = Math.hypot(x2 - x1, y2 - y1), neck = length - 16;
-  const angle = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
-  return svg("path", {
-    d: `M10 -3H${neck}V-9L${length} 0L${neck} 9V3H10Z`, fill: colour, opacity: 0.8,
-    transform: `translate(${x1 + SQUARE / 2} ${y1 + SQUARE / 2}) rotate(${angle})`,
-  });
-}
-
-function drawBoard(step) {
-  const ranks = step.board.replace(/\d/g, (gap) => ".".repeat(gap)).split("/").reverse();
-  const parts = [...ranks.join("")].flatMap((piece, square) => {
-    const [x, y] = corner(square), file = square % 8, rank = square >> 3;
-    const label = (text, dx, dy) => svg("text", { x: x + dx, y: y + dy, "font-size": 8, fill: "#56626f" }, text);
-    return [
-      svg("rect", { x, y, width: SQUARE, height: SQUARE, fill: (file + rank) % 2 ? "#eef2f6" : "#a9bdd2" }),
-      x === 0 && label(rank + 1, 1.5, 9),
-      y === 7 * SQUARE && label("abcdefgh"[file], SQUARE - 6, SQUARE - 2),
-      piece !== "." && svg("use", { href: `#piece-${piece}`, x, y }),
-    ].filter(Boolean);
-  });
-  find(".board").replaceChildren(...parts, ...step.arrows.map(arrow));
-  find(".board").setAttribute("aria-label", `Board: ${step.board}`);
-}
 
 const xOf = (index) => data.bars
   ? (WIDTH * (index + 0.5)) / game.steps.length
@@ -79,7 +33,7 @@ function drawChart() {
 function show(index) {
   at = Math.max(0, Math.min(index, game.steps.length - 1));
   const step = game.steps[at];
-  drawBoard(step);
+  drawBoard(find(".board"), step.board, { flipped, arrows: step.arrows });
   drawChart();
   find(".now").textContent = step.text ? `${step.label}: ${step.text}` : step.label;
   find("table").hidden = !step.rows.length;

@@ -122,6 +122,7 @@ LIBRARY = Format[Document]("library", [_mark_old_parts])  # Its manifest.
 NETWORK = Format[Document]("network")  # Its ONNX metadata.
 TRAINING_RUN = Format[Document]("training run")  # The record in its state file.
 CHECKPOINT = Format[Document]("checkpoint")  # Its record.
+JOB = Format[Document]("job")  # What the app was asked to do.
 # Its card, as for the next two.
 FORECAST_MODEL = Format[Document]("forecast model", [_mark_forecast_inputs])
 MOVE_MODEL = Format[Document]("move model", [_pin_move_model, _before_pools])

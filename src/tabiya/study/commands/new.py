@@ -11,7 +11,7 @@ from tabiya.runtime.errors import InputError
 from tabiya.runtime.parameters import parameter
 from tabiya.runtime.storage.files import PathName, make_folder, write_text
 from tabiya.runtime.storage.outputs import check_output_file
-from tabiya.study.design.presets import preset_path, preset_paths
+from tabiya.study.design.presets import preset_path, preset_paths, preset_summary
 from tabiya.study.design.schedule import cells_of, total_games
 from tabiya.study.design.spec_file import load_spec
 
@@ -61,7 +61,7 @@ def study_presets() -> TableAnswer:
         {
             "preset": name,
             "games": total_games(file.spec, file.spec.games_per_cell),
-            "about": file.text.partition("\n")[0].removeprefix("# "),
+            "about": preset_summary(file.path),
         }
         for name, file in files.items()
     )

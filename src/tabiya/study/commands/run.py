@@ -39,7 +39,7 @@ def run_study(
     run. A run is held to any protocol that is in its folder.
 
     Args:
-        spec: A TOML file, the name of a preset, or a `Spec`.
+        spec: A TOML file, the name of a preset, a `Spec`, or a run's folder, for that run's spec.
         out: The run's folder.
         games_per_cell: The games of each start under each condition, in place of the spec's.
         workers: How many worker processes to use, or a `Workers`. By default, one for each core.
@@ -56,7 +56,11 @@ def run_study(
     """
     workers = Workers.of(workers, cluster)
     check_count("games_per_cell", games_per_cell, MAX_GAMES_PER_CELL)
-    return run_spec(load_spec(spec), Path(out), workers, games_per_cell, protocol)
+    if isinstance(spec, Spec) or not (Path(spec) / RUN_FILE).is_file():
+        return run_spec(load_spec(spec), Path(out), workers, games_per_cell, protocol)
+    with Records.open(Path(spec)) as records:
+        file, size = SpecFile(records.spec, records.spec_text, Path(spec)), records.games_per_cell()
+    return run_spec(file, Path(out), workers, games_per_cell or size, protocol)
 
 
 def run_spec(

@@ -23,15 +23,15 @@ def read_book(
     book: str, folder: Path = Path(), variations: bool = False, plies: int | None = None
 ) -> list[BookEntry]:
     """Read a file from `folder`, or one of the books `named`, `two-plies` and `chess960`."""
-    if book in _GENERATED_BOOKS:
-        return list(_GENERATED_BOOKS[book]())
+    if book in GENERATED_BOOKS:
+        return list(GENERATED_BOOKS[book]())
     path = named_book_path() if book == defaults.NAMED_BOOK else folder / Path(book).expanduser()
     if book == defaults.NAMED_BOOK and not path.exists():
         raise InputError("the named openings are not here yet. Run `tabiya study book --get`.")
     if not path.exists():
         raise InputError(
             f"{path}: no such book. Give an EPD, PGN, Polyglot or TSV file, from the spec's "
-            f"folder, or one of: {', '.join([defaults.NAMED_BOOK, *_GENERATED_BOOKS])}."
+            f"folder, or one of: {', '.join([defaults.NAMED_BOOK, *GENERATED_BOOKS])}."
         )
     if not (entries := list(read_book_file(path, variations, plies))):
         raise InputError(f"{path}: this book holds no openings. Check the file.")
@@ -52,7 +52,7 @@ def _chess960() -> Iterator[BookEntry]:
         yield BookEntry(f"chess960, position {number}", f"Position {number}", fen=fen)
 
 
-_GENERATED_BOOKS = {"two-plies": _two_plies, "chess960": _chess960}
+GENERATED_BOOKS = {"two-plies": _two_plies, "chess960": _chess960}
 
 
 def matching(entries: Sequence[BookEntry], words: str) -> list[BookEntry]:

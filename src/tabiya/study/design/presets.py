@@ -17,6 +17,10 @@ def preset_path(name: str) -> Path:
     return paths[name]
 
 
+def preset_summary(path: Path) -> str:
+    return path.read_text("utf-8").partition("\n")[0].removeprefix("# ")
+
+
 def spec_path(spec: Path) -> Path:
     """Find the file that a `SPEC` argument means. A file comes before a preset of its name."""
     if spec.is_file() or spec.suffix or spec.name != str(spec):

@@ -83,12 +83,13 @@ def _built_in_python(spec: Spec) -> SpecFile:
 
 def parse_spec(text: str, folder: Path = Path()) -> Spec:
     """Read and check a spec, with the books that it names from `folder`."""
-    spec = with_lines(_validated(text), folder)
+    spec = with_lines(read_keys(text), folder)
     check_consistent(spec)
     return spec
 
 
-def _validated(text: str) -> Spec:
+def read_keys(text: str) -> Spec:
+    """Read a spec's own text. This opens none of the files that it names."""
     try:
         document = tomllib.loads(text)
     except ValueError as error:

@@ -1,0 +1,1 @@
+"""Serve the lab to a browser on this machine."""

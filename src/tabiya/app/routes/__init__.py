@@ -1,0 +1,1 @@
+"""What the browser can ask for: a module for each part of the app."""

@@ -1,0 +1,1 @@
+"""Look at one position as two people would play it."""

@@ -1,0 +1,1 @@
+"""Follow games while they are played."""

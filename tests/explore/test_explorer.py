@@ -1,0 +1,93 @@
+"""One position between two people."""
+
+import chess
+import pytest
+
+import tabiya
+from tabiya.explore.game_tree import MAX_NODES, read_tree
+
+SCHOLAR = "e4 e5 Bc4 Nc6"
+
+
+@pytest.fixture(scope="module")
+def explore(shared_home):
+    with tabiya.Explorer() as explorer:
+        yield explorer.explore
+
+
+@pytest.mark.parametrize(("pool", "control"), [("lichess", "180+2"), ("fide", "90min+30s")])
+def test_it_agrees_with_the_commands(explore, pool, control):
+    setting, moves = {"pool": pool, "time_control": control}, "e4 c5 Nf3"
+    ratings = {"white_elo": 2100, "black_elo": 1700}
+    forecast = tabiya.forecast_games(moves=moves, **ratings, **setting).to_frame()
+    assert explore(moves, **ratings, **setting).chances == pytest.approx(
+        forecast[["p_white", "p_draw", "p_black"]].iloc[-1].tolist(), abs=1e-5
+    )
+    game = f'[WhiteElo "2100"]\n[BlackElo "1700"]\n\n{moves}'
+    for model, depth in (("builtin", None), ("blend:builtin", 8)):
+        expected = tabiya.predict_moves(moves=game, model=model, workers=1, **setting).to_frame()
+        found = explore(moves, **ratings, **setting, depth=depth).to_frame()
+        assert found["probability"].tolist() == pytest.approx(expected["probability"], abs=1e-5)
+        assert found["uci"][:5].tolist() == expected["uci"][:5].tolist()
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_mate_scores_one_for_either_colour(explore, mirrored):
+    board = chess.Board("7k/8/6K1/8/8/8/8/R7 w - - 0 1")
+    position = explore(fen=(board.mirror() if mirrored else board).fen(), depth=8)
+    best = position.to_frame().query("engine_rank == 1").iloc[0]
+    assert (best["mate"], best["practical_score"]) == (-1 if mirrored else 1, 1)
+    assert position.chances[2 if mirrored else 0] > 0.85
+    assert "Practical" in str(position)
+
+
+def test_a_trap_is_worth_more_against_a_weaker_opponent(explore):
+    def gain(rating):
+        position = explore(SCHOLAR, white_elo=rating, black_elo=rating, depth=8)
+        scores = position.to_frame().set_index("move")["practical_score"]
+        return scores["Qh5"] - scores["Nf3"]
+
+    assert gain(700) > gain(1200)
+
+
+def test_little_time_lowers_the_chances(explore):
+    def black_wins(seconds):
+        return explore(SCHOLAR, time_control="300+0", clocks_s=[None, None, 290, seconds]).chances[
+            2
+        ]
+
+    assert black_wins(3) < black_wins(290) - 0.1
+
+
+def test_moves_are_drawn_as_people_choose_them(explore):
+    position = explore()
+    draws = [position.draw_move(seed) for seed in range(400)]
+    assert draws.count("e2e4") / 400 == pytest.approx(
+        position.to_frame()["probability"][0], abs=0.07
+    )
+    assert explore("f3 e5 g4 Qh4").draw_move(0) is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"moves": "e4 e4"}, r"1\.\.\.e4 is illegal"),
+        ({"fen": "8/8/8/8/8/8/8/8 w - - 0 1"}, "not a possible position"),
+        ({"white_elo": 5}, "`white_elo` must be"),
+        ({"moves": "e4", "clocks_s": [1, 2]}, "for each move"),
+    ],
+)
+def test_mistakes_are_explained(explore, arguments, message):
+    with pytest.raises(tabiya.InputError, match=message):
+        explore(**arguments)
+
+
+def test_a_tree_has_nested_variations_or_says_why_not():
+    tree = read_tree("1. e4 (1. d4 d5 (1... Nf6)) 1... e5 { (a) [%clk 0:01:00] } (1... c5) *")
+    parents = {n.san: None if n.parent is None else tree.nodes[n.parent].san for n in tree.nodes}
+    assert parents == {"e4": None, "d4": None, "e5": "e4", "c5": "e4", "d5": "d4", "Nf6": "d4"}
+    assert tree.nodes[1].clock_s == 60
+    broken = read_tree("1. e4 (1. Ke2) e5")
+    assert (len(broken.nodes), len(broken.notes)) == (2, 1)
+    with pytest.raises(tabiya.InputError, match="With its variations"):
+        read_tree("1. e4 " + "(1. d4) " * MAX_NODES)

@@ -1,0 +1,160 @@
+"""Following a file and an address while they change."""
+
+import itertools
+import json
+import subprocess
+from contextlib import closing
+
+import numpy as np
+import pytest
+from helpers import TABIYA
+from people import tournament_games, write_games
+from sites import stand_in
+
+import tabiya
+from tabiya.forecast.live import memory, sources
+from tabiya.forecast.live.standings import match_chances
+
+CHANCES = ["p_white", "p_draw", "p_black"]
+
+
+def game(white, black, moves, **tags):
+    return {"White": white, "Black": black, "Round": "1"} | tags, moves.split()
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "round.pgn"
+
+
+@pytest.fixture
+def after(path):
+    """Write the file, as games or as bytes, and return the next state."""
+    with closing(tabiya.follow_games(path)) as states:
+
+        def step(content):
+            if isinstance(content, list):
+                write_games(path, content)
+            elif content is not None:
+                path.write_bytes(content)
+            return next(states)
+
+        yield step
+
+
+def column(state, name):
+    return state.to_frame()[name].tolist()
+
+
+def test_the_chances_are_those_of_a_forecast(after, path):
+    games = [(tags | {"Result": "*"}, moves[:30]) for tags, moves in tournament_games()[:5]]
+    after([(tags, moves[:20]) for tags, moves in games[:2]] + games[2:])
+    live, expected = after(games).to_frame(), tabiya.forecast_games(path).tables["games"]
+    assert live[CHANCES].to_numpy() == pytest.approx(expected[CHANCES].to_numpy(), abs=1e-5)
+
+
+def test_no_cut_of_the_file_loses_a_board_or_a_move(after, path):
+    games = [game("A", "B", "e4 e5 Nf3"), game("Č", "D", "d4 {[%clk 1:00:00]} d5 c4")]
+    after(games)
+    text = path.read_bytes()
+    for end in range(0, len(text) - 3, 5):
+        state = after(text[:end])
+        assert (column(state, "white"), column(state, "ply")) == (["A", "Č"], [3, 3]), text[:end]
+        assert bool(state.problem) >= any(column(state, "is_stale"))
+    assert column(after(text), "is_stale") == [False, False]
+
+
+def test_corrected_taken_back_and_illegal_moves(after):
+    after([game("A", "B", "e4 e5 Nf3")])
+    assert column(after([game("A", "B", "e4 e5 Nc3")]), "last_move") == ["b1c3"]
+    assert column(after([game("A", "B", "e4 e5")]), "ply") == [2]
+    state = after([game("A", "B", "e4 e5 Ke3")])
+    assert (column(state, "ply"), column(state, "is_stale")) == ([2], [True])
+    assert "Ke3 is illegal" in state.problem
+
+
+def test_a_file_without_results_grows_and_a_lost_one_is_stale(after, path):
+    after(b'[White "A"]\n\n1. e4')
+    assert column(after(b'[White "A"]\n\n1. e4 e5'), "ply") == [2]
+    path.unlink()
+    assert column(after(None), "is_stale") == [True]
+
+
+def test_a_board_that_was_taken_out_goes_in_the_end(after, monkeypatch):
+    after([game("A", "B", "e4"), game("C", "D", "d4")])
+    assert column(after([game("C", "D", "d4")]), "is_stale") == [True, False]
+    monkeypatch.setattr(memory, "GRACE_S", 0)
+    assert column(after(None), "white") == ["C"]
+
+
+def test_standings_count_earlier_rounds_forfeits_and_byes(after):
+    state = after(
+        [
+            game("A", "B", "e4", Result="0-1"),
+            game("C", "D", "", Result="+/-"),
+            game("E", "bye", "", Result="1/2-0"),
+            game("F", "G", "", Result="0-0"),
+            game("B", "C", "e4 e5", Round="2"),
+        ]
+    )
+    assert column(state, "is_current") == [False, False, False, True]
+    table, [win, draw, loss] = (
+        state.tables["standings"].set_index("player"),
+        state.to_frame()[CHANCES].iloc[-1],
+    )
+    assert table["points"].to_dict() == {"A": 0, "B": 1, "C": 1, "D": 0, "E": 0.5}
+    assert table["expected"]["B"] == pytest.approx(1 + win + draw / 2, abs=1e-3)
+    assert table["p_lead"][["B", "C", "E"]].tolist() == pytest.approx(
+        [win + draw, loss + draw, 0], abs=0.025
+    )
+    assert state.tables["matches"].empty
+
+
+def test_a_match_counts_for_the_same_side_with_either_colour(after):
+    state = after([game("A", "B", "e4", Result="1-0"), game("B", "A", "d4", Round="2")])
+    [match], last = state.to_dict()["matches"], state.to_dict()["games"][-1]
+    assert (match["home"], match["home_points"], match["p_away"]) == ("A", 1, 0)
+    assert match["p_tie"] == pytest.approx(last["p_white"], abs=1e-3)
+
+
+def test_match_chances_equal_a_count_of_all_outcomes():
+    chances, expected = np.random.default_rng(0).dirichlet([1, 1, 1], 4), np.zeros(3)
+    for outcomes in itertools.product(range(3), repeat=4):
+        expected[1 + np.sign(sum(outcomes) - 4)] += chances[range(4), outcomes].prod()
+    assert match_chances(chances) == pytest.approx(expected)
+
+
+@pytest.mark.usefixtures("shared_home")
+def test_an_engine_adds_evals_as_in_a_forecast(path):
+    write_games(path, [game("A", "B", "e4 e5 Bc4 Nc6 Qh5 Nf6")])
+    with closing(tabiya.follow_games(path, engine="stockfish", workers=1)) as states:
+        expected = tabiya.forecast_games(path, engine="stockfish", workers=1).tables["games"]
+        assert column(next(states), "p_white") == pytest.approx(expected["p_white"].tolist())
+
+
+@pytest.mark.parametrize("fault", [500, 404, "cut"])
+def test_an_address_outlasts_a_fault(path, monkeypatch, fault):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(sources, "ADDRESS_PAUSE_S", 0)
+    text = write_games(path, [game("A", "B", "e4")]).read_bytes()
+    with (
+        stand_in({"/a.pgn": text}) as site,
+        closing(tabiya.follow_games(f"{site.address}/a.pgn")) as states,
+    ):
+        site.faults += [None, fault]
+        assert [column(next(states), "is_stale") for _ in range(3)] == [[False], [True], [False]]
+
+
+def test_the_command_prints_a_line_at_each_change(path, cli):
+    assert cli("forecast", "live", path).returncode == 2
+    path.write_text("")
+    command = [*TABIYA, "forecast", "live", path, "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            assert json.loads(process.stdout.readline())["games"] == []
+            write_games(path, [game("A", "B", "e4")])
+            [found] = json.loads(process.stdout.readline())["games"]
+        finally:
+            process.terminate()
+    assert (found["white"], found["black"], found["ply"]) == ("A", "B", 1)
+    assert sum(found[name] for name in CHANCES) == pytest.approx(1)
