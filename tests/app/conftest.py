@@ -6,6 +6,9 @@ from playwright.sync_api import expect
 from sites import stand_in
 
 PATIENCE_MS = 240_000  # The first use compiles, and the tests share the cores.
+NOTE_WIDTH = (
+    "setInterval(() => note([document.documentElement.scrollWidth, document.URL]), 99)"
+)
 WIDTHS = {"desktop": 1200, "phone": 380}
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -45,10 +48,8 @@ def visit(browser, device):
         context.on("weberror", lambda error: complaints.append(str(error.error)))
         context.on("dialog", lambda dialog: complaints.append(dialog.message))
         context.on("request", lambda request: requests.append(request.url))
-        context.expose_function("noteWidth", widths.append)
-        context.add_init_script(
-            "setInterval(() => noteWidth([document.documentElement.scrollWidth, location.href]), 100)"
-        )
+        context.expose_function("note", widths.append)
+        context.add_init_script(NOTE_WIDTH)
         (page := context.new_page()).goto(app.address)
         try:
             yield page

@@ -157,7 +157,7 @@ def test_a_job_takes_no_other_arguments(app, extra):
 
 
 def test_an_engine_given_at_launch_is_on_offer(tmp_path, shared_home, fakes):
-    command = json.loads(fakes.command())
+    command = fakes.command()
     with running_app(tmp_path / "lab", "--engine", " ".join(command)) as app:
         assert Path(command[1]).name in app.get("/studies").text
         text = spec_text(fakes.player(), RANDOM, rules=SHORT, top="games_per_cell = 2")

@@ -9,7 +9,7 @@ ROUND = "/api/broadcast/round/Abcd1234.pgn"
 
 
 def board(white, moves, **tags):
-    names = {"White": white, "Black": f"{white} II", "Round": "1"}
+    names = {"White": white, "Black": f"{white} II", "Site": "lichess.org"}
     return names | {"WhiteElo": 2000, "BlackElo": 2000} | tags, moves.split()
 
 

@@ -45,9 +45,9 @@ def test_a_trap_is_worth_more_against_a_weaker_opponent(explore):
     def gain(rating):
         position = explore(SCHOLAR, white_elo=rating, black_elo=rating, depth=8)
         scores = position.to_frame().set_index("move")["practical_score"]
-        return scores["Qh5"] - scores["Nf3"]
+        return scores["Qf3"] - scores["Nf3"]
 
-    assert gain(700) > gain(1200)
+    assert gain(700) > 0 > gain(2000)
 
 
 def test_little_time_lowers_the_chances(explore):

@@ -28,7 +28,7 @@ def test_a_docstring_gives_the_arguments_the_result_and_an_example(name):
     text, signature = inspect.getdoc(function), inspect.signature(function)
     assert [each for each in signature.parameters if f"\n    {each}: " not in text] == []
     assert "\nExample:\n" in text
-    if name not in ("monitored_by", "serve_uci"):
+    if name not in ("monitored_by", "serve_uci", "serve_app"):
         assert "\nReturns:\n" in text
 
 

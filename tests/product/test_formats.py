@@ -17,6 +17,7 @@ from helpers import DATA, records
 from people import TOURNAMENT, board_after, turns_on
 
 import tabiya
+from tabiya.app.jobs.record import JobFolder
 from tabiya.decisions.turns import RankedLines
 from tabiya.engines.analysis_cache import AnalysisCache
 from tabiya.engines.query import Query
@@ -124,12 +125,18 @@ def two_pass_calibration(folder):
 
 
 # The sample, the file that holds its version, how to read it, and what it holds.
+def job(folder):
+    stored = JobFolder(folder).read()
+    return [stored.state, stored.request.kind, stored.request.player]
+
+
 SAMPLES = [
     ("run-1", "spec.toml", spec, ["1.e4", "knight odds"]),
     ("run-1", "run.sqlite", run, [4, 4, 8, True]),
     ("run-1", "protocol.md", run, [4, 4, 8, True]),
     ("library-1", "library.json", library, ["w2", 24, "g1f3", -1300, 599, 1]),
     ("library-2", "library.json", library, ["w2", 24, "g1f3", -1300, 599, 1]),
+    ("job-1", "job.json", job, ["finished", "prepare", "Simulated F"]),
     ("home-1", "analysis.sqlite", analysis, ["g2g3", 41, 4]),
     ("home-1", "predictions.sqlite", predictions, [1]),
     ("training-run-1", "network.onnx", network, [3, 6, 7]),

@@ -1,13 +1,16 @@
 """Tabiya as its users install it: outside the checkout, with no extra and an empty home folder."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
+import chess
 import pytest
+from apps import running_app
 from people import TOURNAMENT
 
 pytestmark = pytest.mark.slow
@@ -21,6 +24,7 @@ COMMANDS = {
     "forecast predict library --out forecast": "the chances of White, a draw and Black",
     "moves predict --moves e4 --rating 1200 --out moves": "most likely plays",
     "fairplay screen event.pgn --out screen": "Simulated F: score",
+    "players report event.pgn --player 'Simulated A' --max-games 2": "In 2 games",
     "study presets": "handichess",
     "nets list": "zero-small",
 }
@@ -57,9 +61,13 @@ def test_installed_it_works(source, tmp_path):
     variables = {name: text for name, text in os.environ.items() if not name.startswith("PYTHON")}
     place = {"cwd": tmp_path, "env": variables | {"TABIYA_HOME": str(tmp_path / "home")}}
     for command, words in COMMANDS.items():
-        done = run(programs / "tabiya", *command.split(), **place)
+        done = run(programs / "tabiya", *shlex.split(command), **place)
         assert (done.returncode, words in done.stdout) == (0, True), command + done.stderr
     assert len(list(tmp_path.glob("*/report.html"))) == 4
+    with running_app(tmp_path / "lab", program=[programs / "tabiya"], **place) as app:
+        assert app.finished(app.post("/api/sample"))["state"] == "finished"
+        assert app.post("/api/board/position", fen=chess.STARTING_FEN, moves=[], depth=8).is_success
+        assert app.get("/shared/board.js").is_success
     for command, extra in WITH_EXTRAS.items():
         done = run(programs / "tabiya", *command.split(), **place)
         assert (done.returncode, f"pip install '.[{extra}]'" in done.stderr) == (2, True), command

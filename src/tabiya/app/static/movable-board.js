@@ -18,6 +18,8 @@ export class MovableBoard {
     this.element.onpointermove = (event) => this.#drag(event);
     this.element.onpointerup = (event) => this.#release(event);
     this.element.onpointercancel = () => { this.#dragged = null; this.#draw(); };
+    // A tap would also click on the dialog that it opens.
+    this.element.ontouchend = (event) => event.preventDefault();
     const form = root.querySelector(".typed");
     this.input = form.querySelector("input");
     let typing = Promise.resolve();
