@@ -32,7 +32,7 @@ api: .venv/installed-dev
 	$(BIN)/python -m scripts.api_reference
 
 # FASTCHESS=/path/to/fastchess and LC0=/path/to/lc0 add those peers.
-bench: .venv/installed-dev stockfish
+bench: .venv/installed-dev stockfish chromium
 	$(BIN)/python -m bench.play $(if $(FASTCHESS),--fastchess "$(FASTCHESS)")
 	-@scripts/ensure-program pgn-extract
 	$(BIN)/python -m bench.import_games
@@ -54,7 +54,7 @@ stockfish:
 other-engines:
 	-@for name in ethereal-chess glaurung gnuchess toga2; do scripts/ensure-program $$name; done
 
-# Only the browser test needs it, and that test skips without it.
+# Only the browser tests need it, and they skip without it.
 chromium:
 	-@scripts/ensure-program chromium
 

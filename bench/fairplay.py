@@ -47,7 +47,7 @@ STRONG_BOT, GAMES_OF_A_BOT = 3000, 18
 VALIDATION_BOTS = 2  # The first accounts by name. The features of `classical` were chosen on them.
 PLAYED_ON_GAMES, PLAYED_ON_PLIES = 27, 84
 HELPED_PLAYERS, SHARES = 24, (0.1, 0.2, 0.4)
-SIDES_OF_ANOTHER_ENGINE = 400
+SIDES_OF_ANOTHER_ENGINE = 300
 
 
 @dataclass

@@ -65,7 +65,7 @@ def _section(result: "Preparation", player: str, colour: str) -> Section:
         "play the others. A bracket has the chance of one move."
     )
     columns = [*_LINE, _CHANCE, GAMES, SCORES[0], _BOOK]
-    lines = _labelled(own["lines"].sort_values("moves"))
+    lines = _labelled(_as_a_tree(own["lines"]))
     tables = [Table("Likely lines", about_lines, lines, columns, expanded=True)]
     tables.append(_weak_spots(own["repertoire"]))
     boards = own["lines"]
@@ -81,6 +81,16 @@ def _section(result: "Preparation", player: str, colour: str) -> Section:
         tables.append(Table("Where the repertoires meet", about, meetings, columns, expanded=True))
     gallery = Gallery("", "", list(_boards(boards.head(MOST_BOARDS), colour)), small=True)
     return Section(f"{player} as {colour.title()}", tables=tables, galleries=[gallery])
+
+
+def _as_a_tree(lines: pd.DataFrame) -> pd.DataFrame:
+    """Keep lines with the same beginning together, and the likeliest branch first."""
+
+    def place(row: Any) -> list[tuple[float, str]]:
+        chances = (-float(each) for each in row.move_chances.split())
+        return list(zip(chances, row.moves.split(), strict=True))
+
+    return lines.loc[[row.Index for row in sorted(named_rows(lines), key=place)]]
 
 
 def _weak_spots(tree: pd.DataFrame) -> Table:
