@@ -162,6 +162,9 @@ def test_a_preset_is_planned(app, visit):
         page.get_by_label("Preset").select_option("connect4")
         press(page, "See the preset's plan")
         report(page).to_contain_text("would take about")
+        page.get_by_label("Draw rate").fill("0.2")
+        press(page, "Plan for this size")
+        report(page).to_contain_text("20% draws")
 
 
 def test_a_job_outlasts_its_tab_stops_with_the_app_and_resumes(tmp_path, visit):

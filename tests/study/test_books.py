@@ -92,6 +92,11 @@ def test_a_changed_book_is_refused_but_a_moved_one_is_not(run, tmp_path):
         run(starts='[{ name = "x", book = "other.epd" }]')
 
 
+def test_a_path_is_not_taken_for_an_openings_name(cli, tmp_path, home):
+    refusal = cli("study", "book", "--get", "some/folder", "--from", tmp_path).stderr
+    assert "some/folder is no opening's name" in refusal
+
+
 def test_the_named_openings_download_from_a_mirror(tmp_path, home, monkeypatch):
     for volume in "abcde":
         (tmp_path / f"{volume}.tsv").write_text(TSV.replace("Pawn", f"Pawn {volume}"))

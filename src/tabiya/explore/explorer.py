@@ -31,7 +31,6 @@ from tabiya.runtime.parallel.local import thread_pool
 from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
 
 ENGINES = 2  # So that a new position need not wait for a deep search of the last one.
-ENGINE_CANDIDATES = 3
 _MOVE_COLUMNS = ["move", "uci", "fen", "probability", "engine_rank", "eval_cp", "mate"]
 _MOVE_COLUMNS += ["practical_score", "likely_reply", "reply_probability"]
 
@@ -179,9 +178,7 @@ class Explorer:
             index=listed + others,
             dtype="Int64",
         )
-        candidates = list(
-            dict.fromkeys([*table["uci"][:LIKELY_MOVES], *listed[:ENGINE_CANDIDATES]])
-        )
+        candidates = listed + others
         practical = practical_scores(situation, candidates, self._blend, self._forecaster, analyst)
         return table.join(evals, on="uci").join(practical, on="uci"), best[0].score
 

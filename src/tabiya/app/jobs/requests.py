@@ -204,6 +204,7 @@ class Screen(_AboutGames):
 class _AboutStudy(_Request):
     spec: str  # A TOML file, or a run.
     games_per_cell: int | None = None
+    draw_rate: float | None = None  # Only a plan reads it, but one form asks for both jobs.
 
     @property
     def run_folder(self) -> str:
@@ -238,8 +239,9 @@ class Plan(_AboutStudy):
         return f"{REPORTS}/{safe_name(self.title)}"
 
     def run(self, setup: Setup) -> Answer:
-        spec, size = setup.folder.inside(self.spec), self.games_per_cell
-        return tabiya.plan_study(spec, self.out, games_per_cell=size, workers=setup.workers)
+        given = self.model_dump(include={"games_per_cell", "draw_rate"}, exclude_none=True)
+        spec = setup.folder.inside(self.spec)
+        return tabiya.plan_study(spec, self.out, **given, workers=setup.workers)
 
 
 class RunStudy(_AboutStudy):

@@ -67,8 +67,8 @@ def study_page(lab: TheLab, path: str) -> Response:
     lab.folder.existing(spec := f"{path}.toml")
     out = Plan(kind="plan", spec=spec).out
     planning = lab.jobs.for_folder(out)
-    size = planning["request"]["games_per_cell"] if planning else None
-    return page("plan", **values, planning=planning, report=report_in(lab, out), size=size)
+    asked = planning["request"] if planning else {}
+    return page("plan", **values, planning=planning, report=report_in(lab, out), asked=asked)
 
 
 @router.get("/api/studies/status")
