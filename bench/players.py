@@ -17,7 +17,7 @@ import pyarrow as pa
 from scipy.optimize import brentq
 from scipy.special import softmax
 
-from bench.fairplay import percent
+from bench.fairplay import by_band, percent
 from scripts.fit_peers import drawn_sides
 from tabiya.decisions.player_names import PlayerNames
 from tabiya.decisions.sides import regulars, sampled_sides, with_moves
@@ -30,10 +30,12 @@ from tabiya.players.moves.peers import Peers
 from tabiya.players.moves.situations import Skill
 from tabiya.players.moves.skills import skills_table
 from tabiya.players.moves.valued_turns import prepare_valuing, valued_batches
+from tabiya.players.openings.forecasts import chances_after
 from tabiya.players.openings.habits import Habits
 from tabiya.players.openings.lines import opening_moves
-from tabiya.players.selection import MAX_GAMES, PlayerGames, Selection
+from tabiya.players.selection import MAX_GAMES, PlayerGames, Selection, points_of
 from tabiya.report.tables import Row, named_rows
+from tabiya.rules.results import POINTS
 from tabiya.runtime.parallel.workers import Workers
 from tabiya.stats.bootstrap import percentile_interval, resampled_means
 from tabiya.stats.intervals import Estimate
@@ -66,6 +68,21 @@ def peers(libraries: list[Library], given: argparse.Namespace, analyst: Analyst)
         for row in named_rows(clock_table(decisions)):
             head = {"games": library.folder.name, "skill": f"seconds, {row.phase}"}
             yield head | {"peers lose": row.peers_seconds, "gain": row.seconds}
+
+
+def results(libraries: list[Library], given: argparse.Namespace, analyst: Analyst) -> Iterator[Row]:
+    """Correlate a game's gain in all moves with its points beyond those that ratings predict."""
+    parts = []
+    for library in libraries:
+        sides = held_back(library, given.games)
+        totals = compare_with_peers(sides, analyst, Peers.load())[1]
+        games = sides.select(["rating"]).to_pandas()
+        games["gain"] = totals.loc[totals["skill"] == Skill.OVERALL, "gain"].to_numpy()
+        games["surprise"] = points_of(sides) - chances_after(sides, [()] * len(sides)) @ POINTS
+        parts.append(games.dropna())
+    for band, games in by_band(pd.concat(parts)):
+        pairs = games[["gain", "surprise"]].to_numpy()[:, None]
+        yield {"band": band, "games": len(games), "correlation": shown(_correlation(pairs))}
 
 
 def reports(totals: pd.DataFrame, games: int) -> Iterator[pd.DataFrame]:
@@ -188,7 +205,7 @@ def _likelihoods(library: Library, name: str) -> "pd.Series[float]":
     return pd.DataFrame(rows).map(np.log).sum() / LATER_GAMES
 
 
-MEASURES = {each.__name__: each for each in (peers, simulated, halves, prepare)}
+MEASURES = {each.__name__: each for each in (peers, results, simulated, halves, prepare)}
 
 
 def main() -> None:

@@ -84,8 +84,8 @@ def test_repertoires_meet_with_a_forecast_for_the_one_who_prepares(prepare):
 
 
 def test_names_come_from_the_list_or_else_from_tags(prepare, home, tmp_path):
-    address = "https://www.chess.com/openings/French-Defense-Winawer-Variation"
-    runs = [("Bo", "Ann", FRENCH, "1-0", 2, ("ECOUrl", address))]
+    address = "https://www.chess.com/openings/French-Defense-Winawer-Variation-4.e5"
+    runs = [("Bo", "Ann", FRENCH, "1-0", 4, ("ECOUrl", address))]
     assert prepare(*runs).tables["repertoire"]["opening"][2] == "French Defense Winawer Variation"
     (tmp_path / "a.tsv").write_text("eco\tname\tpgn\nC00\tFrench\t1. d4 e6 2. e4 d5\n")
     get_openings(tmp_path)

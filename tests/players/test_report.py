@@ -53,7 +53,9 @@ def test_the_same_mistake_twice_ranks_first_and_opens_as_pgn(report, tmp_path):
     assert [node.san() for node in chapter.variations] == ["Nf6", "g6"]
     assert chapter.variations[0].nags == {chess.pgn.NAG_MISTAKE}
     assert answer.player == ANN
-    assert "<b>" not in answer.path.read_text("utf-8")
+    page = answer.path.read_text("utf-8")
+    assert "<b>" not in page
+    assert "3…Nf6, played in 2 games, allows mate in 1." in page
     assert_is_plain_data(answer, "lesson-1")
 
 
@@ -63,6 +65,33 @@ def test_few_games_give_no_finding_and_say_how_many_would(report):
     assert "1 point in 10 games would take about 120 games to show" in str(answer)
     assert answer.to_frame()["q_value"].isna().all()
     assert json.loads(json.dumps(answer.to_dict(), allow_nan=False))["lessons"] == []
+
+
+def test_games_that_call_for_few_skills_promise_nothing_of_the_others(report):
+    answer = report([game("e4 e5", day) for day in range(1, 7)])
+    assert "would take about 120 games to show" in str(answer)
+
+
+def test_a_missed_mate_in_one_is_a_lesson_for_a_beginner(report, tmp_path):
+    tags = {"WhiteElo": 1000, "BlackElo": 1000, "TimeControl": "300+0"}
+    missed = game("e4 e5 Qh5 Nc6 Bc4 Nf6 Qf3", colour="White", **tags)
+    answer = report([missed], player=ANN, out=tmp_path / "out")
+    assert "4.Qf3 misses mate in 1." in answer.path.read_text("utf-8")
+
+
+def test_a_given_rating_is_said_to_replace_the_stated_one(report):
+    answer = report([game(QUIET, day) for day in (1, 2)], rating=2400)
+    assert "In 2 games: the player is taken to be rated 2400" in str(answer)
+    assert "At this level, the quick search" in str(answer)
+
+
+def test_a_rating_just_beyond_the_data_needs_no_tuning(report):
+    def games(rating):
+        tags = {"Site": "Oslo", "TimeControl": "5400+30", "BlackElo": rating}
+        return [game(QUIET, day, **tags) for day in (1, 2)]
+
+    assert "few data" not in str(report(games(2800)))
+    assert "few data" in str(report(games(3000)))
 
 
 def test_a_plain_weakness_is_found_in_at_most_three_findings(report):
@@ -151,7 +180,7 @@ def test_peers_are_matched_to_the_opponents_where_there_are_no_data(report):
 
     played = tournament_games()[:10]
     low, high = (report(games("Chess.com", rating)) for rating in (300, 1000))
-    shifts = [int(re.search(r"adds (.\d+) to the rating", str(each))[1]) for each in (low, high)]
+    shifts = [int(re.search(r"[+-]\d+", each.method["Tuning"])[0]) for each in (low, high)]
     assert shifts[0] - shifts[1] == pytest.approx(700, abs=50)
     gains = [each.to_frame()["estimate"].to_numpy() for each in (low, high)]
     assert gains[0] == pytest.approx(gains[1], abs=0.02)

@@ -63,6 +63,14 @@ def test_the_games_to_tell_give_the_promised_power():
     assert np.mean([table["high"] < 0 for table in tables]) == pytest.approx(0.8, abs=0.07)
 
 
+def test_the_games_to_tell_allow_for_the_errors_of_the_peers_and_of_an_anchor():
+    costs = np.random.default_rng(0).normal(0.5, 0.2, (100, 9))
+    exact, inexact = totals_of(costs), totals_of(costs, peers_cost=0.5)
+    assert games_to_tell(skills_table(exact), 0.1) < 100 < games_to_tell(skills_table(inexact), 0.1)
+    assert games_to_tell(skills_table(inexact), 0.05) == np.inf
+    assert games_to_tell(skills_table(inexact, 0.1), 0.1) > 500
+
+
 def test_a_trend_runs_from_the_oldest_games_to_the_newest():
     days = pd.date_range("2024-01-01", periods=30)[::-1]
     costs = np.repeat([0.1, 0.2, 0.3], 10)[:, None]

@@ -162,7 +162,9 @@ def prepare_for_opponent(
         "choices": pd.DataFrame(row for each in colours for row in _choices(them, each)),
         "repertoire": them.repertoire.tree(),
     }
-    summary, cautions = f"{found}: {them.games.summary()}.", them.games.cautions
+    summary = f"{found}: {them.games.summary()}."
+    ratings = them.games.sides[["rating", "rating"]].to_numpy()
+    cautions = them.games.cautions + peers.pool_cautions(them.games.batch, ratings, "game")
     if me:
         meetings = [_meetings(them, me, each) for each in colours]
         tables["meetings"] = pd.concat(meetings, ignore_index=True)
@@ -194,7 +196,7 @@ def _lines(them: _Person, colour: str) -> Iterator[Row]:
     habits = {colour: them.own, OTHER_COLOUR[colour]: them.opponents}
     found = likely_lines(**habits, is_known=lambda line: them.often_reaches(colour, line, 2))
     for line in islice(found, MOST_LINES):
-        theirs = line.chances[colour == "black" :: 2]
+        theirs = line.chances[::2] if colour == "white" else line.chances[1::2]
         yield _described(them, colour, line) | {"chance": prod(theirs)}
 
 

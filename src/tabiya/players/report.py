@@ -1,6 +1,6 @@
 """Tell a player where they gain and lose points beside their peers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -15,7 +15,7 @@ from tabiya.human.model import FittedAnalysis
 from tabiya.players.moves.anchor import Anchor
 from tabiya.players.moves.clock import TimeForfeits, clock_table, quick_mistakes
 from tabiya.players.moves.comparison import compare_with_peers
-from tabiya.players.moves.lessons import CHECK_DEPTH, COSTLY, finds_table, lessons_table
+from tabiya.players.moves.lessons import CHECK_DEPTH, finds_table, is_costly, lessons_table
 from tabiya.players.moves.peers import Peers
 from tabiya.players.moves.skills import games_to_tell, skills_table, trend_table
 from tabiya.players.moves.valued_turns import prepare_valuing
@@ -36,6 +36,11 @@ from tabiya.runtime.storage.files import PathName, as_paths
 from tabiya.runtime.words import counted, listed
 
 GAINS_TO_TELL = (0.1, 0.05)  # In points a game.
+MASTER = 2400
+_FOR_A_MASTER = (
+    "At this level, the quick search takes many a deep move for a mistake, for peers too. So a "
+    "skill may show a style more than a weakness. The lessons and finds are checked more deeply."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -50,7 +55,7 @@ class PlayerReport(Report):
         summary: How many games were used, and which, in words.
         time_forfeits: How many of the `games` `ended` on time, and were `lost` and `won` so.
         games_to_tell: For a gain of 0.1 and of 0.05 points a game, how many games would likely
-            show it. It is infinite if no number would.
+            show it in most skills. It is infinite if no number would.
         method: The engine and the model of peers.
         cautions: What limits the result.
 
@@ -101,7 +106,7 @@ def report_player(
             nothing is written.
         player: The player's name, or their several names. It may be left out if one player is in
             nearly every game.
-        rating: The rating of the peers to compare with. By default, the player's in each game.
+        rating: One to use in place of the player's own, for the peers and the forecasts.
         speeds: Use only games of these speeds, such as "rapid".
         colour: Use only the games as "white", or as "black".
         since: The first day of the games to use.
@@ -151,11 +156,11 @@ def report_player(
     return PlayerReport(
         tables=tables,
         player=own.name,
-        summary=own.summary(),
+        summary=f"{own.summary()}.{_score_in_words(repertoire.sides)}",
         time_forfeits=TimeForfeits.of(own.sides, decisions),
         games_to_tell={gain: games_to_tell(skills, gain) for gain in GAINS_TO_TELL},
-        method=_method(settings, peers),
-        cautions=own.cautions + _model_cautions(anchor, settings, peers),
+        method=_method(anchor, settings, peers),
+        cautions=[*own.cautions, *_model_cautions(own, anchor, settings, peers)],
     ).save(out)
 
 
@@ -163,7 +168,7 @@ def _with_mistakes(
     repertoire: Repertoire, decisions: pd.DataFrame, lessons: pd.DataFrame
 ) -> pd.DataFrame:
     """Add to the tree the usual number of a game's first costly move, and any repeated mistake."""
-    costly = decisions[decisions["cost"] >= COSTLY].groupby("side")["ply"].min()
+    costly = decisions[is_costly(decisions)].groupby("side")["ply"].min()
     first_costly = ((costly + 1) // 2).reindex(repertoire.sides.index).fillna(np.inf)
     tree, usual, repeated = repertoire.tree(), [], []
     for row in named_rows(tree):
@@ -192,28 +197,45 @@ def _games_table(sides: pd.DataFrame, totals: pd.DataFrame) -> pd.DataFrame:
     return games[[*columns, "expected", "termination"]].join(named)
 
 
-def _method(settings: AnalysisSettings, peers: Peers) -> dict[str, str]:
-    return {
+def _score_in_words(sides: pd.DataFrame) -> str:
+    if (scored := sides[sides["points"].notna() & sides["knows_opponent"]]).empty:
+        return ""
+    return (
+        f" Scored {scored['points'].sum():g} of {len(scored):,}, where the ratings predict "
+        f"{scored['expected'].sum():,.1f}."
+    )
+
+
+def _method(anchor: Anchor, settings: AnalysisSettings, peers: Peers) -> dict[str, str]:
+    method = {
         "Analysis": f"{settings}, for every legal move. Lessons and finds are checked at depth "
         f"{CHECK_DEPTH}.",
         "Peers": f"A model of people's moves, fitted to lose as many points as real players did in "
         f"{peers.card.player_games:,} games.",
     }
+    if anchor.opponents:
+        method["Tuning"] = (
+            f"Where data are few, the model is asked at a rating {anchor.shift:+z.0f} from the "
+            "player's. That corrects the model, and says nothing of the player."
+        )
+    return method
 
 
-def _model_cautions(anchor: Anchor, settings: AnalysisSettings, peers: Peers) -> list[str]:
-    cautions = []
+def _model_cautions(
+    own: PlayerGames, anchor: Anchor, settings: AnalysisSettings, peers: Peers
+) -> Iterator[str]:
+    if own.rating >= MASTER:
+        yield _FOR_A_MASTER
     if uncovered := anchor.is_uncovered.sum():
         remedy = (
-            f"So the peers there are matched to how the opponents played in {anchor.opponents} of "
-            f"them, which adds {anchor.shift:+z.0f} to the rating."
+            f"So the peers were tuned to play as well as the opponents did in {anchor.opponents} "
+            "of them."
             if anchor.opponents
             else "The opponents cannot stand in for such data, so the intervals are wider."
         )
         lack = "the model has few data on this pool, speed or rating"
-        cautions.append(f"In {counted(uncovered, 'game')}: {lack}. {remedy}")
+        yield f"In {counted(uncovered, 'game')}: {lack}. {remedy}"
     if FittedAnalysis.of(settings) != peers.card.analysis:
-        cautions.append(
+        yield (
             f"The peers were fitted to {peers.card.analysis}, and are measured by {settings} here."
         )
-    return cautions

@@ -102,7 +102,7 @@ class PlayerGames:
             )
         used = f"game IN {sides['game'].tolist()}"
         cautions = names.cautions + _left_out(library, names, selection, passing, usable)
-        cautions += pool_assumptions(library, used) + _missing_ratings(sides, rating)
+        cautions += pool_assumptions(library, used) + _rating_cautions(sides, rating)
         batch = with_moves(library, _with_ratings(sides, rating))
         frame = batch.drop_columns(["moves", "clocks_s"]).to_pandas()
         frame = frame.assign(
@@ -161,14 +161,15 @@ def _with_ratings(sides: pd.DataFrame, given: int | None) -> pd.DataFrame:
     return sides.assign(opponent_rating=sides["opponent_rating"].fillna(sides["rating"]))
 
 
-def _missing_ratings(sides: pd.DataFrame, given: int | None) -> list[str]:
-    own = sides["rating"].isna().sum() if given is None else 0
-    remarks = {
-        "the player has no rating, so that of a neighbouring game is used": own,
-        "the opponent has no rating, and is taken to be as strong as the player": (
-            sides["opponent_rating"].isna().sum()
-        ),
-    }
+def _rating_cautions(sides: pd.DataFrame, given: int | None) -> list[str]:
+    if given is None:
+        text = "the player has no rating, so that of a neighbouring game is used"
+        remarks = {text: sides["rating"].isna().sum()}
+    else:
+        text = f"the player is taken to be rated {given}, in place of the rating that is stated"
+        remarks = {text: (sides["rating"].dropna() != given).sum()}
+    text = "the opponent has no rating, and is taken to be as strong as the player"
+    remarks[text] = sides["opponent_rating"].isna().sum()
     return [f"In {counted(count, 'game')}: {text}." for text, count in remarks.items() if count]
 
 
@@ -178,7 +179,9 @@ def _left_out(
     notes, count = library.omissions(), library.count(usable)
     if count > selection.most:
         more = parameter("max_games")
-        notes.append(f"These are the newest {selection.most:,} of {count:,} games. See {more}.")
+        has_days = library.count(f"{usable} AND {_DAY} IS NOT NULL")
+        which = "newest" if has_days else "last"
+        notes.append(f"These are the {which} {selection.most:,} of {count:,} games. See {more}.")
     if unusable := library.count(passing) - count:
         reason = "Chess960, odds, a set-up position or no moves"
         notes.append(f"{counted(unusable, 'game')} left out: {reason}.")

@@ -26,6 +26,7 @@ from tabiya.players.selection import PlayerGames
 
 LEAST_OPPONENTS, MOST_OPPONENTS = 8, 100
 FIRST_SHIFT, MOST_SHIFT, SHIFT_TOLERANCE = 400, 2000, 50  # In rating points.
+NEAR = 100  # So few rating points beyond its data, the model errs less than the opponents would.
 MOST_STEPS = 8
 LEAST_COST = 1e-6  # Opponents in a few very short games may lose nothing.
 UNANCHORED_ERROR = 0.3  # As a share of what peers lose: about what 500 rating points change.
@@ -40,8 +41,7 @@ class Anchor:
 
     @classmethod
     def of(cls, games: PlayerGames, analyst: Analyst, peers: Peers) -> Self:
-        ratings = games.sides[["rating", "rating"]].to_numpy()
-        is_uncovered = pool_gaps(games.batch, ratings, peers.card.coverage).any(axis=1).to_numpy()
+        is_uncovered = _lacks_data(games, -NEAR, peers) & _lacks_data(games, NEAR, peers)
         usable = games.batch.filter(is_uncovered & games.sides["knows_opponent"].to_numpy())
         unanchored = cls(is_uncovered, 0, 0.0, UNANCHORED_ERROR)
         if len(usable) < LEAST_OPPONENTS:
@@ -73,6 +73,11 @@ class Anchor:
         shifts = self.shift * self.is_uncovered
         shifted = {name: sides[name].to_numpy() + shifts for name in ("rating", "opponent_rating")}
         return with_columns(sides, **shifted)
+
+
+def _lacks_data(games: PlayerGames, shift: int, peers: Peers) -> NDArray[np.bool_]:
+    ratings = games.sides[["rating", "rating"]].to_numpy() + shift
+    return pool_gaps(games.batch, ratings, peers.card.coverage).any(axis=1).to_numpy()
 
 
 def _other_sides(sides: pa.RecordBatch) -> pa.RecordBatch:

@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 from tabiya.decisions.turns import chess_move
 from tabiya.human.models.think_time import QUANTILE_COLUMNS, QUANTILES
-from tabiya.players.moves.lessons import COSTLY
+from tabiya.players.moves.lessons import is_costly
 from tabiya.players.moves.situations import CLEAR_CP, PHASES
 from tabiya.players.selection import PlayerGames
 from tabiya.report.viewer import move_label
@@ -57,7 +57,6 @@ def clock_table(decisions: pd.DataFrame) -> pd.DataFrame:
         if (own := timed[timed["phase"] == phase]).empty:
             continue
         seconds = resampled_means(own["seconds"].to_numpy(), own["side"].to_numpy())
-        is_costly = own["cost"] >= COSTLY
         rows.append(
             {
                 "phase": str(phase),
@@ -65,8 +64,8 @@ def clock_table(decisions: pd.DataFrame) -> pd.DataFrame:
                 **with_interval("seconds", percentile_interval(seconds)),
                 "peers_seconds": np.mean(own[QUANTILE_COLUMNS].to_numpy() @ _SHARES),
                 "quick_share": _is_quick(own).mean(),
-                "costly_moves": is_costly.sum(),
-                "quick_costly_moves": (is_costly & _is_quick(own)).sum(),
+                "costly_moves": is_costly(own).sum(),
+                "quick_costly_moves": (is_costly(own) & _is_quick(own)).sum(),
             }
         )
     return pd.DataFrame(rows)
@@ -74,7 +73,7 @@ def clock_table(decisions: pd.DataFrame) -> pd.DataFrame:
 
 def quick_mistakes(decisions: pd.DataFrame, games: PlayerGames) -> pd.DataFrame:
     """List the costly moves that were played quickly, the costliest first."""
-    rows = decisions[_is_quick(decisions) & (decisions["cost"] >= COSTLY)]
+    rows = decisions[_is_quick(decisions) & is_costly(decisions)]
     rows = rows.sort_values("cost", ascending=False, kind="stable", ignore_index=True)
     boards = games.boards_before(rows)
     rows = rows.assign(

@@ -19,7 +19,8 @@ from tabiya.rules.scores import for_mover
 from tabiya.runtime.progress import progress
 
 COSTLY, COSTLY_IF_REPEATED = 0.1, 0.05  # In expected score.
-FEW_PEERS = 0.35  # Who do as badly as a lesson's move, or as well as a find.
+MINORITY = 0.5  # At most so many peers do as badly as a lesson's move.
+FEW_PEERS = 0.35  # Who do as well as a find.
 ENOUGH_PEERS = 0.15  # Who play the better move.
 MOST_LESSONS, MOST_FINDS = 24, 6
 MOST_OF_A_GAME = 3  # Lessons. One chance that is missed move after move would fill the page.
@@ -31,7 +32,7 @@ _ABOUT_A_MOVE = ["phase", "seconds", "date", "white", "black", "event", "result"
 def lessons_table(decisions: pd.DataFrame, games: PlayerGames, analyst: Analyst) -> pd.DataFrame:
     """List costly moves that peers mostly avoid: repeated ones first, then by avoidable cost."""
     rows = _distinct(decisions, games)
-    rows = rows[(rows["peers_as_bad"] <= FEW_PEERS) & (rows["peers_better"] >= ENOUGH_PEERS)]
+    rows = rows[(rows["peers_as_bad"] <= MINORITY) & (rows["peers_better"] >= ENOUGH_PEERS)]
     rows = _ranked_lessons(rows).groupby("side").head(MOST_OF_A_GAME).head(2 * MOST_LESSONS)
     rows = _checked(rows, "better", games, analyst)
     rows = _ranked_lessons(rows.assign(cost=rows["better_score"] - rows["played_score"]))
@@ -53,6 +54,11 @@ def finds_table(decisions: pd.DataFrame, games: PlayerGames, analyst: Analyst) -
     columns = ["game", "ply", "fen", "played", "worse", "gain", "peers_play", "peers_worse"]
     columns += ["played_score", "worse_score", "played_line", "worse_line"]
     return rows[columns + _ABOUT_A_MOVE].reset_index(drop=True)
+
+
+def is_costly(decisions: pd.DataFrame) -> "pd.Series[bool]":
+    """Go by the cost beyond the peers': the quick search's own errors are in both."""
+    return decisions["cost"] - decisions["peers_cost"] >= COSTLY
 
 
 def _distinct(decisions: pd.DataFrame, games: PlayerGames) -> pd.DataFrame:
@@ -91,10 +97,10 @@ def _checked(rows: pd.DataFrame, other: str, games: PlayerGames, analyst: Analys
 
 
 def _with_lines(rows: pd.DataFrame, other: str, analyst: Analyst) -> pd.DataFrame:
-    lines = {
-        f"{column}_line": _best_lines(list(map(Query, rows["fen"], zip(rows[column]))), analyst)
-        for column in ("played", other)
-    }
+    lines = {}
+    for column in ("played", other):
+        starts = [Query(fen, (move,)) for fen, move in zip(rows["fen"], rows[column], strict=True)]
+        lines[f"{column}_line"] = _best_lines(starts, analyst)
     return rows.assign(**lines)
 
 

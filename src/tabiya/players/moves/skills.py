@@ -16,7 +16,7 @@ LEAST_GAMES = 5  # In which a skill was called for, to test it.
 MODEL_ERROR = 0.04
 # A player's figures in these skills predict those of their other games: docs/players-results.md.
 RELIABLE = frozenset(Skill)
-POWER = 0.8
+POWER, MOST_SKILLS = 0.8, 0.75
 USUAL_SPREAD = 0.3  # Of one game's gain. It stands in for that of too few games.
 GAMES_IN_A_PERIOD, MOST_PERIODS = 10, 6
 
@@ -58,12 +58,16 @@ def trend_table(totals: pd.DataFrame, sides: pd.DataFrame, anchor_error: float =
 
 
 def games_to_tell(skills: pd.DataFrame, gain: float) -> float:
-    """Give the games with which such a gain would likely show in any one skill, or infinity."""
-    row = skills[skills["skill"] != Skill.OVERALL].nlargest(1, "spread").iloc[0]
-    spread = USUAL_SPREAD if pd.isna(row["q_value"]) else row["spread"]
+    """Give the games with which such a gain would likely show in most skills, or infinity."""
+    rows = skills[skills["skill"] != Skill.OVERALL]
+    is_tested = rows["q_value"].notna()
+    lasting = (MODEL_ERROR * rows["peers_cost"]).where(is_tested, 0) ** 2
+    # The rest of the error shrinks with more games, and that includes an anchor's.
+    of_one_game = rows["games"] * (rows["standard_error"] ** 2 - lasting)
     z = stats.norm.isf(ALPHA / 2 / len(skills)) + stats.norm.ppf(POWER)
-    room = (gain / z) ** 2 - (MODEL_ERROR * row["peers_cost"]) ** 2
-    return float(spread**2 / room) if room > 0 else np.inf
+    room = ((gain / z) ** 2 - lasting).clip(lower=0)
+    needed = of_one_game.where(is_tested, USUAL_SPREAD**2) / room
+    return float(np.sort(needed)[int(MOST_SKILLS * len(needed))])
 
 
 def _gains(totals: pd.DataFrame, keys: list[str], anchor_error: float) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from tabiya.runtime import defaults
 from tabiya.study.design.books import named_book_path, read_book
 
 AGREEING = 0.8  # A tag names a whole game. A line gets what this share of its games' tags share.
+LEAST_GAMES = 4  # Fewer games agree by chance, even on what came after the line.
 _CLAUSE_END = re.compile(r"[:,]|$|(?<=Defense|Opening)|(?<=Gambit|System|Attack)|(?<=Game)")
 
 
@@ -34,18 +35,23 @@ class OpeningNames:
 
 
 def shared_name(names: list[str]) -> str:
-    """Give the longest beginning that most of these names share.
+    """Give the longest beginning that most of these names share. Few names give only their family.
 
-    >>> shared_name(["Sicilian Defense: Kan, Modern", "Sicilian Defense: Najdorf"])
+    >>> shared_name(["Sicilian Defense: Kan, Modern", "Sicilian Defense: Kan, Polugaevsky"] * 2)
+    'Sicilian Defense: Kan'
+    >>> shared_name(["Sicilian Defense: Wing Gambit Deferred"] * 2)
     'Sicilian Defense'
     """
     counts = Counter(beginning for name in names for beginning in set(_beginnings(name)))
     shared = [name for name, count in counts.items() if count >= AGREEING * len(names)]
-    return max(shared, key=len, default="")
+    choose = max if len(names) >= LEAST_GAMES else min
+    return choose(shared, key=len, default="")
 
 
 def _beginnings(name: str) -> Iterator[str]:
-    return (name[: end.start()] for end in _CLAUSE_END.finditer(name))
+    """Leave out any moves, with which chess.com ends a name."""
+    words = re.split(r" \d+\.", name)[0]
+    return (words[: end.start()] for end in _CLAUSE_END.finditer(words))
 
 
 def _position_of(moves: str) -> str:

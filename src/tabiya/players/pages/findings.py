@@ -24,8 +24,10 @@ def findings_of(report: "PlayerReport") -> list[Finding]:
     found = found.sort_values("estimate", key=lambda gain: gain > 0, kind="stable")  # Losses first.
     findings = [_about_skill(report.player, row) for row in named_rows(found)]
     if on_time.is_finding:
-        headline = f"{report.player} loses many games on time."
-        findings.insert(0, Finding(headline, [time_forfeits_in_words(on_time)]))
+        details = [time_forfeits_in_words(on_time)]
+        if findings:
+            details.append("What follows is about the moves alone, and leaves those losses out.")
+        findings.insert(0, Finding(f"{report.player} loses many games on time.", details))
     *first, last = findings[:MOST_FINDINGS] or [_nothing_yet(report)]
     if not on_time.is_finding and on_time.ended >= OFTEN_ON_TIME * on_time.games:
         last = Finding(last.headline, [*last.details, f"Also, {time_forfeits_in_words(on_time)}"])
@@ -39,45 +41,43 @@ def time_forfeits_in_words(on_time: TimeForfeits) -> str:
         f"{on_time.ended:,} of {counted(on_time.games, 'game')} ended on time: "
         f"{on_time.lost:,} lost and {on_time.won:,} won."
     )
-    fair = (
-        f" In {on_time.lost_in_fair_positions:,} of those lost, the position was not clearly worse."
-    )
-    return words + fair * bool(on_time.lost)
+    if fair := on_time.lost_in_fair_positions:
+        words += f" In {fair:,} of those lost, the position was not clearly worse."
+    return words
 
 
 def _about_skill(player: str, row: Any) -> Finding:
-    is_strength = bool(row.estimate > 0)
+    weakness, strength = DEEDS[Skill(row.skill)]
+    deed, verb = (strength, "gains") if row.estimate > 0 else (weakness, "costs")
     low, high = sorted([abs(10 * row.low), abs(10 * row.high)])
     size = (
-        f"That {'gains' if is_strength else 'costs'} about {abs(10 * row.estimate):.1f} points in "
-        f"10 games, where a win is 1 point. It could be anything from {low:.1f} to {high:.1f}."
+        f"That {verb} about {abs(10 * row.estimate):.1f} points in 10 games, where a win is 1 "
+        f"point. It could be anything from {low:.1f} to {high:.1f}."
     )
-    deed = DEEDS[Skill(row.skill)][is_strength]
     return Finding(f"{player} {deed} than others of the same rating.", [size])
 
 
 def _nothing_yet(report: "PlayerReport") -> Finding:
-    games = counted(report.time_forfeits.games, "game")
-    headline = f"In {games}, nothing sets {report.player} apart from others of the same rating yet."
-    return Finding(headline, [*_games_needed(report), *_unproven(report)])
+    games = len(report.tables["games"])
+    headline = (
+        f"In {counted(games, 'game')}, nothing sets {report.player} apart from others of the same "
+        "rating yet."
+    )
+    details = list(_games_needed(report.games_to_tell, games))
+    if len(report.tables["lessons"]):
+        details.append("There is still something to learn: see the lessons.")
+    return Finding(headline, details)
 
 
-def _games_needed(report: "PlayerReport") -> Iterator[str]:
-    for gain, needed in report.games_to_tell.items():
-        difference = f"A difference of {counted(1, 'point')} in {1 / gain:.0f} games"
-        if needed <= report.time_forfeits.games:
+def _games_needed(games_to_tell: dict[float, float], games: int) -> Iterator[str]:
+    for gain, needed in games_to_tell.items():
+        difference = f"In most skills, a difference of 1 point in {1 / gain:.0f} games"
+        if needed <= games:
             yield f"{difference} would probably have shown by now."
         elif needed == inf:
-            yield f"{difference} is too small for this method to tell, with any number of games."
+            yield f"{difference} is too small for this method to be sure of finding."
             return
         else:
-            rounded = max(float(f"{needed:.2g}"), report.time_forfeits.games + 1)
+            rounded = max(float(f"{needed:.2g}"), games + 1)
             yield f"{difference} would take about {counted(rounded, 'game')} to show."
             return
-
-
-def _unproven(report: "PlayerReport") -> list[str]:
-    lessons = len(report.tables["lessons"])
-    return [f"There is still something to learn: see the {counted(lessons, 'lesson')}."] * bool(
-        lessons
-    )

@@ -64,6 +64,7 @@ def _chapters(lessons: pd.DataFrame, finds: pd.DataFrame) -> Iterator[str]:
 
 def _chapter(title: str, row: Any, variations: list[tuple[str, int, str]]) -> str:
     game = chess.pgn.Game.from_board(chess.Board(row.fen))
+    game.comment = "After the first move, each line is the engine's."
     for line, glyph, comment in variations:
         first, *rest = map(chess.Move.from_uci, line.split())
         plain = comment.replace("…", "...")  # ChessBase reads PGN as Latin-1.
@@ -97,14 +98,33 @@ def _card(title: str, row: Any, better: str | None, sentences: list[str]) -> Car
 
 
 def _played(row: Any) -> str:
-    line = tuple(row.played_line.split())
-    move, reply = spelled(line[:1], row.fen)[0], spelled(line[:2], row.fen, first=1)
+    moves = _moves(row, row.played_line)
     times = f", played in {row.times} games," if row.times > 1 else ""
-    answer = f" The best answer is {reply[0]}." if reply else ""
+    words = f"{moves[0]}{times} {_harm(row)}. Peers who play it: {chance(row.peers_play)}."
+    if len(moves) == 1:
+        return words
+    reply = spelled(tuple(row.played_line.split()), row.fen, first=1)[0]
+    return f"{words} The best answer is {reply}."
+
+
+def _harm(row: Any) -> str:
+    """Name a mate as such. Its score is an average that allows for people who miss it."""
+    played, better = _moves(row, row.played_line), _moves(row, row.better_line)
+    if mate := _mate_in(better[::2]):
+        if not _mate_in(played[::2]):
+            return f"misses mate in {mate}"
+    elif (mate := _mate_in(played[1::2])) and not _mate_in(better[1::2]):
+        return f"allows mate in {mate}"
     return (
-        f"{move}{times} costs {row.cost:.2f} points: the score falls from {row.better_score:.0%} "
-        f"to {row.played_score:.0%}. Peers who play it: {chance(row.peers_play)}.{answer}"
+        f"costs {row.cost:.2f} points: the score falls from {row.better_score:.0%} to "
+        f"{row.played_score:.0%}"
     )
+
+
+def _mate_in(moves_of_one_side: list[str]) -> int:
+    """Count the moves if the last one mates, and else give 0."""
+    ends_in_mate = any(move.endswith("#") for move in moves_of_one_side)
+    return len(moves_of_one_side) if ends_in_mate else 0
 
 
 def _better(row: Any, with_line: bool = True) -> str:

@@ -17,10 +17,12 @@ from tabiya.runtime.words import chance, counted, listed, shortened
 if TYPE_CHECKING:
     from tabiya.players.prepare import Preparation
 
-MOST_BOARDS, MOST_WEAK_SPOTS, LEAST_GAMES = 4, 3, 4
+BOARD_LETTERS = "ABCD"
+MOST_WEAK_SPOTS, LEAST_GAMES = 3, 4
 WORTH_NAMING, NEARLY_SURE = 0.1, 0.9  # Chances of a move.
 _LONGEST_NAME, _LONGEST_OPENING = 32, 52
-_LINE = [Column("Line", "label"), Column("Opening", "name")]
+_LINE, _OPENING = Column("Line", "label"), Column("Opening", "name")
+_BOARD = Column("Board", "board")
 _CHANCE = Column("Chance %", "chance", lambda share: SHARE(share) if share >= 0.01 else "< 1")
 _BOOK = Column("Book ends", "book_ends", WHOLE)
 _FORECAST = [Column(f"{each.title()} %", f"p_{each}", SHARE) for each in ("win", "draw", "loss")]
@@ -64,22 +66,25 @@ def _section(result: "Preparation", player: str, colour: str) -> Section:
         "Likely lines. The chance is that they play all their moves of the line, if you "
         "play the others. A bracket has the chance of one move."
     )
-    columns = [*_LINE, _CHANCE, GAMES, SCORES[0], _BOOK]
+    boards = own["meetings" if result.for_player else "lines"].head(len(BOARD_LETTERS))
+    letters = pd.Series(list(BOARD_LETTERS[: len(boards)]), boards.index)
     lines = _labelled(_as_a_tree(own["lines"]))
+    columns = [_LINE, _CHANCE, GAMES, SCORES[0], _BOOK, _OPENING]
+    if not result.for_player:
+        lines, columns = lines.assign(board=letters), [*columns, _BOARD]
     tables = [Table("Likely lines", about_lines, lines, columns, expanded=True)]
     tables.append(_weak_spots(own["repertoire"]))
-    boards = own["lines"]
     if result.for_player:
-        boards, me = own["meetings"], shortened(result.for_player, _LONGEST_NAME)
+        me = shortened(result.for_player, _LONGEST_NAME)
         about = (
             "Where the repertoires meet. The chance is that both play this way. The forecast and "
             f"the own games are {me}'s."
         )
         games = [Column("Their games", "games", WHOLE), Column("Own games", "own_games", WHOLE)]
-        columns = [*_LINE, _CHANCE, *games, *_FORECAST]
-        meetings = _labelled(boards, with_chances=False)
+        columns = [_LINE, _CHANCE, *_FORECAST, *games, _OPENING, _BOARD]
+        meetings = _labelled(own["meetings"], with_chances=False).assign(board=letters)
         tables.append(Table("Where the repertoires meet", about, meetings, columns, expanded=True))
-    gallery = Gallery("", "", list(_boards(boards.head(MOST_BOARDS), colour)), small=True)
+    gallery = Gallery("", "", list(_boards(boards, colour)), small=True)
     return Section(f"{player} as {colour.title()}", tables=tables, galleries=[gallery])
 
 
@@ -101,8 +106,10 @@ def _weak_spots(tree: pd.DataFrame) -> Table:
             chosen[row.Index] = row.moves
     rows = _labelled(weak.loc[list(chosen)[:MOST_WEAK_SPOTS]], with_chances=False)
     about = f"Where they score badly, of lines with {counted(LEAST_GAMES, 'game')} or more."
-    about += " All of these may be luck." * bool((rows["edge_high"] >= 0).all())
-    return Table("Where they score badly", about, rows, [*_LINE, GAMES, *SCORES, _BOOK], None, True)
+    if (rows["edge_high"] >= 0).all():
+        about += " All of these may be luck."
+    columns = [_LINE, GAMES, *SCORES, _BOOK, _OPENING]
+    return Table("Where they score badly", about, rows, columns, expanded=True)
 
 
 def _labelled(rows: pd.DataFrame, with_chances: bool = True) -> pd.DataFrame:
@@ -117,7 +124,7 @@ def _short_name(opening: str) -> str:
 
 def _with_chances(row: Any) -> str:
     words, chances = row.line.split(), list(map(float, row.move_chances.split()))
-    for ply in range(row.colour == "black", len(words), 2):
+    for ply in range(0 if row.colour == "white" else 1, len(words), 2):
         if chances[ply] < NEARLY_SURE:
             words[ply] += f"\N{NO-BREAK SPACE}({chances[ply]:.0%})"
     return " ".join(words)
@@ -126,5 +133,6 @@ def _with_chances(row: Any) -> str:
 def _boards(lines: pd.DataFrame, colour: str) -> Iterator[Chart]:
     for number, row in enumerate(named_rows(lines), 1):
         line = tuple(row.moves.split())
-        title, board = f"After {spelled(line, first=len(line) - 1)[0]}", board_after(line)
-        yield board_chart(f"{colour} {number}", title, board.fen(), flipped=colour == "white")
+        title = f"{BOARD_LETTERS[number - 1]}: after {spelled(line, first=len(line) - 1)[0]}"
+        fen = board_after(line).fen()
+        yield board_chart(f"{colour} {number}", title, fen, flipped=colour == "white")

@@ -35,7 +35,8 @@ _COLUMNS = [
 def repertoire_section(tree: pd.DataFrame) -> Section:
     introduction = (
         "Each line ends with the player's own move, and counts games that reach it in another "
-        f"order too. {ABOUT_EDGE} The first costly move is its number in a typical game."
+        f"order too. {ABOUT_EDGE} The first costly move is where a typical game first goes "
+        "clearly worse than peers would play."
     )
     tables = [
         Table(f"As {str(colour).title()}", "", _outline(rows), _COLUMNS, "repertoire", True)
@@ -64,7 +65,8 @@ def _labels(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
         stems = [(stem, name) for stem, name in stems if line[: len(stem)] == stem]
         stem, stem_name = stems[-1] if stems else ((), "")
         name = row.opening.removeprefix(stem_name.split(":")[0] + ": ")
-        notes = [name] * (row.opening not in ("", stem_name))
-        notes += [f"{row.move_orders} move orders"] * (row.move_orders > 1)
+        notes = [] if row.opening in ("", stem_name) else [name]
+        if row.move_orders > 1:
+            notes.append(f"{row.move_orders} move orders")
         yield _INDENT * len(stems) + " ".join(spelled(line, first=len(stem))), "; ".join(notes)
         stems.append((line, row.opening))

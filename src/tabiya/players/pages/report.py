@@ -15,8 +15,7 @@ from tabiya.report.chart import Chart
 from tabiya.report.figures import interval_chart
 from tabiya.report.page import Gallery, Page, Section
 from tabiya.report.style import ACCENT, MUTED
-from tabiya.report.tables import DECIMAL, WHOLE, Column, Table, named_rows, number, p_style
-from tabiya.runtime.words import listed
+from tabiya.report.tables import DECIMAL, WHOLE, Column, Table, named_rows, number
 
 if TYPE_CHECKING:
     from tabiya.players.report import PlayerReport
@@ -29,21 +28,22 @@ _ABOUT_SKILLS = (
     "clock. Right of the line is better than they would do. A bar that crosses the line may be "
     "luck. The bars allow for how many skills are looked at, and the skills overlap."
 )
+_ABOUT_UNRELIABLE = (
+    " A skill with a star is never a finding: in trials, half of a player's games did not clearly "
+    "predict it in the other half."
+)
 _DEFINITIONS = {
     "Opening": "The first 12 moves.",
     "Endgame": "At most six pieces are left, besides kings and pawns.",
     "Ahead, behind": "By one and a half pawns or more: converting, and defending.",
-    "Taking chances": "Not missing a tactic, when the opponent has just given that much away.",
+    "Punishing mistakes": "Not missing a tactic, when the opponent has just given that much away.",
     "Avoiding blunders": "Not allowing a tactic that loses that much, at any other time.",
     "Little time": "Under 15% of the starting clock.",
 }
 _SKILLS = [
     Column("Skill", "label"),
     Column("Points a game", "gain", GAIN, "gain"),
-    Column("Lost", "cost", DECIMAL),
-    Column("Peers lose", "peers_cost", DECIMAL),
     Column("Moves", "moves", WHOLE),
-    Column("q", "q_value", p_style),
 ]
 _CLOCK = [
     Column("Phase", "phase"),
@@ -92,21 +92,18 @@ def _skills_section(skills: pd.DataFrame, trend: pd.DataFrame) -> Section:
         gain_high=skills["high"],
     )
     tested, overall = rows.dropna(subset="low"), trend[trend["skill"] == Skill.OVERALL]
-    charts = [interval_chart("Skills", tested, list(tested["label"]), "gain", _AXIS)] * bool(
-        len(tested)
-    )
-    charts += [_trend_chart(overall)] if len(overall) > 1 else []
-    unproven = [label.lower() for label in labels[~skills["reliable"]]]
-    caption = _ABOUT_SKILLS + bool(unproven) * (
-        f" * In trials, one half of a player's games did not reliably predict the other in "
-        f"{listed(unproven)}, so those are never findings."
-    )
-    about_table = "What is lost is counted against the engine's best move, in points a game."
+    charts, caption = [], _ABOUT_SKILLS
+    if len(tested):
+        charts.append(interval_chart("Skills", tested, list(tested["label"]), "gain", _AXIS))
+    if len(overall) > 1:
+        charts.append(_trend_chart(overall))
+    if not skills["reliable"].all():
+        caption += _ABOUT_UNRELIABLE
     return Section(
         "Skills",
         caption,
         galleries=[Gallery("", "", charts)],
-        tables=[Table("The numbers", about_table, rows, _SKILLS, "skills")],
+        tables=[Table("The numbers", "", rows, _SKILLS, "skills")],
     )
 
 
@@ -133,7 +130,8 @@ def _clock_section(report: "PlayerReport") -> Section:
         return Section("The clock", f"{on_time} The games do not say how long each move took.")
     about_phases = (
         "Peers have the same position and clock. A move is quick if three peers in four would "
-        f"think longer, and there was time to spare. It is costly from {COSTLY} points."
+        f"think longer, and there was time to spare. It is costly if it loses {COSTLY} points "
+        "more than theirs."
     )
     quick = report.tables["quick_mistakes"].head(MOST_QUICK_MISTAKES)
     about_quick = "The costliest, by the quick search alone."

@@ -14,11 +14,11 @@ LABELS = {
     Skill.ENDGAME: "Endgame",
     Skill.CONVERTING: "When ahead",
     Skill.DEFENDING: "When behind",
-    Skill.TACTICS_MISSED: "Taking chances",
+    Skill.TACTICS_MISSED: "Punishing mistakes",
     Skill.TACTICS_ALLOWED: "Avoiding blunders",
     Skill.LITTLE_TIME: "With little time",
 }
-# What the player does, after their name. The first is a weakness, and the second a strength.
+# What the player does, after their name, as a weakness and as a strength.
 DEEDS = {
     Skill.OVERALL: ("makes weaker moves overall", "makes stronger moves overall"),
     Skill.OPENING: ("plays the opening worse", "plays the opening better"),
