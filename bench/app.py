@@ -94,7 +94,7 @@ def board(folder: Path) -> None:
 def round_text(games: list[chess.pgn.Game], plies: list[int]) -> str:
     texts = []
     for game, length in zip(games, plies, strict=True):
-        tags = {**game.headers, "Result": "*", "Round": f"1.{len(texts)}"}
+        tags = {**game.headers, "Result": "*", "Round": f"1.{len(texts) + 1}"}
         moves = (f"{n.move} {{{' '.join(n.comments)}}}" for n in islice(game.mainline(), length))
         head = "".join(f'[{name} "{value}"]\n' for name, value in tags.items())
         texts.append(f"{head}\n{' '.join(moves)} *\n\n")

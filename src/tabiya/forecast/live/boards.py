@@ -1,17 +1,16 @@
 """Forecast the games of one reading of a live source. Only those that changed are forecast anew."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import chess
-import numpy as np
 import pyarrow as pa
 
 from tabiya.engines.analysis import Analyst
 from tabiya.forecast.inputs.engine_evals import with_evals
 from tabiya.forecast.inputs.timelines import Timelines
+from tabiya.forecast.live.mending import FAULT_TAG
 from tabiya.forecast.model import ForecastModel
 from tabiya.forecast.prediction import coverage
 from tabiya.forecast.prediction.batches import CHANCE_COLUMNS, rounded
@@ -20,28 +19,34 @@ from tabiya.games.filters import UNPLAYED
 from tabiya.games.importing.tag_values import NO_OPPONENT
 from tabiya.games.library.pool_notes import pool_assumptions
 from tabiya.games.library.reader import HAS_BOT, ROUND, Library
-from tabiya.games.pgn.spellings import awarded_result
+from tabiya.games.pgn.spellings import awarded_result, is_forfeit
 from tabiya.report.tables import Row
-from tabiya.rules.colours import BLACK, WHITE
+from tabiya.rules.colours import WHITE
 from tabiya.rules.position import to_board
-from tabiya.rules.results import RESULTS, UNDECIDED
+from tabiya.rules.results import RESULTS, UNDECIDED, GameResult
 from tabiya.runtime.answer import json_rows
 
+_TEAM = "nullif(nullif(trim(tags['{}Team']), ''), '?')"
+# The tag Board, or else the 12 of the round "3.12".
+_STATED_BOARD = r"""coalesce(try_cast(tags['Board'] AS USMALLINT),
+    try_cast(regexp_extract(tags['Round'], '^\d+\.(\d+)$', 1) AS USMALLINT))"""
 _GAMES = f"""SELECT * EXCLUDE (game, tags, source, line, place), {HAS_BOT} AS has_bot,
-    {ROUND} AS round, tags['Round'] AS round_tag, tags['Result'] AS result_tag,
-    tags['WhiteTeam'] AS white_team, tags['BlackTeam'] AS black_team
+    {ROUND} AS round, tags['Round'] AS round_tag, {_STATED_BOARD} AS stated_board,
+    tags['Result'] AS result_tag, tags['{FAULT_TAG}'] AS fault,
+    {_TEAM.format("White")} AS white_team, {_TEAM.format("Black")} AS black_team
     FROM games ORDER BY place"""
 _SHOWN = ["white", "black", "white_elo", "black_elo", "round", "result", "white_team", "black_team"]
-_ENDS_WITH_A_RESULT = re.compile(rb"(\*|1-0|0-1|1/2-1/2)\s*$")
 
 
 class Pairing(NamedTuple):
     """What tells a board from the others, whatever its moves and its place in the file."""
 
-    round: str | None
+    round: int | None
+    round_tag: str | None
+    stated_board: int | None
     white: str | None
     black: str | None
-    repeat: int  # How many earlier games have the same round and names.
+    repeat: int  # How many earlier games have all of these the same.
 
 
 @dataclass(frozen=True)
@@ -49,13 +54,26 @@ class Board:
     game: dict[str, Any]  # As it was read.
     row: Row
     swings: list[Row]
+    fault: str | None  # Why the source's later moves could not be read.
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.game["result"] != GameResult.UNFINISHED)
+
+    @property
+    def is_void(self) -> bool:
+        """Whether nobody scores by it, as after a double forfeit. It only holds its number."""
+        return not self.is_over and _is_awarded(self.game)
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether its chances are out of date. Those of a finished game never are."""
+        return self.fault is not None and not self.is_over
 
 
 @dataclass(frozen=True)
 class Reading:
     boards: dict[Pairing, Board]
-    unread: list[str]  # Why each game that was set aside was.
-    is_whole: bool  # Whether the text ends as a game does.
     cautions: list[str]
 
 
@@ -64,8 +82,8 @@ class BoardReader:
     model: ForecastModel
     analyst: Analyst | None
 
-    def read(self, library: Library, text: bytes, known: dict[Pairing, Board]) -> Reading:
-        """Read the library that was made of `text`."""
+    def read(self, library: Library, known: dict[Pairing, Board]) -> Reading:
+        """Read the library that was made of a mended text."""
         batch = _with_forfeits(library.read(_GAMES))
         games = batch.to_pylist()
         pairings = _pairings(games)
@@ -73,16 +91,13 @@ class BoardReader:
             p not in known or known[p].game != g for p, g in zip(pairings, games, strict=True)
         ]
         new = iter(self._forecast(batch.filter(is_new)) if any(is_new) else [])
-        boards = {p: next(new) if n else known[p] for p, n in zip(pairings, is_new, strict=True)}
-        unread = library.read("SELECT line, reason FROM set_aside").to_pylist()
+        boards = {
+            pairing: next(new) if changed else replace(known[pairing], fault=game["fault"])
+            for pairing, game, changed in zip(pairings, games, is_new, strict=True)
+        }
         seen = self.model.card.coverage
         gaps = coverage.cautions(coverage.outside(batch, seen), seen) if games else []
-        return Reading(
-            boards,
-            [f"line {each['line']}: {each['reason']}" for each in unread],
-            bool(_ENDS_WITH_A_RESULT.search(text.replace(b"\0", b"")[-200:])),
-            pool_assumptions(library) + gaps,
-        )
+        return Reading(boards, pool_assumptions(library) + gaps)
 
     def _forecast(self, batch: pa.RecordBatch) -> list[Board]:
         games, checks_swings = Timelines.of(batch), self.model.card.checks_swings
@@ -94,40 +109,51 @@ class BoardReader:
         boards = []
         for number, game in enumerate(batch.to_pylist()):
             last = games.games.offsets[number + 1] - 1
-            outcome = RESULTS.index(game["result"])
-            now = chances[last] if outcome == UNDECIDED else np.eye(len(CHANCE_COLUMNS))[outcome]
+            is_going = game["result"] == GameResult.UNFINISHED
+            now = chances[last].tolist() if is_going else _certain(game["result"])
             board = to_board(games.games.positions[last])
             row = {name: game[name] for name in _SHOWN} | {
                 "ply": game["plies"],
-                **dict(zip(CHANCE_COLUMNS, now.tolist(), strict=True)),
+                **dict(zip(CHANCE_COLUMNS, now, strict=True)),
                 "position": board.epd(),
                 "last_move": game["moves"][-1] if game["moves"] else None,
                 **_clocks(game, board.turn),
             }
             own = [_labelled(each, game) for each in swings if each["game"] == number]
-            boards.append(Board(game, row, own))
+            boards.append(Board(game, row, own, game["fault"]))
         return boards
 
 
+def _is_awarded(game: dict[str, Any]) -> bool:
+    """Tell whether it is a bye or a forfeit, which may come after any number of moves."""
+    return game["termination"] == UNPLAYED or is_forfeit(game["result_tag"] or "")
+
+
 def _with_forfeits(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """Give unplayed games the results that they count as. A double forfeit is left out."""
-    games = []
-    for game in batch.to_pylist():
-        if game["termination"] != UNPLAYED:
-            games.append(game)
-        elif result := awarded_result(game["result_tag"] or ""):
-            nobody = [s for s in ("white", "black") if NO_OPPONENT.fullmatch(game[s] or "")]
-            games.append(game | {"result": result} | dict.fromkeys(nobody))
+    """Give byes and forfeits the results that they count as."""
+    games = batch.to_pylist()
+    for game in filter(_is_awarded, games):
+        game["result"] = awarded_result(game["result_tag"] or "") or game["result"]
+        for side in ("white", "black"):
+            if NO_OPPONENT.fullmatch(game[side] or ""):
+                game[side] = None
     return pa.RecordBatch.from_pylist(games, batch.schema)
 
 
 def _pairings(games: list[dict[str, Any]]) -> list[Pairing]:
-    seen, pairings = Counter[Any](), []
+    seen, pairings = Counter[Pairing](), []
     for game in games:
-        names = (game["round_tag"], game["white"], game["black"])
-        pairings.append(Pairing(*names, seen[names]))
-        seen[names] += 1
+        first = Pairing(
+            game["round"], game["round_tag"], game["stated_board"], game["white"], game["black"], 0
+        )
+        pairings.append(first._replace(repeat=seen[first]))
+        seen[first] += 1
     return pairings
+
+
+def _certain(result: str) -> list[float]:
+    """Give the chances of a finished game."""
+    return [float(result == each) for each in RESULTS[:UNDECIDED]]
 
 
 def _labelled(swing: Row, game: dict[str, Any]) -> Row:
@@ -138,8 +164,10 @@ def _labelled(swing: Row, game: dict[str, Any]) -> Row:
 def _clocks(game: dict[str, Any], turn: int) -> Row:
     """Give each side's clock after its last move that has one."""
     latest_first = (game["clocks_s"] or [])[::-1]
-    own = {colour: latest_first[colour == turn :: 2] for colour in (WHITE, BLACK)}
-    return {
-        name: next((seconds for seconds in own[colour] if seconds is not None), None)
-        for name, colour in (("white_clock_s", WHITE), ("black_clock_s", BLACK))
-    }
+    of_last_mover, of_next_mover = (
+        next((seconds for seconds in own if seconds is not None), None)
+        for own in (latest_first[0::2], latest_first[1::2])
+    )
+    if turn == WHITE:
+        return {"white_clock_s": of_next_mover, "black_clock_s": of_last_mover}
+    return {"white_clock_s": of_last_mover, "black_clock_s": of_next_mover}

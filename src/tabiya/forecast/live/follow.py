@@ -8,8 +8,9 @@ from pathlib import Path
 
 from tabiya.engines.analysis import AnalysisSettings, open_analyst
 from tabiya.engines.limits import Limit
-from tabiya.forecast.live.boards import BoardReader
+from tabiya.forecast.live.boards import Board, BoardReader
 from tabiya.forecast.live.memory import BoardMemory
+from tabiya.forecast.live.mending import mend
 from tabiya.forecast.live.sources import LiveSource, open_source
 from tabiya.forecast.live.state import LiveForecast
 from tabiya.forecast.model import ForecastModel, load_forecast_model
@@ -28,6 +29,7 @@ from tabiya.runtime.storage.scratch import scratch_folder
 from tabiya.runtime.words import counted
 
 NAP_S = 0.1  # A pause is taken in such pieces, so that it can be cancelled.
+MOST_FAULTS_NAMED = 3
 
 
 def follow_games(
@@ -80,8 +82,9 @@ def follow_games(
         open_analyst(analysis, Workers.of(workers)) if analysis else nullcontext() as analyst,
         scratch_folder() as scratch,
     ):
-        options = {"encoding": encoding, "time_control": time_control, "pool": pool}
-        follower = _Follower(opened, BoardReader(model, analyst), scratch / "live.pgn", options)
+        options = {"time_control": time_control, "pool": pool}
+        reader = BoardReader(model, analyst)
+        follower = _Follower(opened, reader, scratch / "live.pgn", options, encoding)
         while True:
             if follower.look():
                 yield follower.state(seed)
@@ -92,8 +95,9 @@ def follow_games(
 class _Follower:
     source: LiveSource
     reader: BoardReader
-    copy: Path  # The source may change while it is read, so a copy is.
+    copy: Path  # Where the mended text is put, to be imported.
     options: dict[str, str | None]
+    encoding: str | None = None
     memory: BoardMemory = field(default_factory=BoardMemory)
     text: bytes | None = None
     outage: str | None = None  # Why the source could not be fetched.
@@ -115,31 +119,45 @@ class _Follower:
         return self.memory.forget_removed(time.monotonic()) or before != (self.text, self.outage)
 
     def state(self, seed: int) -> LiveForecast:
-        missing = len(self.memory.missing_since)
-        gone = f"The source lacks {counted(missing, 'game')} just now." if missing else None
-        problem = self.outage or self.fault or gone
-        return LiveForecast.of(self.memory, problem, self.cautions, bool(self.outage), seed)
+        faulty = [each for each in self.memory.boards.values() if each.fault and not each.is_void]
+        problems = _faults([each for each in faulty if each.is_stuck], "is stuck")
+        if missing := len(self.memory.missing_since):
+            problems.append(f"The source lacks {counted(missing, 'game')} just now.")
+        problem = self.outage or self.fault or " ".join(problems) or None
+        finished = _faults([each for each in faulty if each.is_over], "counts, but its moves stop")
+        return LiveForecast.of(
+            self.memory, problem, self.cautions + finished, bool(self.outage), seed
+        )
 
     def _read(self, text: bytes) -> None:
         self.text = text
-        self.copy.write_bytes(text)
         try:
+            mended = mend(text, self.encoding)
+            self.copy.write_bytes(mended.pgn)
             # An import's notes would come again at each move.
             with (
                 monitored_by(Monitor()),
                 open_games(self.copy, Workers(1), **self.options) as games,
             ):
-                reading = self.reader.read(games, text, self.memory.boards)
+                reading = self.reader.read(games, self.memory.boards)
         except InputError as error:
             cause = str(error).replace(str(self.copy), "The source")
             self.fault = cause if text.strip() else "The source is empty just now."
-            self.memory.lose_all(time.monotonic())
+            self.memory.update({}, is_whole=False, now=time.monotonic())
             return
-        self.memory.update(reading, time.monotonic())
+        self.memory.update(reading.boards, mended.is_whole, time.monotonic())
         self.cautions, self.fault = reading.cautions, None
-        if reading.unread:
-            games_unread = counted(len(reading.unread), "game")
-            self.fault = f"{games_unread} cannot be read. The first is on {reading.unread[0]}."
+
+
+def _faults(boards: list[Board], consequence: str) -> list[str]:
+    """Name the games that cannot be read in full, in a sentence each."""
+    sentences = [
+        f"{each.row['white'] or '?'} – {each.row['black'] or '?'} {consequence}: {each.fault}."
+        for each in boards[:MOST_FAULTS_NAMED]
+    ]
+    if others := len(boards) - len(sentences):
+        sentences.append(f"The same holds for {counted(others, 'other game')}.")
+    return sentences
 
 
 def _pause(seconds: float) -> None:

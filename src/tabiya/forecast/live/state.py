@@ -5,17 +5,18 @@ from typing import Any, Self
 
 import pandas as pd
 
+from tabiya.forecast.live.boards import Board
 from tabiya.forecast.live.memory import BoardMemory
 from tabiya.forecast.live.standings import matches_table, standings_table
 from tabiya.forecast.prediction.batches import CHANCE_COLUMNS
-from tabiya.report.tables import PERCENT, WHOLE, Column, named_rows, plain_table, text_columns
+from tabiya.report.tables import PERCENT, WHOLE, Column, Row, named_rows, plain_table, text_columns
 from tabiya.rules.results import GameResult
 from tabiya.runtime.answer import Answer, json_rows
 
 MOST_SWINGS = 8
 _TABLES = ("games", "swings", "standings", "matches")
 _COLUMNS = [
-    Column("Board", "game", WHOLE),
+    Column("Board", "board", WHOLE),
     *text_columns("white", "black", "result"),
     Column("Ply", "ply", WHOLE),
     *(Column(f"{name[2:].title()} %", name, PERCENT) for name in CHANCE_COLUMNS),
@@ -42,23 +43,31 @@ class LiveForecast(Answer):
     def of(
         cls, memory: BoardMemory, problem: str | None, cautions: list[str], is_down: bool, seed: int
     ) -> Self:
-        if not memory.boards:
+        boards = {pairing: each for pairing, each in memory.boards.items() if not each.is_void}
+        if not boards:
             empty = dict.fromkeys(_TABLES, pd.DataFrame())
             return cls(empty, problem or "There are no games yet.", cautions)
         games = pd.DataFrame(
-            {"game": number, **board.row, "is_stale": is_down or pairing in memory.missing_since}
-            for number, (pairing, board) in enumerate(memory.boards.items(), 1)
+            {
+                "game": place,
+                "board": memory.numbers[pairing],
+                **board.row,
+                "is_stale": is_down or board.is_stuck or pairing in memory.missing_since,
+            }
+            for place, (pairing, board) in enumerate(boards.items(), 1)
         ).astype(dict.fromkeys(("white_elo", "black_elo", "round"), "Int64"))
         games["is_current"] = _is_current(games)
-        swings = _latest_swings(memory, games)
+        swings = _latest_swings(list(boards.values()), games)
         tables = (games, swings, standings_table(games, seed), matches_table(games))
         return cls(dict(zip(_TABLES, tables, strict=True)), problem, cautions)
 
     def __str__(self) -> str:
         games, lines = self.tables["games"], []
         if len(games):
-            shown = games.assign(remark=games["is_stale"].map({True: "stale", False: ""}))
-            lines.append(plain_table(shown[games["is_current"]], _COLUMNS))
+            shown = games[games["is_current"]]
+            shown = shown.assign(remark=shown["is_stale"].map({True: "stale", False: ""}))
+            rounds = [Column("Round", "round", WHOLE)] if shown["round"].nunique() > 1 else []
+            lines.append(plain_table(shown, rounds + _COLUMNS))
         lines += [
             f"{row.home} {row.home_points:g}–{row.away_points:g} {row.away}: "
             f"{row.p_home:.0%} to win, {row.p_tie:.0%} to tie, {row.p_away:.0%} to lose."
@@ -83,12 +92,13 @@ def _is_current(games: pd.DataFrame) -> "pd.Series[bool]":
     return pd.Series((rounds == latest) | is_going, dtype=bool)
 
 
-def _latest_swings(memory: BoardMemory, games: pd.DataFrame) -> pd.DataFrame:
-    found = [
-        ((row.result != GameResult.UNFINISHED, row.ply - swing["ply"]), swing | {"game": row.game})
-        for row, board in zip(named_rows(games), memory.boards.values(), strict=True)
-        if row.is_current
-        for swing in board.swings
-    ]
-    found.sort(key=lambda each: each[0])
-    return pd.DataFrame([swing for _, swing in found[:MOST_SWINGS]])
+def _latest_swings(boards: list[Board], games: pd.DataFrame) -> pd.DataFrame:
+    """List the swings of games in play before the others, and then those of fewest plies ago."""
+
+    def age(swing: Row) -> tuple[bool, int]:
+        board = boards[swing["game"] - 1]
+        return board.is_over, board.row["ply"] - swing["ply"]
+
+    current = games["game"][games["is_current"]]
+    swings = [swing | {"game": game} for game in current for swing in boards[game - 1].swings]
+    return pd.DataFrame(sorted(swings, key=age)[:MOST_SWINGS])
