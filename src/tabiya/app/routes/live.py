@@ -1,23 +1,16 @@
-"""Live rounds: the grid of boards, one board's overlay, and the events that feed both."""
+"""Live rounds: the grid of boards, one board's overlay, and the state that both show."""
 
-import asyncio
-import time
-from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
 from tabiya.app.lab import Lab, TheLab
 from tabiya.app.pages import page
-from tabiya.app.rounds import FollowedRound
 from tabiya.forecast.live.sources import broadcast_path, is_address
 from tabiya.games.pools import given_pool
 from tabiya.games.time_controls import given_time_control
 from tabiya.runtime.errors import InputError
-
-LOOK_EVERY_S, HEARTBEAT_S = 0.05, 5.0
 
 router = APIRouter()
 
@@ -48,6 +41,10 @@ class Source(BaseModel):
         }
 
 
+class Poll(Source):
+    since: str = ""  # The version of the state that the page has.
+
+
 GivenSource = Annotated[Source, Query()]
 
 
@@ -69,20 +66,7 @@ def overlay_page(lab: TheLab, given: GivenSource) -> Response:
 
 
 @router.get("/api/live")
-async def live_events(lab: TheLab, given: GivenSource) -> Response:
+async def live_state(lab: TheLab, given: Annotated[Poll, Query()]) -> Response:
+    """Pages ask again and again. A stream each would use up a browser's six connections."""
     followed = lab.rounds.follow(**given.arguments(lab))
-    return StreamingResponse(_events(followed), media_type="text/event-stream")
-
-
-async def _events(followed: FollowedRound) -> AsyncIterator[str]:
-    """Send each new state. If the following fails, the browser soon asks again."""
-    sent, sent_at, is_alive = None, time.monotonic(), True
-    while is_alive and not followed.is_closed:
-        followed.watched_at, is_alive = time.monotonic(), followed.thread.is_alive()
-        if (latest := followed.latest) is not sent:
-            sent = latest
-            yield f"data: {latest}\n\n"
-        elif followed.watched_at > sent_at + HEARTBEAT_S:
-            sent_at = followed.watched_at
-            yield ":\n\n"
-        await asyncio.sleep(LOOK_EVERY_S)
+    return Response(followed.json_since(given.since), media_type="application/json")

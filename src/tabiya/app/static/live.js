@@ -1,22 +1,33 @@
 // What the grid of boards and the overlay share.
 import { html } from "/shared/board.js";
-import { GONE } from "./requests.js";
+import { ask, pause, withQuery } from "./requests.js";
 import { classed } from "./widgets.js";
 
+const POLL_MS = 100, RETRY_MS = 1000, PATIENCE_MS = 15000;
+
+export const query = Object.fromEntries(new URLSearchParams(location.search));
+
+export const asStale = (game) => ({ ...game, is_stale: true });
+
 // Calls `show` with each state. If the app or its source is lost, the last one stays, as stale.
-export function follow(show) {
-  let last = { games: [], swings: [], standings: [], matches: [], cautions: [] };
-  const showStale = (problem) => show({ ...last, problem, games: last.games.map((game) => ({ ...game, is_stale: true })) });
-  const events = new EventSource(`/api/live${location.search}`);
-  events.onmessage = ({ data }) => {
-    const state = JSON.parse(data);
-    if (state.games?.length) show(last = state);
-    else showStale(state.problem);
-    if (!state.games) events.onerror = null;
-    else events.onerror = () => showStale(GONE);
-  };
-  events.onerror = () => showStale(GONE);
+export async function follow(show) {
+  let last = { games: [], swings: [], standings: [], matches: [], cautions: [] }, since = "";
+  for (;;) {
+    const state = await ask(withQuery("/api/live", { ...query, since }), { signal: AbortSignal.timeout(PATIENCE_MS) })
+      .catch((error) => ({ problem: error.message, version: "" }));
+    if (state) {
+      since = state.version;
+      if (state.games?.length) show(last = state);
+      else show({ ...last, problem: state.problem, games: last.games.map(asStale) });
+    }
+    await pause(state && !state.games ? RETRY_MS : POLL_MS);
+  }
 }
+
+export const roundOf = (game) => game.round ?? 0;
+
+// A game of an earlier round is current too, for as long as it has no result.
+export const latestRound = (games) => Math.max(0, ...games.filter((game) => game.is_current).map(roundOf));
 
 function clock(seconds) {
   if (seconds === null) return "";

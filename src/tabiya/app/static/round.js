@@ -1,28 +1,35 @@
 // A live round: all its boards, the latest swings, and how it may end.
 import { drawBoard, html, svg } from "/shared/board.js";
-import { chancesOf, follow, remarkOf, sideView } from "./live.js";
+import { chancesOf, follow, latestRound, query, remarkOf, roundOf, sideView } from "./live.js";
 import { withQuery } from "./requests.js";
 import { chancesView, classed, paragraphs, percent, row, squaresOf } from "./widgets.js";
 
-const find = (selector) => document.querySelector(selector);
-const query = Object.fromEntries(new URLSearchParams(location.search));
-let cards = new Map(); // By all that a card shows, so that only changed boards are drawn again.
+const LEADERS_SHOWN = 10;
 
-function card(game, place) {
+const find = (selector) => document.querySelector(selector);
+let cards = new Map(); // By all that a card shows, so that only changed boards are drawn again.
+let standingsRows = [];
+
+// The overlay of a board of the latest round goes on to the next round. Any other keeps to its game.
+function card(game, isOfLatestRound) {
   const board = svg("svg", { class: "board", viewBox: "0 0 360 360", role: "img" });
   drawBoard(board, game.position, { lit: squaresOf(game.last_move) });
-  const href = withQuery("/live/overlay", { ...query, board: place + 1, token: find(".boards").dataset.token });
-  const link = Object.assign(html("a", "Overlay"), { href, target: "_blank", ariaLabel: `Overlay of board ${place + 1}` });
-  const foot = classed("side", html("p", "", classed("remark", html("span", `Board ${place + 1} ${remarkOf(game)}`)), link));
+  const place = isOfLatestRound ? { board: game.board } : { round: roundOf(game), board: game.board };
+  const name = isOfLatestRound ? `Board ${game.board}` : `Round ${game.round ?? "?"}, board ${game.board}`;
+  const href = withQuery("/live/overlay", { ...query, ...place, token: find(".boards").dataset.token });
+  const link = Object.assign(html("a", "Overlay"), { href, target: "_blank", ariaLabel: `Overlay of ${name.toLowerCase()}` });
+  const remark = classed("remark", html("span", [name, remarkOf(game)].filter(Boolean).join(" · ")));
+  const foot = classed("side", html("p", "", remark, link));
   const parts = [sideView(game, "black"), board, sideView(game, "white"), ...chancesView(chancesOf(game)), foot];
   return classed(game.is_stale ? "stale" : "", html("article", "", ...parts));
 }
 
 function showBoards(games) {
-  const before = cards, grid = find(".boards");
-  cards = new Map(games.map((game, place) => {
-    const key = JSON.stringify([game, place]);
-    return [key, before.get(key) ?? card(game, place)];
+  const before = cards, grid = find(".boards"), latest = latestRound(games);
+  const inOrder = [...games].sort((one, other) => roundOf(other) - roundOf(one) || one.board - other.board);
+  cards = new Map(inOrder.map((game) => {
+    const key = JSON.stringify([game, latest]);
+    return [key, before.get(key) ?? card(game, roundOf(game) === latest)];
   }));
   [...cards.values()].forEach((each, place) => {
     if (!grid.children[place]) grid.append(each);
@@ -35,6 +42,14 @@ function showTable(name, rows, texts) {
   find(`.${name}`).hidden = !rows.length;
   find(`.${name} tbody`).replaceChildren(...rows.map((cells) => row(cells, texts)));
 }
+
+function showStandings() {
+  const all = find(".standings input");
+  all.closest("label").hidden = standingsRows.length <= LEADERS_SHOWN;
+  showTable("standings", all.checked ? standingsRows : standingsRows.slice(0, LEADERS_SHOWN));
+}
+
+find(".standings input").onchange = showStandings;
 
 follow(({ games, swings, standings, matches, problem, cautions }) => {
   const current = games.filter((game) => game.is_current), rounds = new Set([null, ...current.map((game) => game.round)]);
@@ -49,6 +64,7 @@ follow(({ games, swings, standings, matches, problem, cautions }) => {
     `${match.home} – ${match.away}`, `${match.home_points}–${match.away_points}`,
     `${match.home_expected.toFixed(1)}–${match.away_expected.toFixed(1)}`, ...[match.p_home, match.p_tie, match.p_away].map(percent),
   ]));
-  showTable("standings", teams.length ? [] : standings.map((each) => [each.player, each.points, each.expected.toFixed(1), percent(each.p_lead)]));
+  standingsRows = teams.length ? [] : standings.map((each) => [each.player, each.points, each.expected.toFixed(1), percent(each.p_lead)]);
+  showStandings();
   find(".cautions").replaceChildren(...paragraphs(cautions));
 });
