@@ -181,6 +181,12 @@ def test_a_forfeit_counts_after_any_number_of_moves(after):
     assert (points(state), state.problem) == ({"A": 0, "B": 1}, None)
 
 
+def test_a_forfeit_that_is_cut_in_its_tags_stays_in_its_match(after, path):
+    after([game("A", "B", "", Result="+/-", WhiteTeam="North", BlackTeam="South")])
+    state = after(path.read_bytes().partition(b"[WhiteTeam")[0])
+    assert (column(state, "white_team"), column(state, "is_stale")) == (["North"], [True])
+
+
 def test_a_blank_tag_names_no_team(after):
     games = [
         game("A", "B", "e4", WhiteTeam="S", BlackTeam=""),

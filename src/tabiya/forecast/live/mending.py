@@ -16,11 +16,10 @@ from typing import NamedTuple
 
 from tabiya.games.filters import GameFilter
 from tabiya.games.importing.batch import NOT_A_GAME, SET_ASIDE, ReadBatch, read_batch
-from tabiya.games.importing.tag_values import MAX_UNPLAYED_PLIES
 from tabiya.games.pgn.sources import PgnStream, read_blocks
-from tabiya.games.pgn.spellings import is_forfeit
+from tabiya.games.pgn.spellings import decode, is_forfeit
 from tabiya.games.pgn.splitting import PgnBatch, split_games
-from tabiya.games.pgn.tidying import TidyGame, tidy
+from tabiya.games.pgn.tidying import tidy
 from tabiya.games.pgn.writer import SEVEN_TAG_ROSTER
 
 FAULT_TAG = "TabiyaFault"
@@ -41,7 +40,7 @@ def mend(text: bytes, encoding: str | None) -> MendedText:
             entries.append(_cut_back(entry, next(reasons)) if status == SET_ASIDE else entry)
             if status != NOT_A_GAME:
                 last_game = entry
-    return MendedText(b"".join(entries), _has_ended(tidy(last_game)))
+    return MendedText(b"".join(entries), _has_ended(last_game))
 
 
 def _batches(text: bytes, encoding: str | None) -> Iterator[tuple[PgnBatch, ReadBatch]]:
@@ -51,10 +50,11 @@ def _batches(text: bytes, encoding: str | None) -> Iterator[tuple[PgnBatch, Read
             yield batch, read_batch(batch, GameFilter())
 
 
-def _has_ended(game: TidyGame) -> bool:
-    """A forfeit's mark, such as +/- or 0-0, is no result to the reader, so its tag is asked."""
-    is_unplayed = len(game.words) <= MAX_UNPLAYED_PLIES and is_forfeit(game.tags.get("Result", ""))
-    return game.result is not None or is_unplayed
+def _has_ended(entry: bytes) -> bool:
+    game = tidy(entry)
+    # To the reader, a forfeit's mark, such as +/- or 0-0, is no result.
+    mark = game.tags.get("Result", "")
+    return game.result is not None or (is_forfeit(mark) and decode(entry).rstrip().endswith(mark))
 
 
 @lru_cache(maxsize=1024)  # A faulty game comes again at each change of any other.
