@@ -33,7 +33,7 @@ from tabiya.fairplay.scoring.predicted_decisions import JudgedMoves, PredictedDe
 from tabiya.fairplay.scoring.substitution import substituted
 from tabiya.fairplay.screener import Screener
 from tabiya.fairplay.tables.screen import descriptions_of
-from tabiya.games.library.reader import ORDINARY, Library, open_games
+from tabiya.games.library.reader import ORDINARY, ROUND, Library, open_games
 from tabiya.human.simulated_games import play_on
 from tabiya.report.tables import Row
 from tabiya.runtime.parallel.workers import Workers
@@ -63,21 +63,23 @@ class Trial:
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        games = self.scored(self.predicted).join(self.predicted.sides["event"])
+        games = self.scored(self.predicted).join(self.predicted.sides[["event", "round"]])
         coverage = self.screener.coverage(self.predicted.sides.loc[games.index])
         return self.screener.with_p_values(games, coverage)
 
     @cached_property
     def players(self) -> pd.DataFrame:
+        return self.ranked(self.games)
+
+    def ranked(self, games: pd.DataFrame) -> pd.DataFrame:
         """Rank each event's players, as a screen of that event would."""
         reference = self.screener.calibration.reference
-        events = self.games.groupby("event")
-        untested = set(self.games.loc[self.games["p_value"].isna(), "player"])
+        untested = set(games.loc[games["p_value"].isna(), "player"])
         ranked = pd.concat(
-            rank_players(scored_players(own), reference, untested)[0] for _, own in events
+            rank_players(scored_players(own), reference, untested)[0]
+            for _, own in games.groupby("event")
         )
-        about = self.games.groupby("player").agg({"rating": "mean", "event": "first"})
-        return ranked.join(about)
+        return ranked.join(games.groupby("player").agg({"rating": "mean", "event": "first"}))
 
     def scored(self, predicted: PredictedDecisions) -> pd.DataFrame:
         return self.screener.calibration.score(predicted, self.analyst)
@@ -129,9 +131,13 @@ def false_alarms(trial: Trial) -> Iterator[Row]:
 
 def events(trial: Trial) -> Iterator[Row]:
     is_flagged = trial.players.groupby("event")["q_value"].min() <= FLAG_Q
+    rounds = trial.games["round"].fillna(np.inf)
+    screens = pd.concat(trial.ranked(trial.games[rounds <= last]) for last in rounds.unique())
+    was_flagged = screens.groupby("event")["q_value"].min() <= FLAG_Q
     yield {
         "events": len(is_flagged),
         "with a flag": percent(is_flagged.mean(), len(is_flagged)),
+        "after any round": percent(was_flagged.mean(), len(was_flagged)),
         "highest scores": trial.players["score"].nlargest(5).round(1).tolist(),
         "players with p ≤ 0.001": (trial.players["p_value"] <= 0.001).sum(),
         "games with two passes": f"{(trial.games['passes'] == 2).mean():.1%}",
@@ -289,11 +295,14 @@ def drawn_sides(library: Library, draw: str, count: int) -> pd.DataFrame:
     """List whole events, or else test players: regulars as one event, or single games."""
     if draw == "singles":
         drawn = PlayerSample.draw(library, "movelens", Roster(), count, 0, seed=0)
-        return drawn.sides("test", drawn.singles).assign(event="")
+        return drawn.sides("test", drawn.singles).assign(event="", round=1)
     sides = Roster().applied(list_sides(library, ORDINARY)).dropna(subset=["player", "rating"])
     if draw == "regulars":
-        return regulars(sides.query("part == 'test'"), ROUNDS)[: count * ROUNDS].assign(event="")
-    names = library.query("SELECT game, event FROM games").set_index("game")
+        sides = regulars(sides.query("part == 'test'"), ROUNDS)
+        return sides[: count * ROUNDS].assign(event="", round=1)
+    names = library.query(f"SELECT game, event, {ROUND}::DOUBLE AS round FROM games").set_index(
+        "game"
+    )
     sides = shuffled(sides.join(names, on="game"))
     return sides.assign(player=sides["player"] + " in " + sides["event"])
 

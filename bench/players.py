@@ -30,12 +30,10 @@ from tabiya.players.moves.peers import Peers
 from tabiya.players.moves.situations import Skill
 from tabiya.players.moves.skills import skills_table
 from tabiya.players.moves.valued_turns import prepare_valuing, valued_batches
-from tabiya.players.openings.forecasts import chances_after
 from tabiya.players.openings.habits import Habits
 from tabiya.players.openings.lines import opening_moves
 from tabiya.players.selection import MAX_GAMES, PlayerGames, Selection, points_of
 from tabiya.report.tables import Row, named_rows
-from tabiya.rules.results import POINTS
 from tabiya.runtime.parallel.workers import Workers
 from tabiya.stats.bootstrap import percentile_interval, resampled_means
 from tabiya.stats.intervals import Estimate
@@ -76,9 +74,10 @@ def results(libraries: list[Library], given: argparse.Namespace, analyst: Analys
     for library in libraries:
         sides = held_back(library, given.games)
         totals = compare_with_peers(sides, analyst, Peers.load())[1]
-        games = sides.select(["rating"]).to_pandas()
+        games = sides.select(["rating", "opponent_rating"]).to_pandas()
         games["gain"] = totals.loc[totals["skill"] == Skill.OVERALL, "gain"].to_numpy()
-        games["surprise"] = points_of(sides) - chances_after(sides, [()] * len(sides)) @ POINTS
+        expected = 1 / (1 + 10 ** ((games["opponent_rating"] - games["rating"]) / 400))
+        games["surprise"] = points_of(sides) - expected
         parts.append(games.dropna())
     for band, games in by_band(pd.concat(parts)):
         pairs = games[["gain", "surprise"]].to_numpy()[:, None]

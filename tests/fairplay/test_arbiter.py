@@ -133,7 +133,8 @@ def test_round_ten_comes_after_round_two_and_the_hash_is_of_what_was_read(tmp_pa
     assert (
         screen_games(tmp_path, ratings=ratings, **options).case.input_hash != first.case.input_hash
     )
-    assert "no field to measure from" in text_of(tmp_path / "out" / "pages" / "case-note.html")
+    note = text_of(tmp_path / "out" / "pages" / "case-note.html")
+    assert "fewer than 3 scored opponents, there is no field to measure from" in note
 
 
 @pytest.mark.usefixtures("no_figures")

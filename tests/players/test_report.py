@@ -49,6 +49,7 @@ def test_the_same_mistake_twice_ranks_first_and_opens_as_pgn(report, tmp_path):
 
     chapter = chess.pgn.read_game(io.StringIO((tmp_path / "out/lessons.pgn").read_text("utf-8")))
     assert not chapter.errors
+    assert "each line is the engine's" in chapter.comments[0]
     assert chapter.board().fen() == first["fen"]
     assert [node.san() for node in chapter.variations] == ["Nf6", "g6"]
     assert chapter.variations[0].nags == {chess.pgn.NAG_MISTAKE}

@@ -119,7 +119,7 @@ def review_game(
             sides, cautions = _side_of(player, library, game, roster, anonymise)
         sides = _named(sides, anonymise)
         rated = with_moves(library, sides.dropna(subset="rating"))
-        cautions += library.control_cautions()
+        cautions += library.control_cautions(f"game = {sides['game'].iloc[0]}")
     screener, rounding = screener.suited_to(sides), _ANONYMOUS_ROUNDING if anonymise else {}
     with screener.analyst(rated, workers) as analyst:
         predicted = screener.predict(rated, analyst)
@@ -134,7 +134,7 @@ def review_game(
     cautions += [f"{name} has no rating, and so no score." for name in unrated]
     return GameReview(
         tables={
-            "sides": summary.join(scores).assign(result=examined["result"]),
+            "sides": summary.join([scores, examined[["result", "opponent"]]]),
             "decisions": decisions_table(predicted, screener, deep),
             "features": features,
         },
@@ -182,8 +182,11 @@ def _named(sides: pd.DataFrame, anonymise: bool) -> pd.DataFrame:
     if sides["rating"].isna().all():
         who = "This player has no" if len(sides) == 1 else "Neither player of this game has a"
         raise InputError(f"{who} rating. Supply ratings with {parameter('ratings')}.")
-    colours = sides["is_white"].map({True: "White", False: "Black"})
-    return sides.assign(player=colours if anonymise else sides["player"].fillna(colours))
+    own = sides["is_white"].map({True: "White", False: "Black"})
+    other = sides["is_white"].map({True: "Black", False: "White"})
+    if anonymise:
+        return sides.assign(player=own, opponent=other)
+    return sides.fillna({"player": own, "opponent": other})
 
 
 def _positions(predicted: PredictedDecisions) -> dict[int, PredictedPosition]:

@@ -189,8 +189,10 @@ def _ranked(
         players = players[players["player"] == field.player].assign(q_value=players["p_value"])
         games = games[games["player"] == field.player]
     is_tested = players["p_value"].notna().any()
-    doubts = [*coverage.cautions, *(field_cautions(means, excess) if is_tested else [])]
-    chosen = [_ONE_PLAYER_CAUTION] if is_tested and field.player is not None else []
+    is_one_player = field.player is not None
+    about_field = field_cautions(means, excess, is_one_player) if is_tested else []
+    doubts = [*coverage.cautions, *about_field]
+    chosen = [_ONE_PLAYER_CAUTION] if is_tested and is_one_player else []
     return FairPlayScreen(
         tables={"players": players, "games": games, "skipped": field.skipped},
         source="",

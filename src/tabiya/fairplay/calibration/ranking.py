@@ -48,13 +48,17 @@ def usual_scores(players: int) -> pd.DataFrame:
     return pd.DataFrame({"rank": ranks, "low": low, "high": high})
 
 
-def field_cautions(own: pd.DataFrame, excess: float) -> Iterator[str]:
+def field_cautions(own: pd.DataFrame, excess: float, is_one_player: bool = False) -> Iterator[str]:
     """Say whether the field's excess could be measured, and whether much was subtracted."""
     if 0 < len(own) < MIN_FIELD:
+        if is_one_player:
+            few, cure = f"{MIN_FIELD - 1} scored opponents", "Screen again after more rounds."
+        else:
+            few = f"{MIN_FIELD} scored players"
+            cure = "Add other players' games from the same event, with their ratings."
         yield (
-            f"With fewer than {MIN_FIELD} scored players, there is no field to measure from. "
-            "Slower or more serious games than the calibration's can then get an honest player "
-            "flagged. Add other players' games from the same event, with their ratings."
+            f"With fewer than {few}, there is no field to measure from. Slower or more serious "
+            f"games than the calibration's can then get an honest player flagged. {cure}"
         )
     elif excess >= NOTABLE_EXCESS:
         yield (

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from tabiya.fairplay.review import GameReview
 
 FEATURES_DRAWN = 10
+_ABOUT_CHARTS = (
+    "Orange raises the score. A feature may do so by being small, as a loss does: the table gives "
+    "the values."
+)
 _FEATURES = [
     *text_columns("player", "feature"),
     Column("Value", "value", DECIMAL),
@@ -40,11 +44,13 @@ def review_page(result: "GameReview") -> Page:
             "What each feature adds to the trees' output (its SHAP value), before that is "
             "adjusted for rating and length.",
             facts=list(result.method.items()),
-            galleries=[Gallery("The largest contributions", "Orange raises the score.", charts)],
+            galleries=[Gallery("The largest contributions", _ABOUT_CHARTS, charts)],
             tables=[Table("Every feature", "", features, _FEATURES, "features")],
         ),
     ]
-    findings, players = [game_finding(sides)], " – ".join(sides["player"])
+    findings, first = [game_finding(sides)], sides.iloc[0]
+    white, black = ("player", "opponent") if first["is_white"] else ("opponent", "player")
+    players = f"{first[white]} – {first[black]}"
     if result.not_covered:
         headline = "No calibration covers this game, so it cannot be called usual or unusual."
         findings.insert(0, Finding(headline, [*result.not_covered, HOW_TO_CALIBRATE]))
@@ -58,6 +64,7 @@ def _chart(player: str, features: pd.DataFrame) -> Chart:
         axes.axvline(0, color=MUTED, lw=0.8)
         colours = [CONTRAST if share > 0 else ACCENT for share in rows["contribution"]]
         axes.barh(range(len(rows)), rows["contribution"], 0.6, color=colours)
+        axes.set_xlabel("Contribution")
         label_rows(axes, list(rows["feature"]))
 
     return Chart(f"Contributions for {player}", player, height_for_rows(len(rows)), draw)

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 PLAYERS_DRAWN, PLAYERS_IN_WORDS = 12, 10
 ROUNDS_SHOWN = 13
+WIDEST_INTRINSIC = 1000  # An intrinsic rating with a wider interval is left out of the answer.
 CASE_NOTE_FILE = "pages/case-note.html"
 
 _DECISIONS, _SCORE = Column("Decisions", "decisions", WHOLE), Column("Score", "score", DECIMAL)
@@ -92,6 +93,10 @@ _ABOUT_TESTS = (
 _ABOUT_GAMES = (
     "Among many games, some small p-values are certain. A game with two passes was analysed again, "
     "more deeply."
+)
+_ABOUT_REPEATS = (
+    "Each screen is one more chance of a false flag, so trust a flag that lasts over one that "
+    "comes and goes."
 )
 _ABOUT_CLOCKS = (
     "The rank correlation of a move's time with how hard the choice is, beside that of the other "
@@ -200,12 +205,10 @@ def _changes_finding(changes: pd.DataFrame) -> Finding:
         for name, rows in groups.items()
         if rows.any()
     ]
-    players = (changes["new_games"] > 0).sum()
-    return Finding(
-        f"Since the last screen, {counted(players, 'player')} had new games"
-        + ("." if details else ", and no flag has changed."),
-        details,
-    )
+    headline = f"Since the last screen, {counted((changes['new_games'] > 0).sum(), 'player')} had"
+    if not details:
+        return Finding(f"{headline} new games, and no flag has changed.")
+    return Finding(f"{headline} new games.", [*details, _ABOUT_REPEATS])
 
 
 def _findings(result: "FairPlayScreen") -> list[Finding]:
@@ -261,12 +264,14 @@ def _test_finding(scored: pd.DataFrame, least_p: float, notes: list[str]) -> Fin
 
 def _in_words(row: Any) -> str:
     q_value = p_value_in_words(row.q_value, row.extrapolated)
-    return (
+    words = (
         f"{row.player}: score {row.score:.1f}, q {q_value}, from "
-        f"{counted(row.scored_games, 'game')} of {row.games}. Rated {row.rating:.0f}, with "
-        f"an intrinsic rating of {row.intrinsic_rating:.0f} [{row.intrinsic_rating_low:.0f}, "
-        f"{row.intrinsic_rating_high:.0f}]." + (f" Note: {row.note}." if row.note else "")
+        f"{counted(row.scored_games, 'game')} of {row.games}. Rated {row.rating:.0f}"
     )
+    low, high = row.intrinsic_rating_low, row.intrinsic_rating_high
+    if high - low <= WIDEST_INTRINSIC:
+        words += f", with an intrinsic rating of {row.intrinsic_rating:.0f} [{low:.0f}, {high:.0f}]"
+    return f"{words}. Note: {row.note}." if row.note else f"{words}."
 
 
 def _field_chart(scored: pd.DataFrame, usual: pd.DataFrame) -> Chart:

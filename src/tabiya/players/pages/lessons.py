@@ -64,7 +64,7 @@ def _chapters(lessons: pd.DataFrame, finds: pd.DataFrame) -> Iterator[str]:
 
 def _chapter(title: str, row: Any, variations: list[tuple[str, int, str]]) -> str:
     game = chess.pgn.Game.from_board(chess.Board(row.fen))
-    game.comment = "After the first move, each line is the engine's."
+    game.comments = ["After the first move, each line is the engine's."]
     for line, glyph, comment in variations:
         first, *rest = map(chess.Move.from_uci, line.split())
         plain = comment.replace("…", "...")  # ChessBase reads PGN as Latin-1.
