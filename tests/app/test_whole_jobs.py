@@ -113,12 +113,15 @@ def test_an_arbiter_screens_round_by_round_and_prints_a_case_note(app, visit, tm
         press(page, "Screen")
         report(page).to_contain_text("This is a screen, not a verdict")
         dropped = page.evaluate_handle(
-            "text => { const t = new DataTransfer(); t.items.add(new File([text], 'round 1.pgn'));"
+            "text => { const t = new DataTransfer(); t.items.add(new File([text], 'round 0.pgn'));"
             "return t; }",
             rounds[1].read_text(),
         )
         page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
         report(page).to_contain_text("Since the last screen")
+        expect(page.locator(".upload-notes")).to_contain_text("kept as round 0_2.pgn")
+        expect(page.locator(".round")).to_have_count(2)
+        expect(page.get_by_label("Player")).to_have_value("")
         page.frame_locator("iframe").locator("a[href^='pages/']:visible").first.press("Enter")
         expect(page.frame_locator("iframe").locator(".board use").first).to_be_visible()
         page.get_by_label("Player").select_option(HOSTILE)
@@ -128,8 +131,12 @@ def test_an_arbiter_screens_round_by_round_and_prints_a_case_note(app, visit, tm
         expect(opened.value.locator("h1")).to_contain_text(HOSTILE)
         assert len(re.findall(rb"/Type /Page\b", opened.value.pdf(format="A4"))) == 1
         page.goto(f"{app.origin}/fairplay/event?path=events/Spring open")
-        press(page, "Take out round 1.pgn")
+        press(page, "Take out round 0_2.pgn")
         expect(page.locator("main")).to_contain_text("The screen below is an earlier one")
+        page.get_by_text("More options").click()
+        page.get_by_label("Calibration").fill("events")
+        press(page, "Screen")
+        expect(page.locator(".job[data-state=failed] .message")).to_contain_text("calibration")
 
 
 def test_a_researcher_builds_plans_stops_resumes_and_extends_a_study(app, visit):
@@ -154,6 +161,25 @@ def test_a_researcher_builds_plans_stops_resumes_and_extends_a_study(app, visit)
         press(page, "Play on")
         report(page).to_contain_text("124 games")
     assert tabiya.study_status(app.folder / "studies/My study").games == 124
+
+
+def test_a_stopped_study_keeps_its_report_and_gets_a_new_one(app, visit):
+    (spec := app.folder / "long.toml").write_text(spec_text(rules=SHORT))
+    tabiya.run_study(spec, run := app.folder / "long", games_per_cell=6, workers=1)
+    with visit(app) as page:
+        page.goto(f"{app.origin}/studies/study?path=long")
+        page.get_by_label("Games per cell").fill("500000")
+        press(page, "Play on")
+        wait_until(lambda: tabiya.study_status(run).games > 12, 120)
+        page.get_by_role("button", name="Stop").press("Enter")
+        expect(page.get_by_role("button", name="Report on the games so far")).to_be_visible()
+        expect(page.locator(".job .notes")).to_contain_text("resuming plays the rest")
+        expect(page.locator(".caution")).to_contain_text("an earlier one")
+        report(page).to_contain_text("12 games")
+        press(page, "Report on the games so far")
+        report(page).to_contain_text(f"{(games := tabiya.study_status(run).games):,}")
+        expect(page.locator(".caution, .job")).to_have_count(0)
+    assert (run / "games.pgn").read_text().count("[Event ") == games
 
 
 def test_a_preset_is_planned(app, visit):

@@ -36,7 +36,9 @@ class Item(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.path.rpartition("/")[2]
+        """Its path, without the folder in which the app puts its kind."""
+        parent, _, name = self.path.rpartition("/")
+        return name if parent in (LIBRARIES, STUDIES, REPORTS) else self.path
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,14 @@ class LabFolder:
         if Path(name).anchor or any(part.startswith(".") for part in parts):
             raise InputError(f'"{name}" is not in the app\'s folder.')
         return path
+
+    def wholly_inside(self, name: str) -> Path:
+        """Find a path whose contents will be read or written: no link below it may lead out."""
+        waiting, seen = [self.inside(name)], set()
+        while waiting:
+            seen.add(top := waiting.pop())
+            waiting += {self.inside(self.name_of(link)) for link in _links_below(top)} - seen
+        return self.inside(name)
 
     def existing(self, name: str) -> Path:
         if not os.path.exists(path := self.inside(name)):  # noqa: PTH110 (a long name is no error)
@@ -98,6 +108,14 @@ class LabFolder:
             yield Item(kind, self.name_of(path), file.stat().st_mtime)
         except OSError:
             return
+
+
+def _links_below(top: Path) -> Iterator[Path]:
+    """Pass over what is hidden, as the readers of games do."""
+    for folder, below, files in os.walk(top):
+        below[:] = [name for name in below if not name.startswith(".")]
+        paths = (Path(folder, name) for name in below + files if not name.startswith("."))
+        yield from filter(Path.is_symlink, paths)
 
 
 def safe_name(text: str) -> str:

@@ -35,6 +35,7 @@ class _JobMonitor(Monitor):
             self._write(step=Step(text=text, done=progress.done, total=progress.total))
 
     def on_note(self, text: str) -> None:
+        text = text.replace("the same command", "resuming")  # The app has a button for that.
         self._write(notes=[*self.job.notes, text][-MOST_NOTES:])
 
     def is_cancelled(self) -> bool:

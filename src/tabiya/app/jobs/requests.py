@@ -3,6 +3,7 @@
 A request is checked in the app, and then run in its own process, inside the app's folder.
 """
 
+import hashlib
 from abc import abstractmethod
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal
@@ -11,10 +12,10 @@ from urllib.parse import urlencode
 from pydantic import BaseModel, Field
 
 import tabiya
-from tabiya.app.folder import LIBRARIES, REPORTS, safe_name
+from tabiya.app.folder import LIBRARIES, REPORTS, STUDIES, safe_name
 from tabiya.app.setup import Setup
 from tabiya.app.specs import check_spec
-from tabiya.app.uploads import RATINGS_SUFFIX
+from tabiya.app.uploads import is_ratings
 from tabiya.games.filters import Colour
 from tabiya.runtime.answer import Answer
 from tabiya.runtime.storage.files import read_text
@@ -25,6 +26,25 @@ from tabiya.study.runs.records import Records
 
 def page_address(page: str, **query: object) -> str:
     return f"{page}?{urlencode(query)}"
+
+
+def _label(path: str, usual_parent: str) -> str:
+    """Name a path in a title, so that no two paths have one name.
+
+    >>> [_label(path, "libraries") for path in ("libraries/Open", "events/Open", "Open")]
+    ['Open', 'Open (events)', 'Open (top folder)']
+    """
+    place = PurePosixPath(path)
+    if place.parent == PurePosixPath(usual_parent) and not place.name.endswith(")"):
+        return place.name
+    return f"{place.name} ({place.parent if place.parent.name else 'top folder'})"
+
+
+def _report_folder(title: str) -> str:
+    """Name a folder for a title. A digest stands for what a file's name cannot hold."""
+    if safe_name(title) == title:
+        return f"{REPORTS}/{title}"
+    return f"{REPORTS}/{safe_name(title)} {hashlib.sha256(title.encode()).hexdigest()[:6]}"
 
 
 class _Request(BaseModel, extra="forbid", frozen=True):
@@ -48,7 +68,8 @@ class _Request(BaseModel, extra="forbid", frozen=True):
     def check(self, setup: Setup) -> None:
         for name in self.inputs():
             setup.folder.existing(name)
-        setup.folder.inside(self.out)
+        for name in (*self.inputs(), self.out):
+            setup.folder.wholly_inside(name)
 
     @abstractmethod
     def run(self, setup: Setup) -> Answer: ...
@@ -120,11 +141,11 @@ class _AboutGames(_Request):
 
     @property
     def out(self) -> str:
-        return f"{REPORTS}/{safe_name(self.title)}"
+        return _report_folder(self.title)
 
     @property
     def source(self) -> str:
-        return PurePosixPath(self.games).name
+        return _label(self.games, LIBRARIES)
 
     def inputs(self) -> list[str]:
         return [self.games]
@@ -183,6 +204,7 @@ class Prepare(_AboutPlayer):
 class Screen(_AboutGames):
     kind: Literal["screen"]
     player: str | None = None
+    calibration: str | None = None
 
     @property
     def title(self) -> str:
@@ -193,8 +215,11 @@ class Screen(_AboutGames):
     def page(self) -> str:
         return super().page if self.player else page_address("/fairplay/event", path=self.games)
 
+    def inputs(self) -> list[str]:
+        return [self.games, self.calibration] if self.calibration else [self.games]
+
     def run(self, setup: Setup) -> Answer:
-        lists = Path(self.games).glob(f"*{RATINGS_SUFFIX}")
+        lists = filter(is_ratings, Path(self.games).glob("[!.]*"))
         ratings = max(lists, key=lambda path: path.stat().st_mtime, default=None)
         return tabiya.screen_games(
             **self.arguments(), ratings=ratings, engine=setup.engine(), workers=setup.workers
@@ -232,11 +257,11 @@ class Plan(_AboutStudy):
 
     @property
     def title(self) -> str:
-        return f"Plan of {PurePosixPath(self.run_folder).name}"
+        return f"Plan of {_label(self.run_folder, STUDIES)}"
 
     @property
     def out(self) -> str:
-        return f"{REPORTS}/{safe_name(self.title)}"
+        return _report_folder(self.title)
 
     def run(self, setup: Setup) -> Answer:
         given = self.model_dump(include={"games_per_cell", "draw_rate"}, exclude_none=True)
@@ -249,7 +274,7 @@ class RunStudy(_AboutStudy):
 
     @property
     def title(self) -> str:
-        return f"Games of {PurePosixPath(self.run_folder).name}"
+        return f"Games of {_label(self.run_folder, STUDIES)}"
 
     @property
     def out(self) -> str:
@@ -260,7 +285,31 @@ class RunStudy(_AboutStudy):
         return tabiya.run_study(spec, self.out, games_per_cell=size, workers=setup.workers)
 
 
+class ReportStudy(_Request):
+    kind: Literal["study-report"]
+    folder: str  # Of a run, which may have been stopped.
+
+    @property
+    def title(self) -> str:
+        return f"Report on the games so far of {_label(self.folder, STUDIES)}"
+
+    @property
+    def out(self) -> str:
+        return self.folder
+
+    @property
+    def page(self) -> str:
+        return page_address("/studies/study", path=self.folder)
+
+    def inputs(self) -> list[str]:
+        return [f"{self.folder}/{RUN_FILE}"]
+
+    def run(self, setup: Setup) -> Answer:
+        folder = setup.folder.inside(self.folder)
+        return tabiya.report_study(folder, folder)
+
+
 JobRequest = Annotated[
-    Import | Download | Forecast | ReportPlayer | Prepare | Screen | Plan | RunStudy,
+    Import | Download | Forecast | ReportPlayer | Prepare | Screen | Plan | RunStudy | ReportStudy,
     Field(discriminator="kind"),
 ]

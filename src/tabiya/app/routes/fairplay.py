@@ -1,11 +1,13 @@
 """Fair play: an event's rounds, its screen, and the way to a case note."""
 
+from pathlib import Path
+
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
 from tabiya.app.folder import EVENTS
 from tabiya.app.jobs.requests import Screen, page_address
-from tabiya.app.lab import TheLab
+from tabiya.app.lab import Lab, TheLab
 from tabiya.app.pages import page
 from tabiya.app.routes.reports import report_in
 from tabiya.app.uploads import put_away
@@ -33,26 +35,32 @@ def events_page(lab: TheLab) -> Response:
 @router.get("/fairplay/event")
 def event_page(lab: TheLab, path: str) -> Response:
     folder, out = lab.folder.existing(path), Screen(kind="screen", games=path).out
-    takes_rounds = folder.parent == lab.folder.inside(EVENTS)
-    players = own_table(lab.folder.inside(out), "players")
+    players = own_table(lab.folder.wholly_inside(out), "players")
     job = lab.jobs.for_folder(out)
     is_outdated = job and (job["state"] != "finished" or folder.stat().st_mtime > job["started_at"])
     return page(
         "event",
         path=path,
         name=folder.name,
-        rounds=sorted(each.name for each in folder.glob("[!.]*")) if takes_rounds else None,
+        rounds=_rounds_in(lab, folder),
         job=job,
         is_outdated=is_outdated,
         report=report_in(lab, out),
-        players=players["player"].tolist() if len(players) else [],
+        players=sorted(map(str, players["player"])) if len(players) else [],
     )
 
 
 @router.post("/api/fairplay/take-out")
 def take_out(lab: TheLab, file: Round) -> dict[str, str]:
-    path = lab.folder.existing(f"{file.folder}/{file.name}")
-    if path.parent.parent != lab.folder.inside(EVENTS):
+    folder = lab.folder.existing(file.folder)
+    if file.name not in (_rounds_in(lab, folder) or []):
         raise InputError(f'"{file.name}" is no file of an event.')
-    put_away(path)
+    put_away(folder / file.name)
     return {"page": page_address("/fairplay/event", path=file.folder)}
+
+
+def _rounds_in(lab: Lab, folder: Path) -> list[str] | None:
+    """Name the files of an event. Other games, such as a library's, are not kept by round."""
+    if folder.parent != lab.folder.inside(EVENTS):
+        return None
+    return sorted(each.name for each in folder.glob("[!.]*"))

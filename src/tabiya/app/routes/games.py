@@ -1,14 +1,16 @@
 """Games: dropping and downloading them, browsing a library, and going on from a player."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 import tabiya
+from tabiya.app.event_files import add_to_event
 from tabiya.app.folder import EVENTS, UPLOADS, safe_name
 from tabiya.app.lab import TheLab
 from tabiya.app.pages import page
-from tabiya.app.uploads import MAX_UPLOAD_BYTES, save_upload
+from tabiya.app.uploads import MAX_UPLOAD_BYTES, keep, received
 from tabiya.games.library.browse import search_games, set_aside_games
 from tabiya.runtime.storage.outputs import LIBRARY_FILE
 
@@ -23,10 +25,11 @@ def games_page(lab: TheLab) -> Response:
 
 
 @router.put("/api/uploads", max_body_size=MAX_UPLOAD_BYTES)
-async def upload(lab: TheLab, request: Request, name: str, event: str = "") -> dict[str, str]:
+async def upload(lab: TheLab, request: Request, name: str, event: str = "") -> dict[str, Any]:
     folder = lab.folder.inside(f"{EVENTS}/{safe_name(event)}" if event else UPLOADS)
-    path = await save_upload(request.stream(), folder, name)
-    return {"path": lab.folder.name_of(path), "folder": lab.folder.name_of(folder)}
+    async with received(request.stream(), folder, name) as arrived:
+        path, notes = await run_in_threadpool(add_to_event if event else keep, arrived, folder)
+    return {"path": lab.folder.name_of(path), "folder": lab.folder.name_of(folder), "notes": notes}
 
 
 @router.get("/games/library")
@@ -34,7 +37,7 @@ def library_page(
     lab: TheLab, path: str, search: str = "", number: PageNumber = 1, aside: PageNumber = 1
 ) -> Response:
     job, games, set_aside = lab.jobs.for_folder(path), None, None
-    folder = lab.folder.inside(path)
+    folder = lab.folder.wholly_inside(path)
     if (folder / LIBRARY_FILE).exists() or not job:
         library = tabiya.Library.open(lab.folder.existing(path))
         games, set_aside = search_games(library, search, number), set_aside_games(library, aside)

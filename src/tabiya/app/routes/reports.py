@@ -33,7 +33,7 @@ class ShownReport(NamedTuple):
 
 
 def report_in(lab: Lab, path: str) -> ShownReport | None:
-    if not ((folder := lab.folder.inside(path)) / PAGE_FILE).exists():
+    if not ((folder := lab.folder.wholly_inside(path)) / PAGE_FILE).exists():
         return None
 
     def address(file: Path) -> str:
@@ -52,7 +52,8 @@ def report_in(lab: Lab, path: str) -> ShownReport | None:
 def report_page(lab: TheLab, path: str) -> Response:
     job = lab.jobs.for_folder(path)
     folder = lab.folder.inside(path) if job else lab.folder.existing(path)
-    return page("report", name=folder.name, job=job, report=report_in(lab, path))
+    name = job["title"] if job else folder.name
+    return page("report", name=name, job=job, report=report_in(lab, path))
 
 
 @router.get("/files/{name:path}")

@@ -1,5 +1,6 @@
 """Studies: making a spec, planning it, and watching its run."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ from tabiya.app.pages import page
 from tabiya.app.routes.reports import report_in
 from tabiya.app.specs import RANDOM, BuiltStudy, check_spec
 from tabiya.nets.store import known_networks
+from tabiya.report.folder import PAGE_FILE
 from tabiya.runtime.storage.files import make_folder, text_of, write_text
 from tabiya.runtime.storage.outputs import RUN_FILE
 from tabiya.study.design.presets import preset_path, preset_paths, preset_summary
 from tabiya.study.design.spec_file import MAX_SPEC_BYTES, parse_spec, read_keys
-from tabiya.study.runs.records import Records
+from tabiya.study.runs.records import Launch, Records
 
 router = APIRouter()
 
@@ -60,10 +62,10 @@ async def from_file(lab: TheLab, request: Request, name: str) -> JobView:
 
 @router.get("/studies/study")
 def study_page(lab: TheLab, path: str) -> Response:
-    run, job = lab.folder.inside(path), lab.jobs.for_folder(path)
-    values = {"path": path, "name": run.name, "job": job}
+    run, job = lab.folder.wholly_inside(path), lab.jobs.for_folder(path)
     if (run / RUN_FILE).exists() or (job and job["state"] == "running"):
-        return page("study", **values, report=report_in(lab, path), size=_size_of(run))
+        return _run_page(lab, path, job)
+    values = {"path": path, "name": run.name, "job": job}
     lab.folder.existing(spec := f"{path}.toml")
     out = Plan(kind="plan", spec=spec).out
     planning = lab.jobs.for_folder(out)
@@ -73,8 +75,27 @@ def study_page(lab: TheLab, path: str) -> Response:
 
 @router.get("/api/studies/status")
 def study_status(lab: TheLab, path: str) -> dict[str, Any] | None:
-    run = lab.folder.inside(path)
+    run = lab.folder.wholly_inside(path)
     return tabiya.study_status(run).to_dict() if (run / RUN_FILE).exists() else None
+
+
+def _run_page(lab: Lab, path: str, job: JobView | None) -> Response:
+    """Go by the folder more than by the job, as the command line may have taken a turn since."""
+    run, report = lab.folder.inside(path), report_in(lab, path)
+    launch = _last_launch(run)
+    reported_at = (run / PAGE_FILE).stat().st_mtime if report else 0
+    if job and job["state"] != "running" and reported_at > job["started_at"]:
+        job = None
+    launched_at = datetime.fromisoformat(launch.started_at).timestamp() if launch else 0
+    return page(
+        "study",
+        path=path,
+        name=run.name,
+        job=job,
+        size=launch and launch.games_per_cell,
+        report=report,
+        lacks_games=reported_at < launched_at,
+    )
 
 
 def _planned(lab: Lab, title: str, text: str, games_per_cell: int | None = None) -> JobView:
@@ -87,8 +108,8 @@ def _planned(lab: Lab, title: str, text: str, games_per_cell: int | None = None)
     return lab.jobs.start(Plan(kind="plan", spec=spec, games_per_cell=games_per_cell))
 
 
-def _size_of(run: Path) -> int | None:
+def _last_launch(run: Path) -> Launch | None:
     if not (run / RUN_FILE).exists():
         return None
     with Records.open(run) as records:
-        return records.games_per_cell()
+        return records.launches()[-1]

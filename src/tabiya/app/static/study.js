@@ -7,6 +7,7 @@ const POLL_MS = 1500, MOST_CELLS = 200;
 const section = document.querySelector(".status");
 const find = (selector) => section.querySelector(selector);
 const x = (share) => `${100 * share}%`;
+const countedGames = (count) => `${count.toLocaleString("en")} ${count === 1 ? "game" : "games"}`;
 
 function cellView(cell) {
   const picture = svg("svg", { "aria-hidden": true });
@@ -15,14 +16,16 @@ function cellView(cell) {
     svg("line", { class: "interval", x1: x(cell.anytime_low), x2: x(cell.anytime_high), y1: "50%", y2: "50%" }),
     svg("circle", { cx: x(cell.score), cy: "50%", r: 5 }),
   );
-  const figures = cell.games ? `${percent(cell.score)} (${percent(cell.anytime_low)} to ${percent(cell.anytime_high)})` : "No games yet";
-  return classed("cell", html("div", "", html("span", `${cell.start} `, html("small", cell.condition)), picture, html("span", figures)));
+  const score = `${percent(cell.score)} (${percent(cell.anytime_low)} to ${percent(cell.anytime_high)})`;
+  const figures = cell.games ? `${score} in ${countedGames(cell.games)}` : "No games yet";
+  const about = [cell.condition, cell.counts_for && `for ${cell.counts_for}`].filter(Boolean).join(", ");
+  return classed("cell", html("div", "", html("span", `${cell.start} `, html("small", about)), picture, html("span", figures)));
 }
 
 function show(status) {
-  const games = `${status.games.toLocaleString("en")} of ${status.planned.toLocaleString("en")} games`;
   const more = status.cells.length > MOST_CELLS ? [`These are the first ${MOST_CELLS} cells. The report has all.`] : [];
-  find(".headline").textContent = `${status.title}: ${games}`;
+  find(".headline").textContent = status.title;
+  find(".games").textContent = `${status.games.toLocaleString("en")} of ${countedGames(status.planned)} played.`;
   find(".verdicts").textContent = [...status.verdicts, ...more].join(" ");
   find(".cells").replaceChildren(...status.cells.slice(0, MOST_CELLS).map(cellView));
 }
