@@ -1,6 +1,7 @@
 """The board, in a real browser."""
 
 import io
+import re
 
 import chess
 import chess.pgn
@@ -113,3 +114,65 @@ def test_a_model_plays_on_from_odds(app, visit):
         game = chess.pgn.read_game(io.StringIO(copied(page, "PGN")))
         assert not game.errors
         assert not game.end().board().pieces(chess.QUEEN, chess.WHITE)
+
+
+def tags_of(page):
+    return chess.pgn.read_game(io.StringIO(copied(page, "PGN"))).headers
+
+
+def test_a_game_takes_no_ratings_from_the_last_and_is_copied_without_guesses(app, visit):
+    with visit(app) as page:
+        open_board(page)
+        load(page, '[WhiteElo "972"]\n[BlackElo "774"]\n[TimeControl "60+0"]\n\n1. e4 *')
+        expect(page.get_by_label("White's rating")).to_have_value("972")
+        load(page, '[White "A"]\n[Black "B"]\n\n1. d4 *')
+        expect(page.locator(".cautions")).to_contain_text("no rating for White or Black")
+        expect(page.get_by_label("White's rating")).to_have_value("1500")
+        assert not {"WhiteElo", "BlackElo", "TimeControl"} & set(tags_of(page))
+        page.get_by_label("White's rating").fill("2800")
+        page.get_by_label("Time control").fill("5min+3s")
+        page.keyboard.press("Tab")
+        tags = tags_of(page)
+        assert (tags["WhiteElo"], tags["TimeControl"]) == ("2800", "300+3")
+        assert "BlackElo" not in tags
+        load(page, '[White "C"]\n\n1. c4 *')
+        expect(page.locator(".tree")).to_have_text("1.c4")
+        assert "WhiteElo" not in tags_of(page)
+
+
+def test_the_minutes_left_count_in_a_pasted_position(app, visit):
+    with visit(app) as page:
+        open_board(page)
+        page.get_by_label("Time control").fill("300+0")
+        load(page, "r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3")
+        expect(page.locator(".candidates")).to_contain_text("Bb5")
+        page.get_by_label("White's minutes").fill("0.02")
+        page.keyboard.press("Tab")
+        expect(page.locator(".chances")).to_contain_text(re.compile(r"Black (9\d|100)%"))
+
+
+def test_typed_moves_deletions_and_results(app, visit):
+    with visit(app, ["status of 400"]) as page:
+        open_board(page)
+        alert = expect(page.locator(".typed [role=alert]"))
+        type_moves(page, "Ngf3 e5 d3 d5 Nd2")
+        alert.to_contain_text(re.compile("could be N.d2 or N.d2"))
+        for _ in range(2):
+            page.get_by_role("button", name="Delete").click()
+        expect(page.locator(".tree")).to_have_text("1.Nf3e5")
+        page.get_by_role("button", name="Undo the deletion").click()
+        expect(page.locator(".tree")).to_have_text("1.Nf3e52.d3d5")
+        page.get_by_role("button", name="New game").click()
+        type_moves(page, "f3 e5 g4 Qh4")
+        current(page).to_have_text("Qh4#")
+        assert copied(page, "PGN").endswith("Qh4# 0-1\n")
+        load(page, "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8")
+        expect(page.locator(".tree button")).to_have_count(8)
+        page.keyboard.press("End")
+        expect(page.locator(".ending")).to_contain_text("A draw can be claimed")
+        page.get_by_label("Play on against").select_option("w")
+        expect(page.locator(".ending")).to_contain_text("over: threefold repetition")
+        assert copied(page, "PGN").endswith("Ng8 1/2-1/2\n")
+        page.get_by_label("Time control").fill("blitz")
+        type_moves(page, "e4")
+        alert.to_contain_text("“Time control”")

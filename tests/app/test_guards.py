@@ -84,8 +84,32 @@ def test_no_path_leads_outside_the_folder(app, outside, way):
         app.post("/api/jobs", kind="import", files=[f"{place}/games.pgn"], library="a"),
         app.post("/api/jobs", kind="forecast", games=f"{place}/games.pgn"),
         app.post("/api/jobs", kind="study", spec=f"{place}/spec.toml"),
+        app.post("/api/jobs", kind="study-report", folder=place),
+        app.post("/api/jobs", kind="screen", games=".", calibration=place),
     ]
     assert all("not in the app" in refusal(each) for each in responses)
+
+
+def test_no_link_below_a_folder_leads_outside(app, outside):
+    event, other = app.folder / "events/Linked", app.folder / "other"
+    event.mkdir(parents=True)
+    other.mkdir()
+    (event / "r1.pgn").symlink_to(outside / "games.pgn")
+    (other / "games").symlink_to(event)
+    (other / "loop").symlink_to(other)
+    for place in ("events/Linked", "other"):
+        responses = [
+            app.post("/api/jobs", kind="import", files=[place], library="a"),
+            app.post("/api/jobs", kind="screen", games=place),
+            app.post("/api/board/game", path=place, game=1),
+            app.get("/games/library", path=place),
+            app.get("/studies/study", path=place),
+            app.get("/api/studies/status", path=place),
+        ]
+        assert all("events/Linked/r1.pgn" in refusal(each) for each in responses)
+    assert app.post("/api/fairplay/take-out", folder="events/Linked", name="r1.pgn").is_success
+    assert app.get("/api/studies/status", path="other").is_success
+    assert (outside / "games.pgn").exists()
 
 
 @pytest.mark.parametrize("name", [".jobs/.lock", "a\0b", "a" * 5000])
@@ -96,8 +120,8 @@ def test_hidden_and_impossible_paths_are_refused(app, name):
 def test_an_upload_stays_inside_is_no_program_and_replaces_nothing(app):
     for text in (b"first", b"second"):
         saved = app.put("/api/uploads", text, name="../../a.pgn", event="../..").json()
-    assert saved["path"] == "events/untitled/a.pgn"
-    assert {path.read_bytes() for path in app.folder.rglob("a.pgn")} == {b"first", b"second"}
+    assert saved["path"] == "events/untitled/a_2.pgn"
+    assert {path.read_bytes() for path in app.folder.glob("events/*/a*")} == {b"first", b"second"}
     for name in ("a.py", "a.html", "a.toml", "library.json"):
         assert "is not a file of games" in refusal(app.put("/api/uploads", b"", name=name))
 

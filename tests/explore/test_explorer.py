@@ -4,7 +4,6 @@ import chess
 import pytest
 
 import tabiya
-from tabiya.explore.game_tree import MAX_NODES, read_tree
 
 SCHOLAR = "e4 e5 Bc4 Nc6"
 
@@ -59,6 +58,36 @@ def test_little_time_lowers_the_chances(explore):
     assert black_wins(3) < black_wins(290) - 0.1
 
 
+@pytest.mark.parametrize("plies", [0, 1, 2, 3])
+def test_the_present_clocks_count_after_any_number_of_moves(explore, plies):
+    moves, board = SCHOLAR.split(), chess.Board()
+    for move in moves[: 4 - plies]:
+        board.push_san(move)
+    given = {"moves": moves[4 - plies :], "fen": board.fen(), "time_control": "300+0"}
+    for clocks, recorded in [
+        ({"white_clock_s": 3, "black_clock_s": 200}, [3, 200]),
+        ({"black_clock_s": 3}, [300, 3]),
+    ]:
+        found = explore(**given, **clocks)
+        expected = explore(SCHOLAR, time_control="300+0", clocks_s=[None, None, *recorded])
+        assert found.chances == pytest.approx(expected.chances, abs=0.02)
+        assert not found.to_frame().equals(explore(**given).to_frame())
+
+
+def test_practical_scores_know_the_clocks(explore):
+    def mean_score(seconds):
+        position = explore(SCHOLAR, time_control="300+0", white_clock_s=seconds, depth=8)
+        return position.to_frame()["practical_score"].mean()
+
+    assert mean_score(3) < mean_score(290) - 0.1
+
+
+def test_a_repetition_can_be_claimed_and_a_mate_has_a_result(explore):
+    repeated, mated = explore("Nf3 Nf6 Ng1 Ng8 " * 2), explore("f3 e5 g4 Qh4")
+    assert (repeated.draw_claim, repeated.result) == ("threefold repetition", None)
+    assert (mated.draw_claim, mated.result) == (None, "0-1")
+
+
 def test_moves_are_drawn_as_people_choose_them(explore):
     position = explore()
     draws = [position.draw_move(seed) for seed in range(400)]
@@ -75,19 +104,9 @@ def test_moves_are_drawn_as_people_choose_them(explore):
         ({"fen": "8/8/8/8/8/8/8/8 w - - 0 1"}, "not a possible position"),
         ({"white_elo": 5}, "`white_elo` must be"),
         ({"moves": "e4", "clocks_s": [1, 2]}, "for each move"),
+        ({"black_clock_s": float("nan")}, "`black_clock_s` must be"),
     ],
 )
 def test_mistakes_are_explained(explore, arguments, message):
     with pytest.raises(tabiya.InputError, match=message):
         explore(**arguments)
-
-
-def test_a_tree_has_nested_variations_or_says_why_not():
-    tree = read_tree("1. e4 (1. d4 d5 (1... Nf6)) 1... e5 { (a) [%clk 0:01:00] } (1... c5) *")
-    parents = {n.san: None if n.parent is None else tree.nodes[n.parent].san for n in tree.nodes}
-    assert parents == {"e4": None, "d4": None, "e5": "e4", "c5": "e4", "d5": "d4", "Nf6": "d4"}
-    assert tree.nodes[1].clock_s == 60
-    broken = read_tree("1. e4 (1. Ke2) e5")
-    assert (len(broken.nodes), len(broken.notes)) == (2, 1)
-    with pytest.raises(tabiya.InputError, match="With its variations"):
-        read_tree("1. e4 " + "(1. d4) " * MAX_NODES)

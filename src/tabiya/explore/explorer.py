@@ -46,6 +46,8 @@ class ExploredPosition(Answer):
     Attributes:
         fen: The position.
         ending: How the game has ended, such as "checkmate", or None.
+        result: The result of that ending, such as "1-0", or None.
+        draw_claim: "threefold repetition" or "fifty moves", if a draw can be claimed.
         chances: Those of a win for White, a draw and a win for Black.
         depth: That of the engine's lines, or None.
         cautions: How the game differs from those that the models learnt from.
@@ -53,6 +55,8 @@ class ExploredPosition(Answer):
 
     fen: str
     ending: str | None
+    result: str | None
+    draw_claim: str | None
     chances: list[float]
     depth: int | None
     cautions: list[str]
@@ -124,18 +128,23 @@ class Explorer:
         pool: str = "lichess",
         time_control: str | None = None,
         clocks_s: Sequence[float | None] = (),
+        white_clock_s: float | None = None,
+        black_clock_s: float | None = None,
         depth: int | None = None,
     ) -> ExploredPosition:
         """Give the chances, and what people play, after these `moves` in SAN or UCI from `fen`.
 
-        `clocks_s` has the mover's seconds left after each move, or None. With a `depth`, the engine
-        informs both answers, and the candidate moves get its evaluations and practical scores.
+        `clocks_s` has the mover's seconds left after each move, or None. `white_clock_s` and
+        `black_clock_s` give the seconds left now, also for a bare `fen`. Beside one of those, a
+        clock that is not known is taken to be full. With a `depth`, the engine informs both
+        answers, and the candidate moves get its evaluations and practical scores.
         """
         check_count("depth", depth, MAX_DEPTH)
         if depth and not self._settings:
             raise InputError(f"{parameter('depth')} is for an engine, and there is none.")
         moves = moves.split() if isinstance(moves, str) else moves
-        situation = Situation.of(fen, moves, (white_elo, black_elo), pool, time_control, clocks_s)
+        ratings, clocks_now = (white_elo, black_elo), (white_clock_s, black_clock_s)
+        situation = Situation.of(fen, moves, ratings, pool, time_control, clocks_s, clocks_now)
         ending, table, score = situation.board.outcome(), pd.DataFrame(), None
         if not ending and depth and self._settings:
             with AnalysisCache.open() as cache:
@@ -149,6 +158,8 @@ class Explorer:
         return ExploredPosition(
             fen=situation.board.fen(),
             ending=ending.termination.name.lower().replace("_", " ") if ending else None,
+            result=ending.result() if ending else None,
+            draw_claim=None if ending else _draw_claim(situation.board),
             chances=situation.chances_after([()], [score], self._forecaster)[0].tolist(),
             depth=depth,
             cautions=[each.replace("In 1 game", "This game") for each in cautions],
@@ -181,6 +192,12 @@ class Explorer:
         candidates = listed + others
         practical = practical_scores(situation, candidates, self._blend, self._forecaster, analyst)
         return table.join(evals, on="uci").join(practical, on="uci"), best[0].score
+
+
+def _draw_claim(board: chess.Board) -> str | None:
+    if board.is_repetition(3):
+        return "threefold repetition"
+    return "fifty moves" if board.is_fifty_moves() else None
 
 
 def _legal_moves(board: chess.Board, turns: GameTurns, chances: FloatArray) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from tabiya.games.pools import USUAL_CONTROLS, RatingPool, Venue, given_pool
 from tabiya.games.ratings import MAX_RATING, MIN_RATING
 from tabiya.human.predict import MAX_PLIES
 from tabiya.play.starts import legal_board, legal_move
+from tabiya.rules.replay import Unfolded
 from tabiya.rules.results import RESULTS, GameResult
 from tabiya.rules.scores import for_white
 from tabiya.runtime.errors import InputError
@@ -33,6 +34,8 @@ class Situation:
     board: chess.Board  # With the moves that led to it.
     game: pa.RecordBatch  # One row, with the ratings, the pool and the time control.
     clocks_s: list[float | None]  # After each ply so far.
+    # White's seconds left now and Black's, or NaN. They also hold in the lines from here on.
+    present_clocks_s: tuple[float, float]
 
     @classmethod
     def of(
@@ -43,6 +46,7 @@ class Situation:
         pool: str,
         time_control: str | None,
         clocks_s: Sequence[float | None],
+        given_clocks_s: tuple[float | None, float | None],
     ) -> Self:
         for name, rating in zip(("white_elo", "black_elo"), ratings, strict=True):
             check_count(name, rating, MAX_RATING, MIN_RATING)
@@ -50,6 +54,9 @@ class Situation:
             raise InputError(f"This game has {len(moves):,} plies, and the limit is {MAX_PLIES}.")
         if len(clocks_s) not in (0, len(moves)):
             raise InputError(f"{parameter('clocks_s')} needs a time, or None, for each move.")
+        for name, seconds in zip(("white_clock_s", "black_clock_s"), given_clocks_s, strict=True):
+            if seconds is not None and not 0 <= seconds < np.inf:
+                raise InputError(f"{parameter(name)} must be a number of seconds, from 0 up.")
         board = legal_board(fen or chess.STARTING_FEN)
         for move in moves:
             board.push(legal_move(board, move))
@@ -60,7 +67,9 @@ class Situation:
             black_elo=[ratings[1]],
             has_bot=[False],
         )
-        return cls(board, game, list(clocks_s) or [None] * len(moves))
+        recorded: list[float | None] = list(clocks_s) or [None] * len(moves)
+        present = _present_clocks(board, recorded, given_clocks_s, game["base_s"][0].as_py())
+        return cls(board, game, recorded, present)
 
     def board_after(self, line: Line) -> chess.Board:
         board = self.board.copy()
@@ -69,14 +78,11 @@ class Situation:
         return board
 
     def turns_after(self, lines: Sequence[Line]) -> GameTurns:
-        lengths = np.array([len(line) for line in lines])
-        ratings: FloatArray = np.array(
-            [self.game[f"{s}_elo"][0].as_py() for s in ("white", "black")]
-        )
-        is_white = (lengths % 2 == 0) == self.board.turn
-        pairs = np.where(is_white[:, None], ratings, ratings[::-1]).astype(np.float32)
-        plies = len(self.board.move_stack) + lengths
+        ratings = [self.game[f"{side}_elo"][0].as_py() for side in ("white", "black")]
+        pairs = self._mover_first(ratings, lines)
+        plies = len(self.board.move_stack) + np.array([len(line) for line in lines])
         turns = GameTurns.in_batch(self._games(lines), np.arange(len(lines)), plies, pairs)
+        turns.clocks_s[:, [1, 0]] = self._mover_first(self.present_clocks_s, lines)
         return replace(turns, plies_before_start=min(self.board.root().ply(), MAX_PLIES))
 
     def chances_after(
@@ -84,6 +90,8 @@ class Situation:
     ) -> Chances:
         """Forecast, for White, the position after each line, with the engine's score of it."""
         games = Timelines.of(self._games(lines))
+        if not np.isnan(self.present_clocks_s).all():
+            games = _with_last_clocks(games, self._mover_first(self.present_clocks_s, lines))
         last, evals = games.games.offsets[1:] - 1, games.evals.copy()
         centipawns = np.array([for_white(each) if each else np.nan for each in scores])
         mates = np.array([(each and each.white().mate()) or 0 for each in scores])
@@ -94,6 +102,11 @@ class Situation:
                 chances[row] = np.eye(3)[RESULTS.index(GameResult(ending.result()))]
         return chances
 
+    def _mover_first(self, white_first: Sequence[float], lines: Sequence[Line]) -> FloatArray:
+        """Put first, for each line, the value of the side to move after it. Shape: (lines, 2)."""
+        is_white = np.array([len(line) % 2 == 0 for line in lines]) == self.board.turn
+        return np.where(is_white[:, None], white_first, white_first[::-1]).astype(np.float32)
+
     def _games(self, lines: Sequence[Line]) -> pa.RecordBatch:
         played = [move.uci() for move in self.board.move_stack]
         clocks = [self.clocks_s + [None] * len(line) for line in lines]
@@ -102,6 +115,40 @@ class Situation:
             moves=pa.array([[*played, *line] for line in lines], pa.list_(pa.string())),
             clocks_s=pa.array(clocks, pa.list_(pa.float64())),
         )
+
+
+def _present_clocks(
+    board: chess.Board,
+    clocks_s: list[float | None],
+    given: tuple[float | None, float | None],
+    base_s: float,
+) -> tuple[float, float]:
+    """Take each side's given clock, or else that after its last move."""
+    movers, opponents = [None, None, *clocks_s][-2:]
+    recorded = (movers, opponents) if board.turn == chess.WHITE else (opponents, movers)
+    # A forecast reads both clocks or neither, so beside a given one an unknown one is full.
+    unknown = np.nan if given == (None, None) else base_s
+    white, black = (
+        next(seconds for seconds in (*known, unknown) if seconds is not None)
+        for known in zip(given, recorded, strict=True)
+    )
+    return white, black
+
+
+def _with_last_clocks(games: Timelines, mover_first: FloatArray) -> Timelines:
+    """Set both clocks of each game's last position.
+
+    A forecast finds the mover's clock in the row before. A game without moves has no such row, so
+    its position is put there a second time.
+    """
+    positions, keys, moves, offsets = games.games
+    lacks_row = np.diff(offsets) == 1
+    rows = np.repeat(np.arange(len(games)), 1 + lacks_row[games.game])
+    offsets = np.searchsorted(rows, offsets).astype(offsets.dtype)
+    clocks = games.clocks[rows]
+    clocks[offsets[1:] - 2], clocks[offsets[1:] - 1] = mover_first.T
+    unfolded = Unfolded(positions[rows], keys[rows], moves[rows], offsets)
+    return replace(games, games=unfolded, evals=games.evals[rows], clocks=clocks)
 
 
 @lru_cache(maxsize=64)

@@ -8,12 +8,16 @@ from pydantic import BaseModel, Field
 import tabiya
 from tabiya.app.lab import TheLab
 from tabiya.app.pages import page
-from tabiya.explore.game_tree import GameTree, library_tree, read_tree, without_pieces
+from tabiya.explore.game_tree import GameTree, library_tree, without_pieces
+from tabiya.explore.pasted import read_tree
 from tabiya.games.pools import RatingPool
 from tabiya.games.ratings import USUAL_RATING
+from tabiya.games.time_controls import given_time_control
 
 MAX_DEPTH = 20
 MAX_CLOCK_S = 10_000_000
+
+Seconds = Annotated[float, Field(ge=0, le=MAX_CLOCK_S)]
 
 router = APIRouter()
 
@@ -21,7 +25,9 @@ router = APIRouter()
 class Position(BaseModel, extra="forbid"):
     fen: str
     moves: list[str]
-    clocks_s: list[Annotated[float, Field(ge=0, le=MAX_CLOCK_S)] | None] = []
+    clocks_s: list[Seconds | None] = []
+    white_clock_s: Seconds | None = None
+    black_clock_s: Seconds | None = None
     white_elo: int = USUAL_RATING
     black_elo: int = USUAL_RATING
     pool: str = RatingPool.LICHESS
@@ -52,7 +58,11 @@ def board_page(lab: TheLab) -> Response:
 @router.post("/api/board/position")
 def explore(lab: TheLab, position: Position) -> dict[str, Any]:
     explored = lab.explorer().explore(**position.model_dump(exclude={"seed"}))
-    return explored.to_dict() | {"drawn_move": explored.draw_move(position.seed)}
+    control = given_time_control(position.time_control)
+    return explored.to_dict() | {
+        "drawn_move": explored.draw_move(position.seed),
+        "time_control_tag": str(control or "?"),
+    }
 
 
 @router.post("/api/board/pasted")
@@ -67,7 +77,7 @@ def give_odds(odds: Odds) -> dict[str, Any]:
 
 @router.post("/api/board/game")
 def read_game(lab: TheLab, chosen: LibraryGame) -> dict[str, Any]:
-    library = tabiya.Library.open(lab.folder.existing(chosen.path))
+    library = tabiya.Library.open(lab.folder.wholly_inside(chosen.path))
     return _as_json(library_tree(library, chosen.game))
 
 

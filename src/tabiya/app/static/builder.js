@@ -3,7 +3,7 @@ import { html } from "/shared/board.js";
 import { GameTree, START } from "./game-tree.js";
 import { MovableBoard } from "./movable-board.js";
 import { ask, onSubmit, post, withQuery } from "./requests.js";
-import { button, moveLabel } from "./widgets.js";
+import { button, moveLabel, paragraphs } from "./widgets.js";
 
 const STORED = "tabiya-study";
 const find = (selector) => document.querySelector(selector);
@@ -18,10 +18,11 @@ async function visit(node) {
   tree.at = node ?? tree.at;
   const shown = tree.at, view = { fen: shown.fen, lastMove: shown.uci, flipped, moves: [] };
   const request = { fen: tree.root.fen, moves: tree.line.map((each) => each.uci) };
-  legalMoves = post("/api/board/position", request).then(({ moves }) => moves, (error) => { find(".trouble").textContent = error.message; return []; });
+  legalMoves = post("/api/board/position", request).then(({ moves }) => moves);
   find(".line").textContent = lineInWords() || "Make the moves of a start.";
+  find(".cautions").replaceChildren(...paragraphs(tree.notes));
   board.show(view);
-  const moves = await legalMoves;
+  const moves = await legalMoves.catch((error) => { find(".trouble").textContent = error.message; return []; });
   if (tree.at === shown) board.show({ ...view, moves });
 }
 

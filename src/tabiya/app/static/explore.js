@@ -7,27 +7,40 @@ import { button, chancesView, paragraphs, percent, row, squaresOf } from "./widg
 
 const DEPTHS = [8, 12, 16], LIKELY_MOVES = 5, STORED = "tabiya-board";
 const PEOPLE = "#d0682a", ENGINE = "#1d5fa8";
+const GAME_FIELDS = ["white_elo", "black_elo", "pool", "time_control"];
+const TAGS = { white_elo: "WhiteElo", black_elo: "BlackElo", time_control: "TimeControl" };
 const find = (selector) => document.querySelector(selector);
 const form = find(".settings"), depths = "hasEngine" in find(".desk").dataset ? DEPTHS : [];
-const board = new MovableBoard(find(".stage"), () => legalMoves, play);
-let tree, flipped, lastGame, explored, legalMoves, visits = 0;
+const board = new MovableBoard(find(".stage"), async () => (await quick).moves, play);
+let tree, flipped, lastGame, ownSettings, explored, quick, visits = 0;
 
 const settings = () => Object.fromEntries(new FormData(form));
+const presentGame = () => ({ tree: tree.toJSON(), settings: settings() });
+const firstSettings = Object.fromEntries(GAME_FIELDS.map((name) => [name, settings()[name]]));
 const turn = () => tree.at.fen.split(" ")[1];
 
 function setSettings(values) {
   for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
 }
 
-// The minutes left replace the clocks after each side's last move.
 function request() {
   const { white_elo, black_elo, pool, time_control, white_minutes, black_minutes } = settings(), { line } = tree;
-  const clocks_s = line.map((node, ply) => {
-    const minutes = node.fen.includes(" b ") ? white_minutes : black_minutes;
-    return minutes !== "" && ply >= line.length - 2 ? 60 * minutes : node.clock_s ?? null;
-  });
-  const seed = Math.floor(Math.random() * 2 ** 32), moves = line.map((node) => node.uci);
-  return { fen: tree.root.fen, moves, clocks_s, white_elo, black_elo, pool, time_control: time_control || null, seed };
+  const [white_clock_s, black_clock_s] = [white_minutes, black_minutes].map((minutes) => (minutes === "" ? null : 60 * minutes));
+  const moves = line.map((node) => node.uci), clocks_s = line.map((node) => node.clock_s ?? null);
+  const seed = Math.floor(Math.random() * 2 ** 32);
+  return { fen: tree.root.fen, moves, clocks_s, white_clock_s, black_clock_s, white_elo, black_elo, pool, time_control: time_control || null, seed };
+}
+
+// A model claims a draw as soon as it can. Any other game may go on.
+function endingOf({ ending, result, draw_claim }) {
+  if (draw_claim && settings().model_plays) return { ending: draw_claim, result: "1/2-1/2" };
+  return { ending, result };
+}
+
+function endingInWords(position) {
+  const { ending } = endingOf(position);
+  if (ending) return `The game is over: ${ending}.`;
+  return position.draw_claim ? `A draw can be claimed: ${position.draw_claim}.` : "";
 }
 
 function evaluation({ eval_cp, mate }) {
@@ -47,13 +60,18 @@ function candidateRow(move) {
   return cells;
 }
 
+function ratingNotes() {
+  const sides = tree.unrated.filter((side) => !tree.typedFields.includes(`${side.toLowerCase()}_elo`));
+  return sides.length ? [`This game gives no rating for ${sides.join(" or ")}. The chances rest on a guess until you set the ratings above.`] : [];
+}
+
 function showPosition() {
   const moves = explored?.moves ?? [], hasHints = settings().hints === "shown";
   const marked = [[moves[0], PEOPLE], [moves.find((move) => move.engine_rank === 1), ENGINE]];
   const arrows = marked.filter(([move]) => move && hasHints).map(([move, colour]) => [...squaresOf(move.uci), colour]);
   board.show({ fen: tree.at.fen, lastMove: tree.at.uci, flipped, arrows, moves });
   Object.assign(find(".hints"), { hidden: !hasHints, inert: !explored, ariaBusy: `${!explored}` });
-  find(".ending").textContent = explored?.ending ? `The game is over: ${explored.ending}.` : "";
+  find(".ending").textContent = explored ? endingInWords(explored) : "";
   if (!explored) return;
   find(".chances").replaceChildren(...chancesView(explored.chances));
   const candidates = moves.filter((move, place) => place < LIKELY_MOVES || move.engine_rank);
@@ -62,7 +80,7 @@ function showPosition() {
   [...find(".candidates").querySelectorAll("button")].find((each) => each.textContent === focused)?.focus();
   const depth = explored.depth ? `, and the blue one the engine's at depth ${explored.depth}` : "";
   find(".depth").textContent = moves.length ? `The orange arrow is people's choice${depth}.` : "";
-  find(".cautions").replaceChildren(...paragraphs([...tree.notes, ...explored.cautions]));
+  find(".cautions").replaceChildren(...paragraphs([...tree.notes, ...ratingNotes(), ...explored.cautions]));
 }
 
 function showTree() {
@@ -72,10 +90,11 @@ function showTree() {
   const names = [tree.tags.White, tree.tags.Black].filter((name) => name && name !== "?");
   find(".players").textContent = [names.join(" – "), `${turn() === "w" ? "White" : "Black"} to move`].filter(Boolean).join(". ");
   find(".undo").hidden = !lastGame;
+  find(".undo").textContent = lastGame?.isBeforeDeletion ? "Undo the deletion" : "Back to the last game";
 }
 
 function store() {
-  const text = JSON.stringify({ tree, flipped, lastGame, settings: settings() });
+  const text = JSON.stringify({ tree, flipped, lastGame, ownSettings, settings: settings() });
   for (const storage of [sessionStorage, localStorage]) storage.setItem(STORED, text);
 }
 
@@ -84,9 +103,12 @@ async function visit(node, modelMayMove = false) {
   const own = ++visits;
   tree.at = node ?? tree.at;
   explored = null;
-  const asked = request(), quick = post("/api/board/position", asked);
+  const asked = request(), visited = tree.at;
+  quick = post("/api/board/position", asked).then((answer) => {
+    visited.result = endingOf(answer).result ?? undefined;
+    return answer;
+  });
   const modelMoves = modelMayMove && settings().model_plays === turn();
-  legalMoves = quick.then(({ moves }) => moves, () => []);
   store();
   showTree();
   showPosition();
@@ -97,22 +119,40 @@ async function visit(node, modelMayMove = false) {
       explored = answer;
       find(".trouble").textContent = "";
       showPosition();
-      if (answer.ending) return;
+      if (visited.result) return store();
       if (modelMoves && depth === (depths[0] ?? null)) return play(answer.moves.find((move) => move.uci === answer.drawn_move));
     }
   });
 }
 
 function play({ uci, move, fen }) {
+  if (lastGame) lastGame.isBeforeDeletion = false;
   visit(tree.childOf(tree.at, { uci, san: move, fen }), true);
 }
 
+// A game says what it knows. The rest is as the user last set it, and never the last game's.
 function load(sent) {
-  lastGame = { tree: tree.toJSON(), settings: settings() };
-  tree = new GameTree(sent);
+  lastGame = presentGame();
+  const namesPlayers = [sent.tags?.White, sent.tags?.Black].some((name) => name && name !== "?");
+  const typedFields = namesPlayers ? [] : Object.keys(ownSettings).filter((name) => !(name in (sent.settings ?? {})));
+  tree = new GameTree({ ...sent, typedFields });
   tree.endOf(tree.root).isOriginalEnd = true;
-  setSettings({ white_minutes: "", black_minutes: "", ...sent.settings });
+  setSettings({ ...firstSettings, ...ownSettings, white_minutes: "", black_minutes: "", ...sent.settings });
   visit(tree.root, !sent.nodes?.length);
+}
+
+// Deletions in a row are undone together.
+function removeMove() {
+  if (!tree.at.parent) return;
+  if (!lastGame?.isBeforeDeletion) lastGame = { ...presentGame(), isBeforeDeletion: true };
+  visit(tree.remove());
+}
+
+// Only what the user typed for this game becomes a tag. Any other setting is a guess.
+async function pgn() {
+  const { time_control_tag } = await quick.catch(() => ({})), values = { ...settings(), time_control: time_control_tag };
+  const typed = tree.typedFields.filter((name) => TAGS[name] && values[name]);
+  return tree.pgn(Object.fromEntries(typed.map((name) => [TAGS[name], values[name]])));
 }
 
 const KEYS = {
@@ -122,7 +162,7 @@ const KEYS = {
   ArrowDown: () => visit(tree.sibling(1)),
   Home: () => visit(tree.root),
   End: () => visit(tree.endOf(tree.at)),
-  Delete: () => visit(tree.remove()),
+  Delete: removeMove,
   p: () => visit(tree.promote()),
   m: () => board.input.focus(),
   f: () => { flipped = !flipped; store(); showPosition(); },
@@ -138,12 +178,15 @@ document.onkeydown = (event) => {
 };
 for (const each of document.querySelectorAll("[data-key]")) each.onclick = KEYS[each.dataset.key];
 for (const each of document.querySelectorAll("[data-copy]")) each.onclick = async () => {
-  const { white_elo, black_elo } = settings();
-  const pgn = () => tree.pgn({ WhiteElo: white_elo, BlackElo: black_elo });
-  await navigator.clipboard.writeText(each.dataset.copy === "fen" ? tree.at.fen : pgn());
+  find(".copied").textContent = "";
+  await navigator.clipboard.writeText(each.dataset.copy === "fen" ? tree.at.fen : await pgn());
   find(".copied").textContent = `The ${each.dataset.copy.toUpperCase()} is copied.`;
 };
 form.onchange = ({ target }) => {
+  if (GAME_FIELDS.includes(target.name)) {
+    ownSettings[target.name] = target.value;
+    tree.typedFields = [...new Set([...tree.typedFields, target.name])];
+  }
   if (target.name === "model_plays" && target.value) flipped = target.value === "w";
   visit(tree.at, target.name === "model_plays");
 };
@@ -152,7 +195,7 @@ onSubmit(find(".odds"), async (fields) => load(await post("/api/board/odds", { f
 find(".new").onclick = () => load({});
 find(".undo").onclick = () => {
   const earlier = lastGame;
-  lastGame = { tree: tree.toJSON(), settings: settings() };
+  lastGame = presentGame();
   tree = new GameTree(earlier.tree);
   setSettings(earlier.settings);
   visit();
@@ -160,7 +203,7 @@ find(".undo").onclick = () => {
 
 // A tab keeps its own game, and a new tab begins with the latest of any.
 const stored = JSON.parse(sessionStorage.getItem(STORED) ?? localStorage.getItem(STORED) ?? "{}");
-({ flipped = false, lastGame } = stored);
+({ flipped = false, lastGame, ownSettings = {} } = stored);
 tree = new GameTree(stored.tree);
 setSettings(stored.settings ?? {});
 visit(tree.at, !tree.at.children.length);

@@ -11,8 +11,9 @@ function clockComment(seconds) {
 
 export class GameTree {
   // It takes what the app sends, or what `toJSON` gave: nodes that name their parents by place.
-  constructor({ fen = START, nodes = [], tags = {}, notes = [], at = null } = {}) {
-    Object.assign(this, { tags, notes, root: { fen, children: [] } });
+  // `typedFields` names the settings that the user has given for this game.
+  constructor({ fen = START, nodes = [], tags = {}, notes = [], unrated = [], typedFields = [], at = null } = {}) {
+    Object.assign(this, { tags, notes, unrated, typedFields, root: { fen, children: [] } });
     const made = [];
     for (const { parent, ...move } of nodes) made.push(this.childOf(made[parent] ?? this.root, move));
     this.at = made[at] ?? this.root;
@@ -65,7 +66,8 @@ export class GameTree {
   pgn(moreTags) {
     const setUp = this.root.fen === START ? {} : { SetUp: "1", FEN: this.root.fen };
     const tags = { ...UNKNOWN, ...this.tags, ...moreTags, ...setUp };
-    if (!this.endOf(this.root).isOriginalEnd) tags.Result = "*";
+    const end = this.endOf(this.root);
+    if (!end.isOriginalEnd || tags.Result === "*") tags.Result = end.result ?? "*";
     const head = Object.entries(tags).map(([name, value]) => `[${name} "${String(value).replace(/["\\]/g, "\\$&")}"]\n`);
     const withClock = (node, label) => (node.clock_s == null ? label : `${label} ${clockComment(node.clock_s)}`);
     const result = ["1-0", "0-1", "1/2-1/2"].includes(tags.Result) ? tags.Result : "*";
@@ -79,6 +81,7 @@ export class GameTree {
       order.push(...node.children);
     }
     const nodes = order.map(({ parent, children, ...move }) => ({ ...move, parent: places.get(parent) ?? null }));
-    return { fen: this.root.fen, nodes, tags: this.tags, notes: this.notes, at: places.get(this.at) ?? null };
+    const { tags, notes, unrated, typedFields } = this;
+    return { fen: this.root.fen, nodes, tags, notes, unrated, typedFields, at: places.get(this.at) ?? null };
   }
 }

@@ -5,6 +5,12 @@ import { squaresOf } from "./widgets.js";
 
 const plain = (text) => text.replaceAll("0", "O").replace(/[x+#=!?\s-]/g, "");
 
+// A piece's move may name its origin where it need not, as Ngf3 and Ng1f3 do, or fail to where it must.
+function spellings({ move, uci }) {
+  const origins = /^[KQRBN]/.test(move) ? ["", uci[0], uci[1], uci.slice(0, 2)] : [];
+  return [plain(move), uci, ...origins.map((origin) => move[0] + origin + uci.slice(2))];
+}
+
 export class MovableBoard {
   #view = { moves: [] };
   #chosen = null;
@@ -20,7 +26,7 @@ export class MovableBoard {
     this.element.onpointercancel = () => { this.#dragged = null; this.#draw(); };
     // A tap would also click on the dialog that it opens.
     this.element.ontouchend = (event) => event.preventDefault();
-    const form = root.querySelector(".typed");
+    const form = this.form = root.querySelector(".typed");
     this.input = form.querySelector("input");
     let typing = Promise.resolve();
     form.onsubmit = (event) => {
@@ -91,10 +97,12 @@ export class MovableBoard {
   }
 
   async #try(origin, target) {
-    const fitting = (await this.legalMoves()).filter((move) => `${squaresOf(move.uci)}` === `${[origin, target]}`);
-    const letter = fitting.length > 1 ? await this.#promotion() : "";
-    const move = fitting.find((each) => each.uci.slice(4) === letter);
-    if (move) this.onMove(move);
+    await reporting(this.form, async () => {
+      const fitting = (await this.legalMoves()).filter((move) => `${squaresOf(move.uci)}` === `${[origin, target]}`);
+      const letter = fitting.length > 1 ? await this.#promotion() : "";
+      const move = fitting.find((each) => each.uci.slice(4) === letter);
+      if (move) this.onMove(move);
+    });
   }
 
   #promotion() {
@@ -106,9 +114,13 @@ export class MovableBoard {
   // Capitals decide first, as "bc4" may be a pawn's move or a bishop's.
   async #type(text) {
     const moves = await this.legalMoves(), wanted = plain(text);
-    const move = moves.find((each) => plain(each.move) === wanted)
-      ?? moves.find((each) => [plain(each.move).toLowerCase(), each.uci].includes(wanted.toLowerCase()));
-    if (!move) throw new Error(`“${text}” is no legal move here. Write it as Nf3, e8=Q or g1f3.`);
-    this.onMove(move);
+    const readings = [
+      (move) => spellings(move).includes(wanted),
+      (move) => spellings(move).some((each) => each.toLowerCase() === wanted.toLowerCase()),
+    ];
+    const fitting = readings.map((fits) => moves.filter(fits)).find((found) => found.length);
+    if (!fitting) throw new Error(`“${text}” is no legal move here. Write it as Nf3, e8=Q or g1f3.`);
+    if (fitting.length > 1) throw new Error(`“${text}” could be ${fitting.map((each) => each.move).join(" or ")}.`);
+    this.onMove(fitting[0]);
   }
 }
