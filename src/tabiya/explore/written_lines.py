@@ -11,7 +11,7 @@ from tabiya.games.pgn.spellings import (
     in_english,
     looks_like_move,
 )
-from tabiya.games.pgn.tidying import _TOKEN, TidyGame, _read_tags
+from tabiya.games.pgn.tidying import TOKEN, TidyGame, read_tags
 
 
 class MoveNumber(NamedTuple):
@@ -36,7 +36,7 @@ def written_lines(text: str) -> list[WrittenLine]:
     """
     lines = [WrittenLine()]
     open_lines = lines.copy()
-    for token in _TOKEN.finditer(text, _read_tags(text, TidyGame())):
+    for token in TOKEN.finditer(text, read_tags(text, TidyGame())):
         line, is_main = open_lines[-1], len(open_lines) == 1
         if token["result"] and is_main:
             break

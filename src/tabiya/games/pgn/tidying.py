@@ -55,7 +55,7 @@ _BROKEN_TAG = re.compile(_OPENING + r"(?P<value>[^\n\]]*+)\]?")
 _ESCAPE = re.compile(r'\\(["\\])')
 _LINE_COMMENT = r"(?:;|^%)[^\n]*+"
 _BEFORE_TAG = re.compile(rf"(?:\s++|{_LINE_COMMENT}|\{{[^}}]*+\}})*+(?=\[)", re.MULTILINE)
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""(?P<comment>\{{[^}}]*+\}}?|{_LINE_COMMENT})
     | (?P<bracket>[()])
     | (?P<result>{RESULT})(?![\w/-])
@@ -108,7 +108,7 @@ def tidy(entry: bytes) -> TidyGame:
     game = TidyGame()
     text = decode(entry[:MAX_GAME_BYTES])
     try:
-        movetext = text[_read_tags(text, game) :]
+        movetext = text[read_tags(text, game) :]
         if len(entry) > MAX_GAME_BYTES:
             raise UnreadableError(
                 f"larger than the limit of {MAX_GAME_BYTES // MIB} MiB for a game"
@@ -137,7 +137,7 @@ def _begins_with_moves(words: list[str]) -> bool:
     return 2 * sum(map(looks_like_move, opening)) >= max(len(opening), 1)
 
 
-def _read_tags(text: str, game: TidyGame) -> int:
+def read_tags(text: str, game: TidyGame) -> int:
     """Return where the movetext begins."""
     at = 0
     for count in range(MAX_TAGS + 1):
@@ -203,7 +203,7 @@ class _MovetextReader:
         self.first_number: tuple[int, int] | None = None  # With the ply at which it stood.
 
     def read(self, text: str) -> None:
-        for token in _TOKEN.finditer(text):
+        for token in TOKEN.finditer(text):
             kind = token.lastgroup
             if kind == "comment":
                 self._comment(token[kind])
@@ -279,7 +279,7 @@ class _MovetextReader:
         self.game.commands.setdefault(len(self.game.words), {}).setdefault(kind, comment)
 
     def _after_result(self, text: str, at: int) -> None:
-        words = (token["word"] for token in _TOKEN.finditer(text, at) if token["word"])
+        words = (token["word"] for token in TOKEN.finditer(text, at) if token["word"])
         if word := next((word for word in words if word.strip(GLYPHS)), None):
             if looks_like_move(word) or _WHOLE_GAME.search(_COMMENT.sub("", text[at:])):
                 raise self._error("more moves follow the result. Remove it, or begin a new game")

@@ -110,7 +110,7 @@ def study_status(run: PathName) -> StudyStatus:
         faults=len(origin.faults),
         seconds_left=pace_s and pace_s * (planned - games) / origin.launches[-1].workers,
         _forfeits=data.forfeits,
-        _cells=cells[[*_COUNTS, "score", *cells.filter(like="anytime")]],
+        _cells=cells[[*_COUNTS, "score", *cells.filter(like="anytime"), "counts_for"]],
         _spec=origin.spec,
         _sequential_tables=sequential_tables(origin, data),
     )
