@@ -23,8 +23,8 @@ def games_with(folder, changed, count=None):
         ({"TimeControl": "180+2"}, "the speed is blitz"),
         ({"TimeControl": "?"}, "the speed is unknown"),
         ({"TimeControl": "90+30"}, "the speed is unclear"),
-        ({"Site": "Exampleton"}, "the speed is rapid"),
-        ({"Round": "3.1"}, "the speed is rapid"),
+        ({"Site": "Exampleton"}, "the speed is blitz"),  # As ten minutes are at a board.
+        ({"Round": "3.1", "TimeControl": "900+10"}, "the speed is rapid"),
         ({"WhiteElo": "2750", "BlackElo": "2750"}, "above the calibration's highest"),
     ],
 )

@@ -61,7 +61,8 @@ def test_the_chances_are_those_of_a_forecast(after, path):
     assert live[CHANCES].to_numpy() == pytest.approx(expected[CHANCES].to_numpy(), abs=1e-5)
 
 
-def test_no_cut_of_the_file_loses_a_board_or_a_move(after, path):
+def test_no_cut_of_the_file_loses_a_board_or_a_move(after, path, monkeypatch):
+    monkeypatch.setattr(memory, "GRACE_S", np.inf)  # A cut between games is like a removal.
     games = [
         game("A", "B", "e4 e5 Nf3"),
         game("Č", "D", "d4 {[%clk 1:00:00]} d5 c4 {[%clk 0:10:05]}"),
@@ -214,6 +215,13 @@ def test_only_the_boards_after_a_cut_stay_for_good(after, monkeypatch):
     after([game("A", "B", "e4"), game("C", "D", "d4"), game("E", "F", "c4")])
     state = after(b'[White "C"]\n[Black "D"]\n[Round "1"]\n\n1. d4')
     assert (column(state, "white"), column(state, "is_stale")) == (["C", "E"], [False, True])
+
+
+def test_a_cut_in_a_games_first_tag_is_no_removal(after, monkeypatch):
+    monkeypatch.setattr(memory, "GRACE_S", -1)
+    after([game("A", "B", "e4"), game("C", "D", "d4")])
+    state = after(b'[White "A"]\n[Black "B"]\n[Round "1"]\n\n1. e4 *\n\n[Whit')
+    assert column(state, "white") == ["A", "C"]
 
 
 def test_standings_count_earlier_rounds_forfeits_and_byes(after):

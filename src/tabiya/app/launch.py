@@ -17,7 +17,7 @@ from tabiya.app.setup import Setup
 from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError, TabiyaError
 from tabiya.runtime.parallel.workers import Workers
-from tabiya.runtime.parameters import check_count, parameter
+from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
 from tabiya.runtime.progress import note
 from tabiya.runtime.storage.files import PathName, make_folder, sole_writer
 
@@ -25,6 +25,7 @@ LOOPBACK, MAX_PORT = "127.0.0.1", 65_535
 SHUTDOWN_S = 1  # A live page never ends its request by itself.
 
 
+@takes_numpy_numbers
 def serve_app(
     folder: PathName = defaults.APP_FOLDER,
     *,

@@ -38,7 +38,7 @@ def mend(text: bytes, encoding: str | None) -> MendedText:
         for index, status in enumerate(read.statuses):
             entry = batch.entry(index)
             entries.append(_cut_back(entry, next(reasons)) if status == SET_ASIDE else entry)
-            if status != NOT_A_GAME:
+            if status != NOT_A_GAME or entry.lstrip().startswith(b"["):  # A tag may be cut short.
                 last_game = entry
     return MendedText(b"".join(entries), _has_ended(last_game))
 
