@@ -21,7 +21,7 @@ from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError, TabiyaError
 from tabiya.runtime.monitor import Monitor
 from tabiya.runtime.parallel.workers import Workers
-from tabiya.runtime.parameters import parameter
+from tabiya.runtime.parameters import parameter, takes_numpy_numbers
 from tabiya.runtime.progress import monitored_by, stop_if_cancelled
 from tabiya.runtime.storage.encodings import check_encoding
 from tabiya.runtime.storage.files import PathName
@@ -32,6 +32,7 @@ NAP_S = 0.1  # A pause is taken in such pieces, so that it can be cancelled.
 MOST_FAULTS_NAMED = 3
 
 
+@takes_numpy_numbers
 def follow_games(
     source: PathName,
     *,

@@ -8,6 +8,7 @@ b'e4 e5 1-0'
 """
 
 import io
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,6 +24,7 @@ from tabiya.games.pgn.tidying import tidy
 from tabiya.games.pgn.writer import SEVEN_TAG_ROSTER
 
 FAULT_TAG = "TabiyaFault"
+_CUT_TAG = re.compile(rb"\n\[[^\]\n]*\Z")  # The reader passes over it as stray text.
 _PAIRING_TAGS = {*SEVEN_TAG_ROSTER, "Board", "WhiteElo", "BlackElo", "WhiteTeam", "BlackTeam"}
 
 
@@ -38,9 +40,10 @@ def mend(text: bytes, encoding: str | None) -> MendedText:
         for index, status in enumerate(read.statuses):
             entry = batch.entry(index)
             entries.append(_cut_back(entry, next(reasons)) if status == SET_ASIDE else entry)
-            if status != NOT_A_GAME or entry.lstrip().startswith(b"["):  # A tag may be cut short.
+            if status != NOT_A_GAME:
                 last_game = entry
-    return MendedText(b"".join(entries), _has_ended(last_game))
+    pgn = b"".join(entries)
+    return MendedText(pgn, _has_ended(last_game) and not _CUT_TAG.search(pgn))
 
 
 def _batches(text: bytes, encoding: str | None) -> Iterator[tuple[PgnBatch, ReadBatch]]:
