@@ -143,6 +143,7 @@ def test_a_researcher_builds_plans_stops_resumes_and_extends_a_study(app, visit)
     with visit(app) as page:
         go(page, "Studies")
         for move in ("e4", "g4"):
+            expect(page.locator(".line")).to_have_text("Make the moves of a start.")
             page.get_by_label("Type a move").focus()
             page.keyboard.type(f"{move}\n")
             expect(page.locator(".line")).to_have_text(f"1.{move}")

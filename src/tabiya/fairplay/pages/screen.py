@@ -95,8 +95,8 @@ _ABOUT_GAMES = (
     "more deeply."
 )
 _ABOUT_REPEATS = (
-    "Each screen is one more chance of a false flag, so trust a flag that lasts over one that "
-    "comes and goes."
+    "Screened after every round, many an honest event has a flag at some point. Trust one that "
+    "lasts to the end."
 )
 _ABOUT_CLOCKS = (
     "The rank correlation of a move's time with how hard the choice is, beside that of the other "
@@ -208,7 +208,7 @@ def _changes_finding(changes: pd.DataFrame) -> Finding:
     headline = f"Since the last screen, {counted((changes['new_games'] > 0).sum(), 'player')} had"
     if not details:
         return Finding(f"{headline} new games, and no flag has changed.")
-    return Finding(f"{headline} new games.", [*details, _ABOUT_REPEATS])
+    return Finding(f"{headline} new games.", details)
 
 
 def _findings(result: "FairPlayScreen") -> list[Finding]:
@@ -259,7 +259,8 @@ def _test_finding(scored: pd.DataFrame, least_p: float, notes: list[str]) -> Fin
         )
     verb = "stands" if len(flagged) == 1 else "stand"
     headline = f"Of {field}, {len(flagged)} {verb} out enough for a closer look."
-    return Finding(headline, [*map(_in_words, named_rows(flagged.head(PLAYERS_IN_WORDS))), *notes])
+    players = map(_in_words, named_rows(flagged.head(PLAYERS_IN_WORDS)))
+    return Finding(headline, [*players, _ABOUT_REPEATS, *notes])
 
 
 def _in_words(row: Any) -> str:
