@@ -124,7 +124,8 @@ def simulated(
         batches = [ComparedTurns.of(each, model) for each in valued]
         usual, head = replayed(batches, Skill.OVERALL, 0), {"games": library.folder.name}
         for games in (10, 50, 200):
-            found = np.mean([table["finding"].any() for table in reports(usual, games)])
+            differing = (table.query("low > 0 or high < 0") for table in reports(usual, games))
+            found = np.mean([len(rows) > 0 for rows in differing])
             yield head | {"weakness": "none", "size": games, "found": percent(found, REPORTS)}
         for skill in map(Skill, usual["skill"].unique()):
             tables = reports(replayed(batches, skill, PLANTED_GAIN), PLANTED_GAMES)

@@ -192,3 +192,11 @@ def test_a_users_own_lessons_are_not_replaced(tmp_path):
     (tmp_path / "lessons.pgn").write_text("mine")
     with pytest.raises(InputError, match=r"lessons\.pgn would be replaced"):
         report_player("absent.pgn", tmp_path)
+
+
+def test_a_difference_in_an_unproven_skill_is_mentioned_but_is_no_headline(report, monkeypatch):
+    monkeypatch.setattr("tabiya.players.moves.skills.RELIABLE", frozenset())
+    answer = report([game([SCHOLARS_MATE, QUEEN_LOST][day % 2], day) for day in range(1, 13)])
+    [finding] = answer.to_dict()["findings"]
+    assert "nothing sets" in finding["headline"]
+    assert "These games differ in “All moves”, “Opening”" in finding["details"][0]

@@ -46,6 +46,12 @@ def test_the_tests_are_students_with_bonferronis_intervals():
     assert table[["low", "high"]].T.to_numpy() == pytest.approx(np.array(interval))
 
 
+def test_a_skill_that_did_not_hold_in_other_games_is_no_finding():
+    table = skills_table(totals_of(np.random.default_rng(0).normal(0.5, 0.1, (40, 9))))
+    assert (table["high"] < 0).all()
+    assert table.query("finding")["skill"].tolist() == ["all moves", "opening", "tactics allowed"]
+
+
 def test_a_few_games_without_a_blunder_prove_no_strength():
     assert not skills_table(totals_of(np.zeros((8, 1)), 0.05, variance=0.02))["finding"].any()
     assert skills_table(totals_of(np.zeros((400, 1)), 0.05, variance=0.02))["finding"].all()

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from tabiya.players.moves.clock import TimeForfeits
 from tabiya.players.moves.situations import Skill
-from tabiya.players.pages.words import DEEDS
+from tabiya.players.pages.words import DEEDS, LABELS
 from tabiya.report.page import Finding
 from tabiya.report.tables import named_rows
-from tabiya.runtime.words import counted
+from tabiya.runtime.words import counted, listed
 
 if TYPE_CHECKING:
     from tabiya.players.report import PlayerReport
@@ -64,6 +64,9 @@ def _nothing_yet(report: "PlayerReport") -> Finding:
         "rating yet."
     )
     details = list(_games_needed(report.games_to_tell, games))
+    if len(differing := report.tables["skills"].query("low > 0 or high < 0")):
+        names = listed([f"“{LABELS[Skill(skill)]}”" for skill in differing["skill"]])
+        details = [f"These games differ in {names}, but it is not known that this would last."]
     if len(report.tables["lessons"]):
         details.append("There is still something to learn: see the lessons.")
     return Finding(headline, details)
