@@ -4,6 +4,8 @@ import pytest
 from people import tournament_games, write_games
 
 from tabiya import review_game, screen_games
+from tabiya.engines.analysis import AnalysisSettings
+from tabiya.fairplay.screener import Screener
 
 pytestmark = pytest.mark.usefixtures("no_figures", "shared_home")
 
@@ -108,3 +110,16 @@ def test_the_masters_of_a_real_round_robin_get_p_values_and_no_flag(real_data):
     assert players["p_value"].count() == 10
     assert players["q_value"].min() > 0.05
     assert players["time_correlation"].median() > 0.2
+
+
+@pytest.mark.parametrize(
+    ("calibration", "version", "holds"),
+    [("classical", "17.1", True), ("classical", "14", False), ("titled-blitz", "17.1", False)],
+)
+def test_a_measured_version_of_stockfish_gets_no_warning(calibration, version, holds, monkeypatch):
+    screener = Screener.prepare("stockfish", None, None, calibration)
+    monkeypatch.setattr(
+        AnalysisSettings, "engine_name", property(lambda _: f"Stockfish {version}"), raising=False
+    )
+    assert ("measured to hold" in screener.method()["Calibration"]) == holds
+    assert bool(list(screener._mismatch())) != holds

@@ -11,9 +11,16 @@ import pyarrow as pa
 
 from tabiya.decisions.examine import prepare_analysis
 from tabiya.engines.analysis import AnalysisSettings, Analyst, open_analyst
+from tabiya.fairplay.calibration.card import stockfish_version
 from tabiya.fairplay.calibration.coverage import coverage_gaps, site_assumption
 from tabiya.fairplay.calibration.procedure import Calibration
-from tabiya.fairplay.calibration.stored import SHIPPED, USUAL, load_calibration, shipped_for
+from tabiya.fairplay.calibration.stored import (
+    SHIPPED,
+    USUAL,
+    load_calibration,
+    measured_versions,
+    shipped_for,
+)
 from tabiya.fairplay.scoring.evidence import DEEPER_BY
 from tabiya.fairplay.scoring.human_models import HumanModels, ScreeningModel
 from tabiya.fairplay.scoring.predicted_decisions import PredictedDecisions
@@ -63,6 +70,12 @@ class Screener:
         depth = self.settings.limit.depth or 0
         return depth + DEEPER_BY if self.calibration.card.passes == 2 else None
 
+    @property
+    def engine_was_measured(self) -> bool:
+        """Whether this is another Stockfish than the calibration's, with which it still holds."""
+        version = stockfish_version(self.settings.engine_name)
+        return version in measured_versions(self.calibration.card)
+
     def analyst(self, sides: pa.RecordBatch, workers: Workers) -> AbstractContextManager[Analyst]:
         own_moves = sum(sides["plies"].to_pylist()) // 2
         return open_analyst(self.settings, workers, positions=own_moves)
@@ -104,16 +117,18 @@ class Screener:
         """Describe how games are screened, for a result."""
         settings, reference = self.settings, self.calibration.reference
         again = f", then depth {self.deep_depth} for the games that stand out"
+        holds = f". Its false-alarm rate was measured to hold with {settings.engine_name} too"
         return {
             "Analysis": f"{settings.engine_name}, five lines at depth {settings.limit.depth}"
             + again * bool(self.deep_depth),
             "Model of people": self.models.name,
-            "Calibration": str(self.calibration.card),
+            "Calibration": str(self.calibration.card) + (holds if self.engine_was_measured else ""),
             "Kind of games": self.calibration.card.kind_of_games,
             "Least p-value that it supports": f"{reference.conformal.least_supported:.2g}",
             "Correlation of a player's games": f"at most {reference.correlation:.2f}",
         }
 
     def _mismatch(self) -> Iterator[str]:
-        if differences := [*self.calibration.card.differences(self.settings, self.models.name)]:
+        card, model = self.calibration.card, self.models.name
+        if differences := [*card.differences(self.settings, model, self.engine_was_measured)]:
             yield ". ".join([*differences, _MISMATCH])

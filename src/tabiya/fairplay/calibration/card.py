@@ -90,12 +90,14 @@ class CalibrationCard(BaseModel):
     def kind_of_games(self) -> str:
         return f"{listed(self.covered_speeds)}, from {site_names(self.covered_sites)}"
 
-    def differences(self, settings: AnalysisSettings, model: str) -> Iterator[str]:
+    def differences(
+        self, settings: AnalysisSettings, model: str, engine_holds: bool
+    ) -> Iterator[str]:
         """Yield a clause on each setting that is not the calibration's."""
         used, depth = settings.engine_name, settings.limit.depth
         versions = {stockfish_version(name) or name for name in (used, self.engine)}
         for what, here, there, is_same in (
-            ("engine", used, self.engine, len(versions) == 1),
+            ("engine", used, self.engine, engine_holds or len(versions) == 1),
             ("depth", depth, self.depth, depth == self.depth),
             ("model", model, self.model, model == self.model),
         ):

@@ -19,6 +19,8 @@ SHIPPED_NAMES: dict[str, str] = {
     Venue.CHESS_COM: "titled-blitz",
 }
 USUAL = SHIPPED_NAMES[Venue.LICHESS]
+# Other versions of Stockfish with which false alarms held: docs/fairplay-results.md.
+MEASURED_VERSIONS = {"classical": ("16", "17.1", "19")}
 
 
 def load_calibration(name: PathName) -> Calibration:
@@ -27,6 +29,14 @@ def load_calibration(name: PathName) -> Calibration:
     with ModelFolder.reading(SHIPPED / name if is_shipped else Path(name), FORMAT) as stored:
         card = CalibrationCard.model_validate(stored.card)
         return (OnePassCalibration if card.passes == 1 else TwoPassCalibration).read(card, stored)
+
+
+def measured_versions(card: CalibrationCard) -> tuple[str, ...]:
+    """List the other versions of Stockfish that this card's calibration is known to hold with."""
+    for name, versions in MEASURED_VERSIONS.items():
+        if CalibrationCard.model_validate_json((SHIPPED / name / "card.json").read_bytes()) == card:
+            return versions
+    return ()
 
 
 def shipped_for(sides: pd.DataFrame) -> Calibration:
