@@ -22,7 +22,7 @@ from tabiya.runtime.progress import note
 from tabiya.runtime.storage.files import PathName, make_folder, sole_writer
 
 LOOPBACK, MAX_PORT = "127.0.0.1", 65_535
-SHUTDOWN_S = 1  # A live page never ends its request by itself.
+SHUTDOWN_S = 1  # Ctrl-C need not wait for a deep search or a long upload.
 
 
 @takes_numpy_numbers

@@ -53,7 +53,8 @@ def _game_tree(text: str) -> GameTree:
     main = lines[0]
     # At odds of moves, a game begins after its passes. No game goes on past any other null move.
     free_plies = count_free_plies(main.words)
-    free_plies *= free_plies < len(main.words)
+    if free_plies >= len(main.words):
+        free_plies = 0
     nulls = [ply for ply in range(free_plies, len(main.words)) if main.words[ply] in NULL_MOVES]
     if nulls:
         text = f"{text[: main.offsets[nulls[0]]]} *"

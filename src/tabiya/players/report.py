@@ -36,7 +36,7 @@ from tabiya.runtime.storage.files import PathName, as_paths
 from tabiya.runtime.words import counted, listed
 
 GAINS_TO_TELL = (0.1, 0.05)  # In points a game.
-MASTER = 2400
+MASTER = 2400  # The rating from which a report warns that the quick search is too shallow.
 _FOR_A_MASTER = (
     "At this level, the quick search takes many a deep move for a mistake, for peers too. So a "
     "skill may show a style more than a weakness. The lessons and finds are checked more deeply."

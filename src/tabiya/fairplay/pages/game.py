@@ -34,6 +34,13 @@ _DECISIONS = [
 ]
 
 
+def pairing_of(sides: pd.DataFrame) -> str:
+    """Name White and then Black, also where only one of them has a row."""
+    first = sides.iloc[0].fillna({"opponent": "?"})
+    white, black = ("player", "opponent") if first["is_white"] else ("opponent", "player")
+    return f"{first[white]} – {first[black]}"
+
+
 def game_finding(sides: pd.DataFrame) -> Finding:
     """Give the result and each side's score."""
     result = _RESULTS.get(sides["result"].iloc[0], "The game has no result")

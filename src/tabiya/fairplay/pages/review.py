@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from matplotlib.axes import Axes
 
-from tabiya.fairplay.pages.game import game_finding, game_section
+from tabiya.fairplay.pages.game import game_finding, game_section, pairing_of
 from tabiya.fairplay.pages.words import HOW_TO_CALIBRATE
 from tabiya.report.chart import Chart
 from tabiya.report.figures import height_for_rows, label_rows
@@ -48,9 +48,7 @@ def review_page(result: "GameReview") -> Page:
             tables=[Table("Every feature", "", features, _FEATURES, "features")],
         ),
     ]
-    findings, first = [game_finding(sides)], sides.iloc[0]
-    white, black = ("player", "opponent") if first["is_white"] else ("opponent", "player")
-    players = f"{first[white]} – {first[black]}"
+    findings, players = [game_finding(sides)], pairing_of(sides)
     if result.not_covered:
         headline = "No calibration covers this game, so it cannot be called usual or unusual."
         findings.insert(0, Finding(headline, [*result.not_covered, HOW_TO_CALIBRATE]))

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from tabiya.fairplay.calibration.ranking import FLAG_Q
 from tabiya.fairplay.pages.case_note import case_finding, case_note
-from tabiya.fairplay.pages.game import game_finding, game_section
+from tabiya.fairplay.pages.game import game_finding, game_section, pairing_of
 from tabiya.fairplay.pages.words import HOW_TO_CALIBRATE, format_p_value, p_value_in_words
 from tabiya.report.chart import Chart
 from tabiya.report.figures import height_for_rows, label_rows, legend_below
@@ -164,13 +164,11 @@ def _game_page(result: "FairPlayScreen", number: int) -> Page:
     sides = games[games["game"] == number].sort_index()
     sides = sides.assign(is_white=sides["colour"] == "white")
     own = decisions[decisions["game"] == number] if len(decisions) else decisions
-    first = sides.iloc[0].fillna({"opponent": "?"})
-    names = [first["player"], first["opponent"]][:: 1 if first["is_white"] else -1]
     more = f"For a deep look at both sides, run `tabiya fairplay review GAMES --game {number}`."
     headline, details = game_finding(sides)
     return Page(
         f"Fair-play review of game {number}",
-        " – ".join(names),
+        pairing_of(sides),
         [Finding(headline, [*details, more])],
         [*result.cautions[:1], *result.doubts],
         [game_section(result.moves[number], sides, own, {})],
@@ -205,10 +203,9 @@ def _changes_finding(changes: pd.DataFrame) -> Finding:
         for name, rows in groups.items()
         if rows.any()
     ]
-    headline = f"Since the last screen, {counted((changes['new_games'] > 0).sum(), 'player')} had"
-    if not details:
-        return Finding(f"{headline} new games, and no flag has changed.")
-    return Finding(f"{headline} new games.", details)
+    players = counted((changes["new_games"] > 0).sum(), "player")
+    ending = "." if details else ", and no flag has changed."
+    return Finding(f"Since the last screen, {players} had new games{ending}", details)
 
 
 def _findings(result: "FairPlayScreen") -> list[Finding]:

@@ -16,7 +16,8 @@ LEAST_GAMES = 5  # In which a skill was called for, to test it.
 MODEL_ERROR = 0.04
 # A player's figures in these skills predict those of their other games: docs/players-results.md.
 RELIABLE = frozenset([Skill.OVERALL, Skill.OPENING, Skill.TACTICS_ALLOWED])
-POWER, MOST_SKILLS = 0.8, 0.75
+POWER = 0.8
+MOST_SKILLS = 0.75  # The share of the skills for which a promised number of games must suffice.
 USUAL_SPREAD = 0.3  # Of one game's gain. It stands in for that of too few games.
 GAMES_IN_A_PERIOD, MOST_PERIODS = 10, 6
 

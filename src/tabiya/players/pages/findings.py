@@ -63,10 +63,11 @@ def _nothing_yet(report: "PlayerReport") -> Finding:
         f"In {counted(games, 'game')}, nothing sets {report.player} apart from others of the same "
         "rating yet."
     )
-    details = list(_games_needed(report.games_to_tell, games))
     if len(differing := report.tables["skills"].query("low > 0 or high < 0")):
         names = listed([f"“{LABELS[Skill(skill)]}”" for skill in differing["skill"]])
         details = [f"These games differ in {names}, but it is not known that this would last."]
+    else:
+        details = list(_games_needed(report.games_to_tell, games))
     if len(report.tables["lessons"]):
         details.append("There is still something to learn: see the lessons.")
     return Finding(headline, details)
