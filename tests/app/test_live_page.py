@@ -43,6 +43,7 @@ def test_a_file_is_followed_through_half_written_and_corrected_states(app, visit
         expect(page.locator(".problem")).to_be_hidden()
 
         address = cards.last.get_by_role("link").get_attribute("href")
+        page.goto("about:blank")  # The grid would go on polling without its cookie.
         page.context.clear_cookies()  # Streaming software has a browser of its own.
         page.goto(app.origin + address)
         expect(page.locator("main")).to_contain_text("½-½")
