@@ -42,7 +42,12 @@ def write_spec(folder, **parts):
 def records(folder):
     """A run's games, without their timing."""
     with Records.open(folder) as stored:
-        return [game._replace(finished_at="", seconds=0) for game in stored.games()]
+        return [
+            game._replace(
+                finished_at="", seconds=0, searches=[s[:-1] for s in game.move_searches()]
+            )
+            for game in stored.games()
+        ]
 
 
 def games_in(folder):

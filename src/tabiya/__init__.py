@@ -76,7 +76,7 @@ _MODULES = {
     "study.commands.replay": ["StudyReplay", "replay_study"],
     "study.commands.report": ["StudyReport", "report_study"],
     "study.commands.run": ["demo", "run_study"],
-    "study.commands.run_games": ["study_games"],
+    "study.commands.run_games": ["study_games", "study_moves"],
     "study.commands.status": ["StudyStatus", "study_status"],
     "study.design.questions": ["Hypothesis"],
     "study.design.spec": ["Condition", "Spec", "Start"],
@@ -175,6 +175,7 @@ if TYPE_CHECKING:
     from tabiya.study.commands.run import demo as demo
     from tabiya.study.commands.run import run_study as run_study
     from tabiya.study.commands.run_games import study_games as study_games
+    from tabiya.study.commands.run_games import study_moves as study_moves
     from tabiya.study.commands.status import StudyStatus as StudyStatus
     from tabiya.study.commands.status import study_status as study_status
     from tabiya.study.design.questions import Hypothesis as Hypothesis

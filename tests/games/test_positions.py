@@ -4,7 +4,7 @@ import chess
 import chess.pgn
 from pgn_samples import random_board
 
-from tabiya.games.library.positions import find_position, san_moves
+from tabiya.games.library.positions import find_positions, moves_from, san_moves
 from tabiya.games.library.reader import Library
 from tabiya.rules.replay import NEVER
 
@@ -13,10 +13,10 @@ def test_a_position_is_found_by_any_order_of_moves(add, library):
     add("1. d4 Nf6 2. c4 e6 *\n1. c4 Nf6 2. d4 *\n1. e4 *\n1. Nf3 Nf6 2. c4 Ng8 3. d4 Nf6 4. Ng1 *")
     [batch] = Library.open(library).batches()
     board = chess.Board("rnbqkb1r/pppppppp/5n2/8/2PP4/8/PP2PPPP/RNBQKBNR b KQkq - 0 2")
-    plies, next_moves = find_position(batch, board)
+    plies, from_the_start = find_positions(batch, [board, chess.Board()])
     assert plies.tolist() == [3, 3, NEVER, 7]
-    assert next_moves.to_pylist() == ["e7e6", None, None, None]
-    assert find_position(batch[1:3], chess.Board()).next_moves.to_pylist() == ["c2c4", "e2e4"]
+    assert moves_from(batch, plies, 2).to_pylist() == ["e7e6", None, None, None]
+    assert moves_from(batch[1:3], from_the_start[1:3], 2).to_pylist() == ["c2c4 g8f6", "e2e4"]
 
 
 def test_san_agrees_with_python_chess(add, library):

@@ -55,6 +55,11 @@ def run(folder):
     return [*report.to_frame()["wins"], len(records(folder)), is_registered]
 
 
+def searches(folder):
+    moves = tabiya.study_moves(folder)
+    return [len(moves), *moves.loc[0, ["ply", "eval_cp", "depth", "nodes"]]]
+
+
 def library(folder):
     query = (
         "SELECT white, plies, moves[1], evals_cp[22], clocks_s[1], (SELECT count() FROM set_aside)"

@@ -23,7 +23,11 @@ def test_losses_on_time_lead_the_answer_and_show_while_it_is_played(run, tmp_pat
     for source in (tmp_path / "run", tmp_path / "run" / "games.pgn"):
         first = tabiya.report_study(source).to_dict()["findings"][0]
         assert first["headline"].startswith("2 of 2 games were lost on time, so")
-        assert first["details"][0] == "a lost 2 on time, in 2 games."
+        assert first["details"][0].startswith("a lost 2 on time, in 2 games.")
+    overruns = report.tables["time_losses"]
+    assert overruns[["game", "player", "ply"]].to_numpy().tolist() == [[1, "a", 3], [2, "a", 4]]
+    assert overruns["overrun_ms"].min() >= 1300
+    assert f"overran its clock by {overruns['overrun_ms'].max():,} ms at most" in str(report)
     status = tabiya.study_status(tmp_path / "run")
     assert "a lost 2 on time." in str(status)
     assert status.to_dict()["forfeits"][0]["lost_on_time"] == 2

@@ -1,22 +1,18 @@
 from dataclasses import replace
 from random import Random
-from unittest.mock import Mock
 
 import chess
 import numpy as np
 import pytest
-from helpers import FULL_STRENGTH, RANDOM, SHORT, connect_four, records, spec_text, write_spec
+from helpers import FULL_STRENGTH, RANDOM, SHORT, connect_four, spec_text, write_spec
 from scipy import special
 
 import tabiya
 from tabiya.play.handicaps import Handicap
-from tabiya.study.analysis.designs.survey import even_verdict
 from tabiya.study.analysis.handicaps.piece_values import fit_piece_values
 from tabiya.study.data import CellResults, ObservedGame
 from tabiya.study.design.schedule import schedule
 from tabiya.study.design.spec_file import load_spec, parse_spec
-from tabiya.study.pages.designs.survey import _even_finding
-from tabiya.study.runs.survey import _fairest
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -219,39 +215,6 @@ def test_the_fit_finds_values_that_were_planted():
     assert fit_piece_values([simulated(h, 0, 20, random) for h in level]) is None
 
 
-def test_the_fairest_is_seldom_a_lucky_neighbour():
-    random, ladder = np.random.default_rng(0), [Handicap.parse(f"{n}P") for n in range(1, 9)]
-    surveys = (
-        [simulated(h, 0.4 * (4 - h.points_given), 30, random) for h in ladder] for _ in range(60)
-    )
-    assert np.mean([_fairest(cells).start in ("3P", "4P", "5P") for cells in surveys]) > 0.9
-
-
-def test_an_even_handicap_is_confirmed_on_games_of_its_own(tmp_path):
-    options = {"handicaps": ["f7", "Q+R+R+B+B+N+N+7P"], "survey_games": 2, "games": 6}
-    report = tabiya.find_even_handicap("stockfish,depth=1", "random", tmp_path, **options)
-    [row] = report.tables["even"].itertuples()
-    fresh = [game for game in records(tmp_path) if game.family == "new games"]
-    assert row.games == len(fresh) == 6
-    given = {g.start: Handicap.of(g.fen, g.white == row.giver).name for g in records(tmp_path)}
-    assert (given["f7"], given["the fairest"]) == ("P", given[row.handicap])
-    assert f"Odds of {row.handicap}" in str(report)
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "said"),
-    [
-        (0.44, 0.58, "even to within 8.0"),
-        (0, 0.97, "too few games"),
-        (0.51, 0.6, "too small"),
-        (0.4, 0.49, "too large"),
-    ],
-)
-def test_odds_are_called_even_only_on_a_narrow_interval(low, high, said):
-    row = Mock(handicap="Q", giver="a", games=2, score=low, score_low=low, score_high=high)
-    assert said in _even_finding(row, even_verdict(low, high)).headline
-
-
 def pgn_of(path, *games):
     text = '[White "{}"]\n[Black "{}"]\n[Round "{number}"]\n[FEN "{}"]\n\n{}\n\n'
     path.write_text("".join(text.format(*game, number=n) for n, game in enumerate(games)))
@@ -305,25 +268,3 @@ def test_a_default_name_begins_with_the_counted_army():
         "R+4P v Q",
         "nothing v Q",
     ]
-
-
-def test_the_search_for_even_odds_plays_a_handicap_once_and_pools_no_unlike_ones(
-    tmp_path, no_figures, capsys
-):
-    sizes = {"survey_games": 2, "games": 2, "nodes": 1, "workers": 1}
-    handicaps = ["f7", "f2", "2P", "N", "Q"]
-    report = tabiya.find_even_handicap(
-        "stockfish", "stockfish,elo=1350", tmp_path, handicaps=handicaps, **sizes
-    )
-    assert '"f2" is the same handicap as "f7"' in capsys.readouterr().err
-    composition = report.tables["composition"].query("family == 'survey'")
-    assert sorted(composition["points_given"]) == [1, 2, 3, 9]
-    assert not any("composition" in name for name in report.figure_names)
-
-
-@pytest.mark.parametrize(("players", "chosen"), [((0, 1), "Q"), ((1, 0), "P")])
-def test_a_clean_sweep_chooses_the_handicap_that_comes_nearest(tmp_path, players, chosen):
-    giver, taker = (("stockfish,depth=6", "random")[each] for each in players)
-    sizes = {"survey_games": 2, "games": 2, "workers": 1}
-    report = tabiya.find_even_handicap(giver, taker, tmp_path, handicaps=["N", "P", "Q"], **sizes)
-    assert report.tables["even"]["handicap"].tolist() == [chosen]

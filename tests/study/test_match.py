@@ -17,7 +17,7 @@ def test_a_match_is_played_in_pairs_and_adjudicated(tmp_path):
         g.headers for g in pgn_games(tmp_path) if g.headers["Ending"] == "adjudicated win"
     ]
     assert {tags["Termination"] for tags in adjudicated} == {"adjudication"}
-    assert f"{len(adjudicated)} wins and" in str(report)
+    assert f"Adjudication ended {len(adjudicated)} games" in report.path.read_text("utf-8")
     assert tabiya.run_study(tmp_path / "spec.toml", tmp_path).to_frame().equals(report.to_frame())
 
 

@@ -76,7 +76,7 @@ def test_a_lead_and_its_p_value_agree_on_real_games(real_data):
 
 def test_the_chart_of_outcomes_shows_the_games_as_they_were_played(games):
     report = tabiya.compare_openings(games, moves="1.d4 Nf6 2.Nf3", bands=[])
-    wins = report.figure("outcomes-moves-all-ratings").axes[0].containers[0]
+    wins = report.figure("outcomes-moves").axes[0].containers[0]
     cells = report.to_frame()
     assert sorted(bar.get_width() for bar in wins) == pytest.approx(
         sorted(cells.wins / cells.games)

@@ -36,7 +36,7 @@ def test_the_page_works_offline_and_fits_the_screen(report, browser, width):
     assert [url for url in requests if not url.startswith("data:")] == [report.path.as_uri()]
     assert errors == []
     assert page.locator("#answer .headline").bounding_box()["y"] < 400
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 9
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
 
     table = page.locator("details", has_text="Likelihood-ratio tests").locator("table")
     assert not table.is_visible()
@@ -54,5 +54,5 @@ def test_names_stay_text_in_files(report):
     assert "'=1+1" in list(pd.read_csv(folder / "tables/cells.csv").start)
     assert '[Start "a\\"b"]' in (folder / "games.pgn").read_text(encoding="utf-8")
     assert {path.name for path in folder.parent.iterdir()} == {"out", "study.toml"}
-    assert len(list(folder.glob("figures/*.png"))) == len(list(folder.glob("figures/*.svg"))) == 9
-    assert "$\\x$" in (folder / "figures/intervals-b-y.svg").read_text(encoding="utf-8")
+    assert len(list(folder.glob("figures/*.png"))) == len(list(folder.glob("figures/*.svg"))) == 3
+    assert "$\\x$" in (folder / "figures/scores-b.svg").read_text(encoding="utf-8")

@@ -43,7 +43,7 @@ def test_the_same_games_are_never_pooled(run, tmp_path):
         run(10, name, **connect_four(f"seed = {seed}"))
     with pytest.raises(InputError, match="a and b hold the same games"):
         tabiya.report_study([tmp_path / "a", tmp_path / "b"], tmp_path / "out")
-    with pytest.raises(InputError, match="no cell in common"):
+    with pytest.raises(InputError, match="no cell or position in common"):
         tabiya.report_study([tmp_path / "a", STUDY_1], tmp_path / "out")
     pooled = tabiya.report_study([tmp_path / "a", tmp_path / "c"], tmp_path / "out")
     assert list(pooled.to_frame().games) == [20] * 4
@@ -86,4 +86,4 @@ def test_a_mirrored_start_is_pooled_with_the_pgn_of_another_run(run, tmp_path):
         run(2, name, starts=starts, rules=SHORT, top=f"seed = {seed}")
     pooled = tabiya.report_study([tmp_path / "a", tmp_path / "b/games.pgn"], tmp_path / "out")
     assert list(pooled.to_frame().games) == [4]
-    assert "Scores count for Black’s army (in both colours)." in str(pooled)
+    assert "for Black’s army (in both colours)" in str(pooled)

@@ -134,16 +134,16 @@ def test_rank_correlations(tables):
 
 def test_the_answer_is_the_papers(analysis):
     white, black = family_findings(analysis)
-    assert white.headline == "white: No start is shown to be the best."
+    assert white.headline == "White’s starts. No start is shown to be the best."
     assert (
-        "1.d4 leads with 52.8% wins (47.0 to 58.4), but its chance of being best is 5"
+        "1.d4 leads with 52.8% wins for White (47.0 to 58.4). It is probably best (a chance of 5"
         in white.details[1]
     )
     assert (
         "order changes with strength (p = 0.311), though an effect under 12 points"
-        in white.details[3]
+        in white.details[4]
     )
-    assert white.details[4].startswith("1.d3 stands out, 6.9 points below")
+    assert white.details[5].startswith("1.d3 stands out, 6.9 points below")
     assert not any("stands out" in detail for detail in black.details)
 
 

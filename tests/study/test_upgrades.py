@@ -55,7 +55,7 @@ def test_a_registered_run_resumes_after_a_new_version(tmp_path, monkeypatch, fil
     whole = records(tmp_path)
     edit(tmp_path, "DELETE FROM games WHERE number > 2")
 
-    monkeypatch.setattr(file_format, "upgrades", [step])
+    monkeypatch.setattr(file_format, "upgrades", [*file_format.upgrades, step])
     report = tabiya.run_study(spec, tmp_path, games_per_cell=3, workers=1)
     assert records(tmp_path) == whole
     assert "Confirmatory:" in str(report)

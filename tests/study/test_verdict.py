@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -25,17 +26,25 @@ def answer(tmp_path):
     [
         (["a,x,200,130,0", "b,x,200,90,0"], "a is the best start."),
         (["a,x,50,50,0", "b,x,50,0,0"], "a is the best start."),
-        (["a,x,200,105,0", "b,x,200,100,0"], "Either could be the best."),
-        (["a,x,2,2,0", "b,x,2,0,0"], "too few games to call it the best"),
+        (["a,x,200,105,0", "b,x,200,100,0"], "differ no more than chance would make them."),
+        (["a,x,2,2,0", "b,x,2,0,0"], "though no test shows that yet."),
         (["a,x,2,2,0", "b,x,900,600,0", "c,x,900,300,0"], "No start is shown to be the best."),
         (["a,x,4,3,0", "b,x,900,540,0", "c,x,900,400,0"], "Allowing for luck, b is likelier"),
         (["a,x,90,90,0", "b,x,90,90,0", "c,x,90,9,0"], "a and b share the lead"),
         (["a,x,90,0,90", "b,x,90,0,90"], "No start is shown to be the best."),
+        (
+            ["a,x,200,112,0", "b,x,200,98,0"],
+            "is 7.0 points ahead of b. If that gap is real, about 800",
+        ),
+        (
+            ["a,1100,300,200,0", "b,1100,300,99,0", "a,1900,9,5,0", "b,1900,9,4,0"],
+            "is a at 1100. Else",
+        ),
         (["a,x,40,10,20"], "a has a score of 50.0% (3"),
         (["a,x,400,100,0", "a,y,400,200,0"], "The conditions differ (p < 0.001)"),
         (
             ["a,x,300,200,0", "b,x,300,100,0", "a,y,300,100,0", "b,y,300,200,0"],
-            "a under x and b under y.",
+            "a in “x”, and b in “y”.",
         ),
         (
             ["a,x,300,200,0", "b,x,300,100,0", "a,y,300,150,0", "b,y,300,150,0"],
@@ -45,6 +54,13 @@ def answer(tmp_path):
 )
 def test_the_answer_follows_from_the_numbers(answer, rows, said):
     assert said in answer(*rows)
+
+
+@pytest.mark.parametrize("wins", range(100, 130, 6))
+def test_a_but_never_introduces_a_high_chance(answer, wins):
+    words = answer(f"a,x,200,{wins},0", "b,x,200,98,0", "c,x,200,70,0")
+    assert all(int(share) <= 50 for share in re.findall(r"but its chance[^.]*?(\d+)%", words))
+    assert "chance" in words
 
 
 def test_draws_make_the_same_lead_surer(answer):

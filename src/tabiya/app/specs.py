@@ -83,11 +83,16 @@ def check_spec(spec: Spec, beside: Path, setup: Setup) -> None:
     for name, player in spec.players.items():
         with errors_at(f'player "{name}"'):
             _check_player(player, beside, setup)
-    for start in spec.starts:
-        if start.book not in (None, defaults.NAMED_BOOK, *GENERATED_BOOKS):
-            with errors_at(f'start "{start.name}"'):
-                book = os.path.expanduser(str(start.book))  # noqa: PTH111 (it never raises)
-                setup.folder.inside(str(Path(setup.folder.name_of(beside), book)))
+    paths = [("rules.syzygy", spec.rules.syzygy)] + [
+        (f'start "{start.name}"', start.book)
+        for start in spec.starts
+        if start.book not in (defaults.NAMED_BOOK, *GENERATED_BOOKS)
+    ]
+    for place, path in paths:
+        if path:
+            with errors_at(place):
+                expanded = os.path.expanduser(path)  # noqa: PTH111 (it never raises)
+                setup.folder.inside(str(Path(setup.folder.name_of(beside), expanded)))
 
 
 def _check_player(player: PlayerSpec, beside: Path, setup: Setup) -> None:

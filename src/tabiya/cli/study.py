@@ -19,6 +19,7 @@ from tabiya.cli.common import (
     option,
     share,
     show,
+    whole_numbers,
 )
 from tabiya.runtime import defaults
 
@@ -28,6 +29,8 @@ RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The --out of
 SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A TOML file, or a preset.")]
 Size = Annotated[int | None, option("--games-per-cell", "N", "In place of the spec's.", min=1)]
 Protocol = Annotated[Path | None, option("--protocol", "FILE", "From `study register`.")]
+SprtBounds = Annotated[str | None, option("--sprt", "ELO0,ELO1", "Normalised, as 0,5.")]
+UciLog = Annotated[bool, typer.Option("--uci-log", help="Keep each engine's lines in DIR/uci.")]
 Nodes = Annotated[
     int | None, option("--nodes", "N", "For each search. Networks then search too, which is slow.")
 ]
@@ -71,7 +74,9 @@ def book(
 
 @app.command()
 def plan(
-    spec: Annotated[str | None, typer.Argument(metavar="[SPEC]", help="Or give numbers.")] = None,
+    spec: Annotated[
+        str | None, typer.Argument(metavar="[SOURCE]", help="A spec, or a pilot's run or counts.")
+    ] = None,
     out: OptionalOut = None,
     starts: Annotated[
         int | None, option("--starts", "N", f"Without a spec. Default: {defaults.PLAN_STARTS}.")
@@ -82,6 +87,7 @@ def plan(
     games_per_cell: Annotated[
         int | None, option("--games-per-cell", "N", f"Default: {defaults.PLAN_GAMES_PER_CELL}.")
     ] = None,
+    sprt: SprtBounds = None,
     mean: Annotated[str, option("--mean", "SHARE", "The mean score.")] = str(
         defaults.PLAN_MEAN_SCORE
     ),
@@ -122,6 +128,7 @@ def plan(
         target=share(target),
         alpha=alpha,
         trial_games=trial_games,
+        sprt=_sprt_bounds(sprt),
         workers=workers,
     )
     show(answer, json)
@@ -141,6 +148,7 @@ def run(
     workers: Workers = None,
     cluster: Cluster = None,
     protocol: Protocol = None,
+    uci_log: UciLog = False,
     json: Json = False,
 ) -> None:
     """Play a study and write its report. Run it again to resume, or larger to extend."""
@@ -151,6 +159,7 @@ def run(
         workers=workers,
         cluster=cluster,
         protocol=protocol,
+        uci_log=uci_log,
     )
     show(answer, json)
 
@@ -169,7 +178,8 @@ def match(
     depth: Annotated[int | None, option("--depth", "N", "For each search.")] = None,
     movetime_ms: Annotated[int | None, option("--movetime-ms", "N", "For each search.")] = None,
     clock: Annotated[
-        str | None, option("--clock", "S+S", f"With no other limit, {defaults.MATCH_CLOCK}.")
+        str | None,
+        option("--clock", "S+S", f"Or 40/10+0.1. With no other limit, {defaults.MATCH_CLOCK}."),
     ] = None,
     book: Annotated[
         str | None, option("--book", "FILE", "EPD, PGN, Polyglot, TSV or 'named'.")
@@ -177,15 +187,25 @@ def match(
     pick: Annotated[str | None, option("--pick", "WORDS", "Only the lines so named.")] = None,
     variations: Annotated[bool, typer.Option("--variations", help="Of a PGN book too.")] = False,
     book_plies: Annotated[int | None, option("--book-plies", "N", "Of each line.")] = None,
-    sprt: Annotated[str | None, option("--sprt", "ELO0,ELO1", "Normalised, as 0,5.")] = None,
+    sprt: SprtBounds = None,
     adjudicate: Annotated[bool, typer.Option("--adjudicate", help="End clear games.")] = False,
+    syzygy: Annotated[
+        Path | None, option("--syzygy", "DIR", "End games by these tablebases.")
+    ] = None,
+    gauntlet: Annotated[
+        bool, typer.Option("--gauntlet", help="Only A meets each of the others.")
+    ] = False,
+    time_margin_ms: Annotated[
+        int | None, option("--time-margin-ms", "N", "Forgive overruns up to this.", min=0)
+    ] = None,
+    uci_log: UciLog = False,
     chess960: Annotated[bool, typer.Option("--chess960", help="Play Chess960.")] = False,
     seed: Annotated[int, option("--seed", "N", "Orders the book.")] = 0,
     workers: Workers = None,
     cluster: Cluster = None,
     json: Json = False,
 ) -> None:
-    """Play a match or a round robin, without writing a spec."""
+    """Play a match, a round robin or a gauntlet, without writing a spec."""
     answer = tabiya.play_match(
         players,
         out,
@@ -198,8 +218,12 @@ def match(
         pick=pick,
         variations=variations,
         book_plies=book_plies,
-        sprt=None if sprt is None else _two_numbers(sprt),
+        sprt=_sprt_bounds(sprt),
         adjudicate=adjudicate,
+        syzygy=syzygy,
+        gauntlet=gauntlet,
+        time_margin_ms=time_margin_ms,
+        uci_log=uci_log,
         chess960=chess960,
         seed=seed,
         workers=workers,
@@ -210,17 +234,17 @@ def match(
 
 @app.command()
 def even(
-    stronger: Annotated[str, typer.Argument(help="An engine or a network, as for a match.")],
+    stronger: Annotated[str, typer.Argument(help="A rating, or a program as for a match.")],
     weaker: Annotated[str, typer.Argument(help="The player who takes the odds.")],
     out: Out = Path("tabiya-even"),
     handicaps: Annotated[
-        list[str] | None, option("--handicaps", "N,R,R+P", "Default: 14, from P to Q+R+R+N.")
+        list[str] | None, option("--handicaps", "N,N+move,R", "Default: 30, up to Q+R+R+N.")
     ] = None,
     survey_games: Annotated[
-        int, option("--survey-games", "N", "For each handicap.")
+        int, option("--survey-games", "N", "For each handicap, at first.")
     ] = defaults.EVEN_SURVEY_GAMES,
     games: Annotated[
-        int, option("--games", "N", "New ones, for the fairest.")
+        int, option("--games", "N", "New ones, for the fairest. More extend a run.")
     ] = defaults.EVEN_GAMES,
     nodes: Nodes = None,
     seed: Annotated[int, option("--seed", "N", "Fixes the games.")] = 0,
@@ -244,7 +268,19 @@ def even(
     show(answer, json)
 
 
-def _two_numbers(text: str) -> tuple[float, float]:
+def _anchor(text: str | None) -> tuple[str, float] | None:
+    if text is None:
+        return None
+    player, _, elo = text.rpartition("=")
+    try:
+        return player, float(elo if player else "")
+    except ValueError:
+        raise tabiya.InputError(f'--anchor is "{text}". Write it like stockfish=3500.') from None
+
+
+def _sprt_bounds(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
     try:
         first, second = map(float, text.split(","))
     except ValueError:
@@ -294,9 +330,23 @@ def report(
         option("--draw-rate", "CONDITION=SHARE", "For counts without draws, over both colours."),
     ] = None,
     encoding: Encoding = None,
+    about: Annotated[
+        str | None, option("--about", "START", "Answer first about this start.")
+    ] = None,
+    bands: Annotated[
+        str, option("--bands", "RATINGS", "For people's games beside a run or a spec.")
+    ] = comma_joined(defaults.RATING_BANDS),
+    anchor: Annotated[
+        str | None, option("--anchor", "PLAYER=ELO", "Fixes the rating list.")
+    ] = None,
+    sprt: SprtBounds = None,
+    player: Annotated[str | None, option("--player", "NAME", "Whose gain --sprt tests.")] = None,
+    paper: Annotated[
+        bool, typer.Option("--paper", help="Also write PDF and LaTeX to DIR/paper.")
+    ] = False,
     json: Json = False,
 ) -> None:
-    """Analyse a run, counts or games. Several of one design are compared and pooled."""
+    """Analyse a run, counts or games. Several are pooled, or else set side by side."""
     rates = {name: share(text) for name, _, text in (e.rpartition("=") for e in draw_rates or [])}
     answer = tabiya.report_study(
         sources,
@@ -306,6 +356,12 @@ def report(
         side=side,
         draw_rates=rates,
         encoding=encoding,
+        about=about,
+        bands=whole_numbers("--bands", [bands]),
+        anchor=_anchor(anchor),
+        sprt=_sprt_bounds(sprt),
+        player=player,
+        paper=paper,
     )
     show(answer, json)
 

@@ -14,12 +14,13 @@ DEPTH_ZERO_S, GROWTH_PER_PLY = 0.01, 1.5
 
 
 class Clocks(NamedTuple):
-    """The time left and the increment, in seconds, for both sides."""
+    """Both sides' time left and increment, in seconds, and the mover's moves until more time."""
 
     white_s: float
     black_s: float
     white_increment_s: float
     black_increment_s: float
+    moves_to_go: int | None = None
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,9 @@ class Limit:
             return command
         # Stockfish reads a time of 0 as no clock at all, and would search for ever.
         white, black = (max(1, int(1000 * seconds)) for seconds in clocks[:2])
-        increments = (round(1000 * seconds) for seconds in clocks[2:])
-        return "{} wtime {} btime {} winc {} binc {}".format(command, white, black, *increments)
+        increments = (round(1000 * seconds) for seconds in clocks[2:4])
+        command += " wtime {} btime {} winc {} binc {}".format(white, black, *increments)
+        return f"{command} movestogo {clocks.moves_to_go}" if clocks.moves_to_go else command
 
     def patience_s(self) -> float:
         """Return a timeout that no healthy engine would exceed, leaving aside its clock."""

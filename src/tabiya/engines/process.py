@@ -48,9 +48,13 @@ class EngineProcess:
 
     Reads are blocking, which is fastest and works on any system. To end a read that takes too
     long, a second thread kills the engine.
+
+    Attributes:
+        log: If it is a list, each request and each reply is added to it.
     """
 
     def __init__(self, command: Sequence[str]) -> None:
+        self.log: list[str] | None = None
         self._guard = _start_guard()
         # An engine may be a script that calls the program beside it by name, as gnuchessu does.
         path = os.pathsep.join([*os.get_exec_path(), str(Path(command[0]).absolute().parent)])
@@ -96,7 +100,12 @@ class EngineProcess:
             if (found := awaited.search(self._output, kept.rfind(b"\n"))) and not self._overdue:
                 self._deadline = math.inf
                 text = self._output[1 : found.end()].decode(errors="replace")
-                return Reply(text, self._clock.now() - started)
+                reply = Reply(text, self._clock.now() - started)
+                self._write_log(request, *reply)
+                return reply
+        self._write_log(
+            request, self._output[1:].decode(errors="replace"), self._clock.now() - started
+        )
         raise self._missing_reply_error(request.splitlines()[-1], timeout_s)
 
     def fault(self, kind: FaultKind, cause: str) -> EngineError:
@@ -116,6 +125,12 @@ class EngineProcess:
         self._release_guard()
         self._drainer.join(EXIT_GRACE_S)
         self._stdout.close()
+
+    def _write_log(self, request: str, reply: str, seconds: float) -> None:
+        if self.log is not None:
+            self.log += [f"> {line}" for line in request.splitlines()]
+            self.log += [f"< {line}" for line in reply.splitlines()]
+            self.log.append(f"# after {1000 * seconds:.1f} ms")
 
     def _missing_reply_error(self, command: str, timeout_s: float) -> EngineError:
         if self._overdue:

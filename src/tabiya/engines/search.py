@@ -9,6 +9,8 @@ from typing import NamedTuple
 import chess
 from chess.engine import Cp, Mate, PovScore
 
+_LAST_NODES = re.compile(r".*\snodes ([0-9]{1,18})\b", re.DOTALL)
+
 
 class EngineLine(NamedTuple):
     """One candidate move. `move` is None where the game is over; a bound is not `exact`."""
@@ -35,8 +37,19 @@ class SearchOutput:
     @property
     def nodes(self) -> int:
         """How many nodes the engine last said that it had searched, or 0 if it never did."""
-        counts = re.findall(r"\bnodes ([0-9]{1,18})\b", self.output)
-        return int(counts[-1]) if counts else 0
+        found = _LAST_NODES.match(self.output)
+        return int(found[1]) if found else 0
+
+    def line_of(self, move: str) -> EngineLine | None:
+        """Return the last line that begins with a move, or else the last of the first rank.
+
+        A limited engine may play another move than its first. Only the line found is parsed.
+        """
+        if (at := self.output.rfind(f" pv {move}")) >= 0:
+            text = self.output[self.output.rfind("\n", 0, at) + 1 : at]
+            if line := _parse_info(f"{text} pv {move}", self.turn):
+                return line
+        return next((listing[0] for listing in self.listings()), None)
 
     def listings(self) -> Iterator[list[EngineLine]]:
         """Yield each run of lines that the engine printed together, the newest run first."""

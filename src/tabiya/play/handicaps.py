@@ -17,6 +17,7 @@ from typing import Self
 import chess
 
 from tabiya.runtime.errors import InputError
+from tabiya.runtime.words import listed
 
 POINTS = {"Q": 9, "R": 5, "B": 3, "N": 3, "P": 1}
 NOTHING = "nothing"
@@ -25,6 +26,7 @@ NOTHING = "nothing"
 _HOMES = {"Q": ["d1"], "R": ["a1", "h1"], "B": ["c1", "f1"], "N": ["b1", "g1"]}
 _HOMES["P"] = [f"{file}2" for file in "abcdefgh"]
 _PIECE_ON = {square: letter for letter, squares in _HOMES.items() for square in squares}
+_NAMES = {"Q": "queen", "R": "rook", "B": "bishop", "N": "knight", "P": "pawn"}
 _OTHER_SIDE = str.maketrans("1278", "8721")
 _SQUARE, _PIECES = re.compile("[a-h][1-8]"), re.compile("([1-9]?)([QRBNP])")
 _SHARE_REMOVED = 0.27  # Of a random bundle's pieces: about ten points a side.
@@ -127,6 +129,24 @@ class Handicap:
 
     def square_names(self, side: chess.Color = chess.WHITE) -> str:
         return " ".join(self.own.square_names(side) + self.other.square_names(not side))
+
+    def in_words(self, side: chess.Color) -> str:
+        """Say how to set the board up, if the army that counts has the colour `side`.
+
+        >>> Handicap.parse("a1 f2").in_words(chess.WHITE)
+        'White removes the rook on a1 and the pawn on f2'
+        """
+        parts = []
+        for colour, bundle in ((side, self.own), (not side, self.other)):
+            squares = zip(
+                bundle.square_names(chess.WHITE), bundle.square_names(colour), strict=True
+            )
+            pieces = [f"the {_NAMES[_PIECE_ON[home]]} on {square}" for home, square in squares]
+            if pieces:
+                parts.append(
+                    f"{chess.COLOR_NAMES[colour].title()} removes {listed(pieces, most=15)}"
+                )
+        return ", and ".join(parts) or "No piece is removed"
 
     def fen(self, side: chess.Color) -> str:
         """Return the FEN in which the army that counts has the colour `side`. White moves first."""

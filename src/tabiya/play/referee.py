@@ -10,6 +10,7 @@ import chess
 from tabiya.engines.process import ATTEMPTS, EngineError
 from tabiya.engines.running import EnginePool, worker_engines
 from tabiya.play.game import loss_for
+from tabiya.play.searches import packed
 from tabiya.play.seated_game import Pairing, SeatedGame, play_out
 from tabiya.rules.results import GameResult
 
@@ -25,16 +26,23 @@ class FinishedGame:
     termination: str
     finished_at: str
     seconds: float
+    searches: bytes | None
+    overrun_s: float | None
 
 
 class Fault(NamedTuple):
-    """A player's crash, hang or illegal move, after so many `plies` of the game of this number."""
+    """A player's crash, hang or illegal move, after so many `plies` of the game of this number.
+
+    `fen` and `moves` lead to its position. A game that was played again may have gone another way.
+    """
 
     game: int
     player: str
     plies: int
     kind: str
     message: str
+    fen: str | None = None
+    moves: str | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,7 @@ class PairingResult:
     number: int
     game: FinishedGame | None
     faults: tuple[Fault, ...]
+    uci_logs: tuple[tuple[str, str], ...] = ()  # A player's name, and the text for its log.
 
 
 def can_share_batch(pairing: Pairing) -> bool:
@@ -71,18 +80,22 @@ def play_batch(pairings: Sequence[Pairing]) -> list[PairingResult]:
 def play(pairing: Pairing, engines: EnginePool) -> PairingResult:
     """Play one game. After a fault it starts again with a new engine, or is forfeited."""
     faults: list[Fault] = []
-    game = None
+    game, logs = None, list[tuple[str, str]]()
     while game is None and len(faults) < ATTEMPTS:
-        game = _attempt(pairing, engines, faults)
-    return PairingResult(pairing.number, game, tuple(faults))
+        game = _attempt(seated := SeatedGame(pairing), engines, faults)
+        for colour, lines in seated.uci_logs.items():
+            heading = f"# game {pairing.number}, as {chess.COLOR_NAMES[colour].title()}"
+            logs.append((pairing.player(colour).name, "\n".join([heading, *lines, ""])))
+    return PairingResult(pairing.number, game, tuple(faults), tuple(logs))
 
 
-def _attempt(pairing: Pairing, engines: EnginePool, faults: list[Fault]) -> FinishedGame | None:
-    seated = SeatedGame(pairing)
+def _attempt(seated: SeatedGame, engines: EnginePool, faults: list[Fault]) -> FinishedGame | None:
+    pairing = seated.pairing
 
     def record(error: EngineError, at_fault: chess.Color, plies: int) -> None:
         name = pairing.player(at_fault).name
-        faults.append(Fault(pairing.number, name, plies, error.kind, str(error)))
+        position = pairing.opening.fen, " ".join(seated.game.moves[:plies])
+        faults.append(Fault(pairing.number, name, plies, error.kind, str(error), *position))
 
     for colour in chess.COLORS:
         try:
@@ -110,4 +123,6 @@ def _finished(seated: SeatedGame) -> FinishedGame:
         termination=seated.ending.termination,
         finished_at=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=seated.seconds,
+        searches=packed(seated.searches),
+        overrun_s=seated.overrun_s,
     )

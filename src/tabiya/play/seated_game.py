@@ -10,15 +10,17 @@ import chess
 
 from tabiya.engines.running import EnginePool
 from tabiya.play.adjudication import Adjudicator
-from tabiya.play.clock import GameClock
+from tabiya.play.clock import Clock, shown_to
 from tabiya.play.connect_four import ConnectFour
 from tabiya.play.game import Game
 from tabiya.play.movers.choice import Choice, pick
 from tabiya.play.movers.engine import EngineMover
 from tabiya.play.movers.function import FunctionMover
 from tabiya.play.players import Player
+from tabiya.play.searches import MoveSearch
 from tabiya.play.settings import Rules
 from tabiya.play.starts import Opening
+from tabiya.play.tablebases import tablebase_ending
 
 if TYPE_CHECKING:
     from tabiya.play.movers.network import NetMover
@@ -35,13 +37,20 @@ class Pairing:
     rules: Rules
     seed: int
     random_moves: Mapping[chess.Color, float] = field(default_factory=dict)
+    logs_uci: bool = False
 
     def player(self, colour: chess.Color) -> Player:
         return self.white if colour == chess.WHITE else self.black
 
 
 class SeatedGame:
-    """A game in progress, with its players, their random generators, and its clock."""
+    """A game in progress, with its players, their random generators, and their clocks.
+
+    Attributes:
+        searches: What the engines said of their moves.
+        overrun_s: If a flag fell, how far that move overran the clock.
+        uci_logs: The lines to and from each engine, if the pairing asks for them.
+    """
 
     def __init__(self, pairing: Pairing) -> None:
         self.pairing, rules = pairing, pairing.rules
@@ -54,8 +63,11 @@ class SeatedGame:
             self._randoms = dict.fromkeys(chess.COLORS, Random(pairing.seed))
         self._movers: dict[chess.Color, EngineMover | FunctionMover] = {}
         self.networks: dict[chess.Color, NetMover] = {}
-        self._clock = GameClock({side: pairing.player(side).spec.clock for side in chess.COLORS})
+        self._clocks: dict[chess.Color, Clock] = {}
         self._adjudicator = Adjudicator(rules)
+        self.searches: list[MoveSearch] = []
+        self.overrun_s: float | None = None
+        self.uci_logs: dict[chess.Color, list[str]] = {}
 
     def seat(self, colour: chess.Color, engines: EnginePool) -> None:
         """Make one side's player ready: start its engine, or load its function or network."""
@@ -65,7 +77,10 @@ class SeatedGame:
             seat = colour if rules.processes == "separate" else "both"
             use = player.fingerprint, frozenset(player.spec.options.items()), seat
             engine = engines.get(player.command, use, player.spec.timeout_s or 0)
-            self._movers[colour] = EngineMover(player, engine, self._randoms[colour])
+            log = self.uci_logs.setdefault(colour, []) if self.pairing.logs_uci else None
+            self._movers[colour] = EngineMover(player, engine, self._randoms[colour], log)
+            if player.spec.clock:
+                self._clocks[colour] = Clock(player.spec.clock, player.spec.time_margin_ms or 0)
         elif player.function:
             sees_history = rules.position == "history"
             self._movers[colour] = FunctionMover(
@@ -86,17 +101,27 @@ class SeatedGame:
         if bot or (share and random.random() < share):
             return Choice(pick(game.choices(bot), random))
         if turn in self._movers and isinstance(game, Game):
-            return self._movers[turn].choose(game, self._clock.shown_to(turn))
+            return self._movers[turn].choose(game, shown_to(turn, self._clocks))
         return None
 
     def make(self, choice: Choice) -> None:
         """Play a move, unless the flag fell first, and see whether the game has ended."""
         game = self.game
-        if isinstance(game, Game) and not self._clock.press(game.turn, choice.seconds):
-            self.ending = game.flag_fall()
+        if not isinstance(game, Game):
+            game.play(choice.move)
+            self.ending = game.ending()
+            return
+        if (clock := self._clocks.get(game.turn)) and (overrun_s := clock.press(choice.seconds)):
+            self.ending, self.overrun_s = game.flag_fall(), overrun_s
             return
         game.play(choice.move)
-        self.ending = game.ending() or self._adjudicator.judge(choice.search, len(game.moves))
+        if choice.search:
+            self.searches.append(MoveSearch.of(len(game.moves), choice.move, choice.search))
+        self.ending = (
+            game.ending()
+            or tablebase_ending(game.board, self.pairing.rules)
+            or self._adjudicator.judge(choice.search, len(game.moves))
+        )
 
 
 def play_out(games: Sequence[SeatedGame]) -> None:

@@ -1,20 +1,25 @@
 """The rules and the players of a game, as a spec writes them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
 from tabiya.engines.limits import Limit
 from tabiya.engines.options import OptionValue
-from tabiya.games.time_controls import Period, parse_time_control
+from tabiya.games.time_controls import TimeControl, parse_time_control
 from tabiya.nets.store import MAX_NODES
 from tabiya.play.function_snapshot import function_name
 from tabiya.play.validation import Settings, or_else_say
 from tabiya.runtime.errors import InputError
+from tabiya.runtime.words import listed
 
 MAX_PLIES = 10_000
 MAX_DEPTH = 245  # Stockfish's own limit.
+_NETWORK_KEYS = ("nodes", "search", "temperature", "random_opening")
+
+Word = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 
 
 class WinAdjudication(Settings):
@@ -49,6 +54,7 @@ class Rules(Settings):
             one side so many centipawns ahead, for so many moves each.
         adjudicate_draw: Such as `{"cp": 10, "moves": 8, "from_move": 40}`: end a game once both
             engines have scored it within so many centipawns of level, for so many moves each.
+        syzygy: A folder of Syzygy tablebases. A game ends once they hold its position.
 
     Example:
         >>> import tabiya
@@ -65,13 +71,14 @@ class Rules(Settings):
     on_fault: Literal["retry", "forfeit"] = "retry"
     adjudicate_win: WinAdjudication | None = None
     adjudicate_draw: DrawAdjudication | None = None
+    syzygy: Word | None = None
 
 
-def parse_clock(text: str) -> tuple[float, float]:
-    """Read a time control as its base and its increment in seconds.
+def parse_clock(text: str) -> TimeControl:
+    """Read a time control that UCI can describe to an engine.
 
-    >>> parse_clock("10+0.1"), parse_clock("2 min + 1 sec")
-    ((10.0, 0.1), (120.0, 1.0))
+    >>> [str(parse_clock(text)) for text in ("2 min + 1 sec", "40/10+0.1")]
+    ['120+1', '40/10+0.1']
     """
     try:
         control = parse_time_control(text)
@@ -79,12 +86,13 @@ def parse_clock(text: str) -> tuple[float, float]:
         control = None
     if not (control and control.base_s):
         raise ValueError(f'"{text}" is not a clock. Write seconds plus increment, like "10+0.1"')
-    if control.periods != (Period(control.base_s, increment_s=control.increment_s),):
+    *earlier, _ = control.periods
+    if any(period.is_delay for period in control.periods) or not all(p.moves for p in earlier):
         raise ValueError(
-            f'"{text}" has periods or a delay, and games are played only with a base time and an '
-            'increment. Write them like "10+0.1"'
+            f'"{text}" has a delay, or a period without a number of moves, and an engine cannot be '
+            'told of those. Write it like "10+0.1" or "40/10+0.1"'
         )
-    return control.base_s, control.increment_s
+    return control
 
 
 def _checked_clock(text: str) -> str:
@@ -92,7 +100,6 @@ def _checked_clock(text: str) -> str:
     return text
 
 
-Word = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 EngineCommand = Annotated[
     Word | Annotated[list[Word], Field(min_length=1)],
     or_else_say('give a name, a path, or a command as a list: ["node", "engine.js"]'),
@@ -133,6 +140,8 @@ class PlayerSpec(Settings):
             resumes only with the same one under the same version of Python. A change in another
             module that it imports goes unnoticed. Reading or reporting a run never imports it.
         search: How a network searches: "gumbel", which is the default, or "puct".
+        temperature: For a network that does not search, each move's chance is raised to the power
+            of 1 / temperature. Below 1 it plays its likelier moves more often, and is stronger.
         random_opening: Such as `{"plies": 10, "best": 5, "temperature_cp": 120}`: for so many
             plies, draw each move from so many of the best, the better ones more often.
         elo: The strength to which an engine is limited.
@@ -141,7 +150,9 @@ class PlayerSpec(Settings):
         nodes: The most nodes for each move, of an engine or of a network.
         depth: The greatest depth for each move.
         movetime_ms: The time for each move, in milliseconds.
-        clock: A time control as seconds plus increment, such as "10+0.1".
+        clock: A time control as seconds plus increment, such as "10+0.1". With "40/10+0.1", the 10
+            seconds are given again after every 40 moves.
+        time_margin_ms: How far a move may overrun the clock without losing on time.
         timeout_s: How long to wait for an engine's move before that counts as a hang.
         options: An engine's UCI options, such as `{"Hash": 16}`.
 
@@ -159,6 +170,7 @@ class PlayerSpec(Settings):
     net: Word | None = None
     function: PlayerFunction | None = None
     search: Literal["gumbel", "puct"] | None = None
+    temperature: float | None = Field(None, ge=0.01, le=100)
     random_opening: RandomOpening | None = None
     elo: int | None = None
     limiter: Literal["native", "seeded"] = "native"
@@ -166,6 +178,7 @@ class PlayerSpec(Settings):
     depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
     movetime_ms: int | None = Field(None, ge=1, lt=2**31)
     clock: Annotated[str, AfterValidator(_checked_clock)] | None = None
+    time_margin_ms: int | None = Field(None, ge=0, lt=2**31)
     timeout_s: float | None = Field(None, gt=0)
     options: EngineOptions = Field({})
 
@@ -177,27 +190,40 @@ class PlayerSpec(Settings):
             if extra := sorted(given - {kind}):
                 raise ValueError(f"a {kind} takes no other keys. Remove {', '.join(extra)}")
         elif self.net:
-            if extra := sorted(given - {"net", "nodes", "search", "random_opening"}):
-                raise ValueError(
-                    f"a network takes nodes, search and random_opening. Remove {', '.join(extra)}"
-                )
-            if (self.nodes or 0) > MAX_NODES:
-                raise ValueError(f"a network searches up to {MAX_NODES:,} nodes. Give fewer")
+            self._check_network(given)
         elif self.engine is None:
             raise ValueError(
                 'say who plays: engine = "stockfish", net = "maia-1500" or bot = "random"'
             )
-        elif self.search:
-            raise ValueError("only a net takes search. Remove it")
-        elif not (self.nodes or self.depth or self.movetime_ms or self.clock):
-            raise ValueError("an engine needs a limit. Add nodes, depth, movetime_ms or clock")
-        elif self.limiter == "seeded" and self.elo is None:
-            raise ValueError("the limiter needs a strength. Add elo, or remove limiter")
+        else:
+            self._check_engine(given)
         return self
+
+    def _check_network(self, given: Set[str]) -> None:
+        if extra := sorted(given - {"net", *_NETWORK_KEYS}):
+            raise ValueError(f"a network takes {listed(_NETWORK_KEYS)}. Remove {listed(extra)}")
+        if self.temperature and (self.search or (self.nodes or 1) > 1):
+            raise ValueError("a temperature is for play without search. Remove one of them")
+        if (self.nodes or 0) > MAX_NODES:
+            raise ValueError(f"a network searches up to {MAX_NODES:,} nodes. Give fewer")
+
+    def _check_engine(self, given: Set[str]) -> None:
+        if extra := sorted(given & {"search", "temperature"}):
+            raise ValueError(f"only a net takes {listed(extra)}. Remove it")
+        if not (self.nodes or self.depth or self.movetime_ms or self.clock):
+            raise ValueError("an engine needs a limit. Add nodes, depth, movetime_ms or clock")
+        if self.time_margin_ms and not self.clock:
+            raise ValueError("time_margin_ms is for a clock. Add clock, or remove the margin")
+        if self.limiter == "seeded" and self.elo is None:
+            raise ValueError("the limiter needs a strength. Add elo, or remove limiter")
 
     @property
     def limit(self) -> Limit:
         return Limit(self.nodes, self.depth, self.movetime_ms)
+
+    def known_as(self, recorded: str) -> str:
+        """Name its program for a reader. A run records a network by its digest alone."""
+        return f"the network {PurePath(self.net).name}" if self.net else recorded
 
     def opening_at(self, free_plies: int) -> RandomOpening | None:
         """Return the random opening if it still applies, so many plies after the forced moves."""

@@ -28,11 +28,12 @@ def board_chart(
     *,
     suggested: chess.Move | None = None,
     flipped: bool = False,
+    inches: float = SIDE_INCHES,
 ) -> Chart:
     """Draw a position, from Black's side if `flipped`, with an arrow for each move."""
     arrows = [(each, colour) for each, colour in ((move, PLAYED), (suggested, SUGGESTED)) if each]
     draw = partial(_draw, chess.Board(fen), arrows, caption, flipped)
-    return Chart(name, title, SIDE_INCHES + 0.2 + 0.2 * bool(caption), draw, SIDE_INCHES)
+    return Chart(name, title, inches + 0.2 + 0.2 * bool(caption), draw, inches)
 
 
 def _draw(
@@ -59,6 +60,10 @@ def _draw(
         arrow = {"arrowstyle": "-|>", "color": colour, "lw": 2.5}
         axes.annotate("", place(move.to_square), place(move.from_square), arrowprops=arrow)
     axes.set(xlabel=caption, aspect="equal", xticks=[], yticks=[], frame_on=False)
+    if axes.figure.bbox.width / axes.figure.dpi > SIDE_INCHES + 1:  # It has room for coordinates.
+        axes.set_xticks(range(8), chess.FILE_NAMES[:: -1 if flipped else 1])
+        axes.set_yticks(range(8), chess.RANK_NAMES[:: -1 if flipped else 1])
+        axes.tick_params(length=0)
 
 
 @cache

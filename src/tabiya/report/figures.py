@@ -104,20 +104,34 @@ def interval_chart(
     return Chart(title, title, height_for_rows(len(rows)), draw)
 
 
-def score_chart(name: str, title: str, rows: pd.DataFrame, label: str, series: str) -> Chart:
+def series_colours(count: int) -> Sequence[str]:
+    return _FEW if count <= len(_FEW) else SERIES
+
+
+def score_chart(
+    name: str,
+    title: str,
+    rows: pd.DataFrame,
+    label: str,
+    series: str,
+    order: Sequence[str] = (),
+    *,
+    axis_label: str = "Score",
+    span: tuple[float, float] = (0, 1),
+) -> Chart:
     """Show `score` with its interval: a row for each `label`, and a colour for each `series`."""
-    labels = list(rows[label].unique())
+    labels, margin = list(order or rows[label].unique()), 0.02 * (span[1] - span[0])
     groups = list(rows.groupby(series, sort=False))[: len(SERIES)]
 
     def draw(axes: Axes) -> None:
         axes.axvline(0.5, color=MUTED, lw=0.8)
         offsets = (np.arange(len(groups)) - (len(groups) - 1) / 2) * 0.7 / len(groups)
-        colours, marks = SERIES if len(groups) > 1 else [ACCENT], {}
+        colours, marks = series_colours(len(groups)), {}
         for (key, group), offset, colour in zip(groups, offsets, colours, strict=False):
             places = group[label].map(labels.index) + offset
             axes.hlines(places, group["score_low"], group["score_high"], colour, lw=2)
             (marks[str(key)],) = axes.plot(group["score"], places, "o", color=colour, ms=5)
-        axes.set(xlim=(-0.02, 1.02), xlabel="Score")
+        axes.set(xlim=(span[0] - margin, span[1] + margin), xlabel=axis_label)
         axes.grid(axis="x")
         show_percent(axes.xaxis)
         label_rows(axes, labels)
@@ -185,7 +199,7 @@ def line_chart(
     def draw(axes: Axes) -> None:
         marks = {}
         for key, group in groups:
-            colour = (_FEW if is_few else SERIES)[keys.index(key)]
+            colour = series_colours(len(keys))[keys.index(key)]
             if is_few and f"{up}_low" in group:
                 band = group[across], group[f"{up}_low"], group[f"{up}_high"]
                 axes.fill_between(*band, color=colour, alpha=0.14, lw=0)

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from tabiya.report.chart import Chart
 from tabiya.report.folder import PAGE_FILE, foreign_figures, replacing_report
 from tabiya.report.page import Page
+from tabiya.report.paper import PAPER_FOLDER, write_paper
 from tabiya.report.tables import write_csv
 from tabiya.report.viewer import viewer_assets
 from tabiya.runtime.progress import progress
@@ -32,7 +33,14 @@ def with_commands(text: str) -> Markup:
     return Markup(re.sub(r"`(tabiya [^`]*)`", r"<code>\1</code>", str(escape(text))))
 
 
-_templates.filters["with_commands"] = with_commands
+def _with_links(html: Markup, mentions: Mapping[str, str]) -> Markup:
+    for words, address in mentions.items():
+        link = Markup('<a href="{}">{}</a>').format(address, words)
+        html = Markup(link.join(map(Markup, re.split(rf"\b{re.escape(words)}\b", html))))
+    return html
+
+
+_templates.filters |= {"with_commands": with_commands, "with_links": _with_links}
 
 
 def write_report(page: Page, tables: Mapping[str, pd.DataFrame], folder: Path) -> Path:
@@ -46,8 +54,10 @@ def write_draft(page: Page, tables: Mapping[str, pd.DataFrame], draft: Path) -> 
     """Write those files to the draft that `replacing_report` gives."""
     for name, frame in tables.items():
         write_csv(frame, make_folder(draft / "tables") / f"{name}.csv")
-    images = _write_figures(page.charts(taken=foreign_figures(draft.parent)), draft / "figures")
-    _write_page(page, images, draft / PAGE_FILE)
+    charts = page.charts(taken=foreign_figures(draft.parent))
+    _write_page(page, _write_figures(charts, draft / "figures"), draft / PAGE_FILE)
+    if page.methods:
+        write_paper(page, charts, draft / PAPER_FOLDER)
     for name, text in page.pgn_files.items():
         write_text(draft / name, text)
     if page.linked:

@@ -18,7 +18,10 @@ MANIFEST_FILE = ".report-files"  # What Tabiya wrote here, as `sha256sum` lists 
 DRAFT_FOLDER = ".report-draft"
 LOCK_FILE = ".report-lock"
 PATIENCE_S = 60  # For another report to the same folder.
-_PATTERNS = (PAGE_FILE, "*.pgn", "pages/*.html", "tables/*.csv", "figures/*.svg", "figures/*.png")
+_PATTERNS = (
+    *(PAGE_FILE, "*.pgn", "pages/*.html", "tables/*.csv"),
+    *("figures/*.svg", "figures/*.png", "paper/*.tex", "paper/figure-*.pdf"),
+)
 
 
 def check_report_folder(

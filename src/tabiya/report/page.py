@@ -72,13 +72,16 @@ class Page:
     linked: Mapping[str, Callable[[], "Page"]] = field(default_factory=dict)
     is_one_sheet: bool = False  # Whether it is set tightly, to print on one sheet.
     pgn_files: Mapping[str, str] = field(default_factory=dict)  # The text of each, by its name.
+    # Words that are a link wherever a finding or a caution has them, with the address of each.
+    mentions: Mapping[str, str] = field(default_factory=dict)
+    methods: str = ""  # If there are any, the report also gets its parts for a paper.
 
     def charts(self, taken: Collection[str] = ()) -> dict[str, Chart]:
         """List the charts in order, under names that are safe for files, unique and not `taken`."""
         named: dict[str, Chart] = {}
         for section in self.sections:
             for chart in section.charts():
-                free = (name for name in _file_names(chart) if name not in taken)
+                free = (name for name in file_names(chart.name) if name not in taken)
                 named[next(name for name in free if name not in named)] = chart
         return named
 
@@ -91,8 +94,9 @@ class Page:
         return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
-def _file_names(chart: Chart) -> Iterator[str]:
-    plain = unicodedata.normalize("NFKD", chart.name).encode("ascii", "ignore").decode().lower()
+def file_names(name: str) -> Iterator[str]:
+    """Yield names that are safe for a file: the plainest, and then numbered ones."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:MAX_SLUG_LENGTH]
     yield slug
     yield from (f"{slug}-{copy}" for copy in count(2))

@@ -2,8 +2,8 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,18 +35,20 @@ class ViewedGame:
     steps: Sequence[Step]
     first_step: int = 0
     flipped: bool = False
+    about: str = ""  # A line above the board.
+    anchor: str = ""  # The fragment of an address that opens this game.
 
 
 @dataclass(frozen=True)
 class Viewer:
-    games: Sequence[ViewedGame]
+    games: Iterable[ViewedGame]  # It is read once, when the page is written.
     bands: Sequence[tuple[str, str]]  # The name and the colour of each share.
     headers: Sequence[str]
-    notable: str  # What a marked step is called.
+    notable: str  # What a marked step is called, if any is marked.
     bars: bool = False
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(replace(self, games=list(self.games)))
 
 
 class Assets(NamedTuple):

@@ -4,10 +4,12 @@ import time
 
 import rich.progress
 from rich.console import Console
+from rich.table import Column
 
 from tabiya.runtime.monitor import Monitor, Progress
 
 LOG_EVERY_S = 10.0
+BAR_WIDTH = 20
 
 
 class ConsoleMonitor(Monitor):
@@ -38,8 +40,9 @@ class ConsoleMonitor(Monitor):
     def _start_bar(self, progress: Progress) -> rich.progress.Progress:
         bar = rich.progress.Progress(
             rich.progress.TextColumn("{task.fields[label]}", markup=False),
-            rich.progress.BarColumn(),
-            rich.progress.TextColumn("{task.description}", markup=False),
+            rich.progress.BarColumn(BAR_WIDTH),
+            # A column of its own wraps a long remark, which Rich would else cut off.
+            rich.progress.TextColumn("{task.description}", markup=False, table_column=Column()),
             console=self._console,
             refresh_per_second=2,
         )

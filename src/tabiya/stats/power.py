@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from scipy import optimize, special, stats
@@ -59,6 +59,10 @@ class StudySize:
         omnibus: list[Test] = ["omnibus, one start", "omnibus, all cells"]
         return within + across + omnibus if len(self.games) > 1 else within
 
+    def game_variance(self, condition: int) -> float:
+        """Give the variance of one game's score under a condition, by its index."""
+        return self.variance
+
     def power(self, test: Test, effect: float) -> float:
         """Give the chance of a significant result. Tests within a condition use the first."""
         first, last, total = self.games[0], self.games[-1], sum(self.games)
@@ -83,13 +87,13 @@ class StudySize:
 
     def detectable(self, test: Test, power: float = POWER) -> float:
         """Give the least effect that is found with this power, or infinity if none could be."""
-        return _least(lambda effect: self.power(test, effect) - power, 1e-9, LARGEST_EFFECT)
+        return least_root(lambda effect: self.power(test, effect) - power, 1e-9, LARGEST_EFFECT)
 
     def scale_for(self, test: Test, effect: float, power: float = POWER) -> float:
         """Give the factor by which every cell must grow for this power."""
-        return _least(lambda factor: self.scaled(factor).power(test, effect) - power, 1e-9, 1e9)
+        return least_root(lambda factor: self.scaled(factor).power(test, effect) - power, 1e-9, 1e9)
 
-    def scaled(self, factor: float) -> "StudySize":
+    def scaled(self, factor: float) -> Self:
         return replace(self, games=tuple(factor * games for games in self.games))
 
     def chance_best_in_top(self, top: int, sd: float) -> float:
@@ -104,7 +108,7 @@ class StudySize:
         return float(density @ chances @ _ERROR_WEIGHTS / density.sum() / _ERROR_WEIGHTS.sum())
 
     def scale_to_find_best(self, top: int, sd: float, chance: float) -> float:
-        return _least(lambda x: self.scaled(x).chance_best_in_top(top, sd) - chance, 1e-9, 1e9)
+        return least_root(lambda x: self.scaled(x).chance_best_in_top(top, sd) - chance, 1e-9, 1e9)
 
 
 def chi_square_power(noncentrality: float, df: int, alpha: float) -> float:
@@ -121,7 +125,7 @@ def _both_below(h: Floats, k: Floats, correlation: float, complement: float) -> 
     return np.asarray(sum(halves) - (h * k < 0) / 2)
 
 
-def _least(surplus: Callable[[float], float], low: float, high: float) -> float:
+def least_root(surplus: Callable[[float], float], low: float, high: float) -> float:
     """Find where a rising function passes 0. Gives infinity if it has not by `high`."""
     if surplus(low) >= 0 or surplus(high) < 0:
         return low if surplus(low) >= 0 else math.inf

@@ -14,16 +14,17 @@ import numpy as np
 
 from tabiya.play.forfeits import Forfeits
 from tabiya.play.handicaps import Handicap
+from tabiya.play.starts import Opening
 from tabiya.rules.colours import ColourName
 from tabiya.rules.results import GameResult
 from tabiya.stats.rates import Floats, Rates, Tally, UnitCount
-from tabiya.study.design.spec import Attribute
+from tabiya.study.design.groups import start_attributes
+from tabiya.study.design.questions import Attribute
 
 OutcomeMeasure = Literal["score", "win", "draw", "loss", "white_score"]
 
 TOLERATED_REPEAT_SHARE = 0.1  # Players who search by time repeat a few games by chance.
 REPEATS_TO_GIVE_UP = 20  # With this many copies, a repetitive cell is played no further.
-MINORS_LOST, ROOKS_LOST, POINTS_GIVEN = "minor pieces lost", "rooks lost", "points given"
 
 
 class SamplingUnit(NamedTuple):
@@ -76,6 +77,7 @@ class CellResults:
         colours_are_alike: Whether it was played with both colours, and nothing but the first move
             differs between them. Only then is the gap between colours the first move's worth.
         plays_at_random: Whether a player chooses at random, so that repeated games are independent.
+        line: The position from which its games began, if that is one and is known.
         handicap: The pieces that are missing at the start, if it is a handicap.
         given_attributes: The attributes that the spec gives its start.
         censored: The games that ended without a result.
@@ -95,6 +97,7 @@ class CellResults:
     knows_colours: bool = True
     colours_are_alike: bool = False
     plays_at_random: bool = False
+    line: Opening | None = None
     handicap: Handicap | None = None
     given_attributes: Mapping[str, Attribute] = field(default_factory=dict)
     censored: int = 0
@@ -112,17 +115,7 @@ class CellResults:
     @cached_property
     def attributes(self) -> Mapping[str, Attribute]:
         """What its start can be grouped by: a handicap's composition, and what the spec says."""
-        if not self.handicap:
-            return self.given_attributes
-        lost = self.handicap.own.pieces
-        composition = {
-            MINORS_LOST: lost["B"] + lost["N"],
-            ROOKS_LOST: lost["R"],
-            "pawns lost": lost["P"],
-            "pieces lost": lost.total(),
-            POINTS_GIVEN: self.handicap.points_given,
-        }
-        return {**self.given_attributes, **composition}
+        return start_attributes(self.given_attributes, self.handicap)
 
     def observe(self, games: Iterable[ObservedGame]) -> Self:
         """Add games. The first game of a pair is a unit of its own until the second is added."""
@@ -216,11 +209,6 @@ class CellResults:
         """Count the whole pairs that scored 0, ½, 1, 1½ and 2 points."""
         pairs = {kind.points: kind.units for kind in self.unit_counts("score") if kind.games == 2}
         return [pairs.get(halves / 2, 0) for halves in range(5)]
-
-
-def army_of(side: str) -> str:
-    """Name what a result counts for, in a start that is also played mirrored."""
-    return f"{side.title()}’s army (in both colours)"
 
 
 def block_totals(cells: Sequence[CellResults], outcome: OutcomeMeasure) -> tuple[Floats, Floats]:

@@ -3,7 +3,8 @@
 Each function takes an Arrow batch that has the columns `start_fen`, `chess960` and `moves`.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -27,13 +28,6 @@ if TYPE_CHECKING:
     import chess
 
 
-class Visits(NamedTuple):
-    """The first time that each game of a batch stands in a position."""
-
-    plies: NDArray[np.int32]  # How many were played before it, or `NEVER`. (games,)
-    next_moves: pa.Array  # In UCI. Null if the game never stands there, or ends there. (games,)
-
-
 def written_games(batch: pa.RecordBatch) -> WrittenGames:
     """Convert a batch to the arrays that the compiled rules take."""
     variants = Coded(to_numpy(batch["chess960"]).astype(np.int32), ["", "Chess960"])
@@ -43,13 +37,33 @@ def written_games(batch: pa.RecordBatch) -> WrittenGames:
     return WrittenGames(positions_of(starts), offsets, read_patterns(*from_strings(words)))
 
 
-def find_position(batch: pa.RecordBatch, board: "chess.Board") -> Visits:
-    """Find where each game reaches the position of a valid `board`, by any order of moves."""
+def find_positions(
+    batch: pa.RecordBatch, boards: "Iterable[chess.Board]"
+) -> list[NDArray[np.int32]]:
+    """Find where each game first reaches each valid board's position, by any order of moves.
+
+    For each board it gives the plies before that, or `NEVER`. (games,)
+    """
     games = written_games(batch)
-    plies = first_visits(games, from_boards([board]))
-    goes_on = (plies != NEVER) & (plies < np.diff(games.offsets))
-    next_moves = batch["moves"].flatten().take(to_arrow(games.offsets[:-1] + plies, goes_on))
-    return Visits(plies, next_moves)
+    return [first_visits(games, from_boards([board])) for board in boards]
+
+
+def moves_from(batch: pa.RecordBatch, plies: NDArray[np.int32], count: int) -> pa.Array:
+    """Join each game's next moves after so many `plies`. Null if it has none, or for `NEVER`."""
+    offsets, moves = (
+        offsets_of(to_numpy(pc.list_value_length(batch["moves"]))),
+        batch["moves"].flatten(),
+    )
+    joined = None
+    for ahead in range(count):
+        goes_on = (plies != NEVER) & (plies + ahead < np.diff(offsets))
+        move = moves.take(to_arrow(offsets[:-1] + plies + ahead, goes_on)).cast(pa.string())
+        joined = (
+            move
+            if joined is None
+            else pc.coalesce(pc.binary_join_element_wise(joined, move, " "), joined)
+        )
+    return joined
 
 
 def san_moves(batch: pa.RecordBatch) -> pa.ListArray:

@@ -21,7 +21,8 @@ def pick(items: Sequence[ItemT], random: Random) -> ItemT:
 
 def pick_by_softmax(scores: Sequence[float], temperature: float, random: Random) -> int:
     """Choose an index, with the weight exp((score − best) / temperature)."""
-    bounds = list(accumulate(math.exp((score - max(scores)) / temperature) for score in scores))
+    best = max(scores)
+    bounds = list(accumulate(math.exp((score - best) / temperature) for score in scores))
     return bisect(bounds, random.random() * bounds[-1], hi=len(bounds) - 1)
 
 

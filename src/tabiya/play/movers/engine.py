@@ -14,10 +14,12 @@ from tabiya.rules.scores import for_mover
 
 
 class EngineMover:
-    """An engine that plays one side of one game."""
+    """An engine that plays one side of one game. What is said is added to `log`, if given."""
 
-    def __init__(self, player: Player, engine: Engine, random: Random) -> None:
-        self._player, self._engine, self._random = player, engine, random
+    def __init__(
+        self, player: Player, engine: Engine, random: Random, log: list[str] | None
+    ) -> None:
+        self._player, self._engine, self._random, self._log = player, engine, random, log
         self._limit = limit = player.spec.limit
         if skill := player.skill:
             self._limit = replace(limit, depth=min(skill.depth, limit.depth or skill.depth))
@@ -26,6 +28,7 @@ class EngineMover:
         # Stockfish looks back only for repetitions, and at depth 1 would spend a third of its time
         # reading old moves. Other engines, such as Lc0, may see more in them.
         self._whole_history = not player.engine_name.startswith("Stockfish")
+        engine.process.log = log
         engine.new_game(player.options)
 
     def choose(self, game: Game, clocks: Clocks | None) -> Choice:
@@ -33,8 +36,10 @@ class EngineMover:
         if clocks:
             go = self._limit.go_command(clocks)
             timeout_s += clocks.white_s if board.turn == chess.WHITE else clocks.black_s
+            timeout_s += (player.spec.time_margin_ms or 0) / 1000
         opening = player.spec.opening_at(game.free_plies)
         # A process that plays both sides may have just played at the other's strength.
+        self._engine.process.log = self._log
         self._engine.configure(player.opening_options if opening else player.options)
         search = self._engine.search(game.position(self._whole_history), board.turn, go, timeout_s)
         move = self._legal(search.best_move, board)

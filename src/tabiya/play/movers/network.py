@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tabiya.nets.network import load_network
 from tabiya.nets.search.batched import SearchResult, SearchSettings, centipawns, search
@@ -53,10 +54,16 @@ class NetMover:
 
     def _index(self, result: SearchResult, free_plies: int) -> int:
         if not (opening := self._spec.opening_at(free_plies)):
-            return result.choice
+            temperature = self._spec.temperature
+            return (
+                self._drawn(result.children["prior"], temperature) if temperature else result.choice
+            )
         best = result.best(opening.best)
         if not self.settings.simulations:  # No move has a value yet, so the policy weighs them.
-            logits = np.log(result.children["prior"][best]).tolist()
-            return best[pick_by_softmax(logits, 1, self._random)]
+            return best[self._drawn(result.children["prior"][best], 1)]
         scores = [centipawns(result.value(index)) for index in best]
         return best[pick_by_softmax(scores, opening.temperature_cp, self._random)]
+
+    def _drawn(self, priors: NDArray[np.float32], temperature: float) -> int:
+        with np.errstate(divide="ignore"):  # A prior may have been rounded to 0.
+            return pick_by_softmax(np.log(priors).tolist(), temperature, self._random)

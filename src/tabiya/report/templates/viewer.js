@@ -34,7 +34,7 @@ function show(index) {
   at = Math.max(0, Math.min(index, game.steps.length - 1));
   const step = game.steps[at];
   drawBoard(find(".board"), step.board, { flipped, arrows: step.arrows });
-  drawChart();
+  if (step.shares.length) drawChart();
   find(".now").textContent = step.text ? `${step.label}: ${step.text}` : step.label;
   find("table").hidden = !step.rows.length;
   find("tbody").replaceChildren(...step.rows.map((row) => html("tr", "", ...row.map((cell) => html("td", cell)))));
@@ -45,6 +45,9 @@ function show(index) {
 function choose(index) {
   game = data.games[index];
   flipped = game.flipped;
+  find("select").selectedIndex = index;
+  Object.assign(find(".about"), { textContent: game.about, hidden: !game.about });
+  for (const part of [".chart", ".legend"]) find(part).toggleAttribute("hidden", !game.steps[0].shares.length);
   find(".moves").replaceChildren(...game.steps.map((step, each) => {
     const button = html("button", step.label);
     button.classList.toggle("notable", step.notable);
@@ -87,3 +90,12 @@ find(".chart").onclick = (event) => {
 find("select").append(...data.games.map((each) => html("option", each.title)));
 find("select").onchange = (event) => choose(event.target.selectedIndex);
 choose(0);
+
+function openLinkedGame(hash) {
+  const index = data.games.findIndex((each) => each.anchor && `#${each.anchor}` === hash);
+  if (index < 0) return;
+  choose(index);
+  root.scrollIntoView();
+}
+document.addEventListener("click", (event) => openLinkedGame(event.target.hash));
+openLinkedGame(location.hash);

@@ -42,5 +42,5 @@ class InstalledPath:
 
     def locate_on_worker(self, scratch: Path) -> Mapping[str, str]:
         if not Path(self.path).exists():
-            raise InputError(f"it lacks {self.path}, which an engine's option names.")
+            raise InputError(f"it lacks {self.path}, which the rules or an engine's option name.")
         return {}

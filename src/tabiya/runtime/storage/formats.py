@@ -111,6 +111,15 @@ def _mark_old_parts(manifest: Document) -> Document:
     return manifest | {"parts": manifest["parts"] | {"games": games}}
 
 
+def _with_searches(run: sqlite3.Connection) -> sqlite3.Connection:
+    """Version 2 keeps each move's search, a flag's overrun, and the position of a fault."""
+    for column in ("searches BLOB", "overrun_s REAL"):
+        run.execute(f"ALTER TABLE games ADD COLUMN {column}")
+    for column in ("fen TEXT", "moves TEXT"):
+        run.execute(f"ALTER TABLE faults ADD COLUMN {column}")
+    return run
+
+
 def _depending_on(card: Document, names: list[str]) -> Document:
     return card | {"depends_on": {k: v for k, v in VERSION_1_NETWORKS.items() if k in names}}
 
@@ -129,6 +138,6 @@ MOVE_MODEL = Format[Document]("move model", [_pin_move_model, _before_pools])
 CALIBRATION = Format[Document]("fair-play calibration", [_pin_calibration, _with_one_pass])
 
 # A step changes the open database and returns it. `storage.database` makes that one transaction.
-RUN = Format[sqlite3.Connection]("run")
+RUN = Format[sqlite3.Connection]("run", [_with_searches])
 ANALYSIS_CACHE = Format[sqlite3.Connection]("analysis cache")
 PREDICTION_CACHE = Format[sqlite3.Connection]("prediction cache")

@@ -39,6 +39,12 @@ class Contrast(NamedTuple):
         """The true size at which an uncorrected test finds the difference 80% of the time."""
         return (Z + float(special.ndtri(POWER))) * np.sqrt(self.variance)
 
+    @property
+    def growth_needed(self) -> Floats:
+        """The factor on the games that would detect each difference, were it the true one."""
+        with np.errstate(divide="ignore"):
+            return np.asarray((self.detectable / self.value.round(12)) ** 2)
+
     def against_rest(self) -> "Contrast":
         """Subtract from each start the plain mean of the others."""
         others = len(self.value) - 1

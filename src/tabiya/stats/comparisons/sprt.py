@@ -54,6 +54,26 @@ def sprt_log_likelihood_ratio(
     return float(counts @ np.log(fit(shares, elo1) / fit(shares, elo0)))
 
 
+def outlook(elo: float, elo0: float, elo1: float, alpha: float, beta: float) -> tuple[float, float]:
+    """Give the chance of passing and the expected games, if the true normalised Elo is `elo`.
+
+    These are Wald's formulas, which take the ratio as a Brownian motion. They hold for tests of
+    hundreds of games or more.
+
+    >>> chance, games = outlook(2.5, elo0=0, elo1=5, alpha=0.05, beta=0.05)
+    >>> round(chance, 2), round(games, -2)
+    (0.5, 41900.0)
+    """
+    lower, upper = bounds(alpha, beta)
+    variance = ((elo1 - elo0) / NORMALISED_ELO_PER_SD) ** 2  # Of the ratio, for each game.
+    tilt = (elo0 + elo1 - 2 * elo) / (elo1 - elo0)
+    if abs(tilt) < 1e-6:
+        return -lower / (upper - lower), -lower * upper / variance
+    below, above = np.expm1(np.clip([tilt * lower, tilt * upper], -500, 500))
+    passing = float(below / (below - above))
+    return passing, (passing * upper + (1 - passing) * lower) / (-tilt * variance / 2)
+
+
 def _fit_logistic(shares: Floats, elo: float) -> Floats:
     return _likeliest_with_zero_mean(shares, _SCORES - special.expit(elo * math.log(10) / 400))
 

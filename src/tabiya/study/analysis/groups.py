@@ -13,7 +13,8 @@ from tabiya.stats.intervals import (
 )
 from tabiya.stats.rates import Tally
 from tabiya.study.data import CellResults, Family, StudyData, tally
-from tabiya.study.design.spec import Attribute
+from tabiya.study.design.groups import spelled
+from tabiya.study.design.questions import Attribute
 
 
 def grouped(
@@ -53,11 +54,5 @@ def group_rows(data: StudyData, family: Family) -> Iterator[Row]:
         for attribute in dict.fromkeys(name for cell in cells for name in cell.attributes):
             groups = grouped(cells, attribute)
             for (value,), members in groups.items() if len(groups) > 1 else ():
-                place = {"condition": condition, "attribute": attribute, "value": _spelled(value)}
+                place = {"condition": condition, "attribute": attribute, "value": spelled(value)}
                 yield {**place, "starts": len(members), **pooled_score(members, data)}
-
-
-def _spelled(value: Attribute) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return value if isinstance(value, str) else f"{value:.12g}"

@@ -10,8 +10,13 @@ import numpy as np
 import pandas as pd
 
 from tabiya.report.tables import Row
+from tabiya.stats.intervals import UNKNOWN
 from tabiya.stats.power import StudySize
-from tabiya.study.analysis import TablesByName
+from tabiya.study.analysis import TablesByName, filled
+from tabiya.study.analysis.designs.outlook import group_power_rows, sprt_tables
+from tabiya.study.analysis.pilot import Pilot
+from tabiya.study.design.questions import Sprt
+from tabiya.study.design.spec import Spec
 from tabiya.study.runs.trial import Trial
 
 SIZES = np.geomspace(10, 30_000, 36)
@@ -28,6 +33,7 @@ class PlanGoal(NamedTuple):
         effects: The differences in score to plan for, smallest first.
         top: The length of a shortlist.
         target: The wanted chance of finding the best start, and the wanted power.
+        sprt: The sequential test to plan for, if any.
     """
 
     mean: float
@@ -36,6 +42,12 @@ class PlanGoal(NamedTuple):
     effects: Sequence[float]
     top: int
     target: float
+    sprt: Sprt | None = None
+
+    @property
+    def variance(self) -> float:
+        """That of one game's score."""
+        return self.mean * (1 - self.mean) - self.draw_rate / 4
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -47,21 +59,34 @@ class PlanAnalysis:
         goal: What was assumed of the starts, and what is wanted.
         tables: Every table, by the name of its CSV file.
         trial: The timing of a few real games, if any were played.
+        pilot: What the pilot showed, if there was one.
     """
 
     size: StudySize
     goal: PlanGoal
     tables: TablesByName
     trial: Trial | None
+    pilot: Pilot | None = None
 
 
-def analyse_plan(size: StudySize, goal: PlanGoal, trial: Trial | None) -> PlanAnalysis:
+def analyse_plan(
+    size: StudySize,
+    goal: PlanGoal,
+    trial: Trial | None,
+    spec: Spec | None = None,
+    pilot: Pilot | None = None,
+) -> PlanAnalysis:
     tables = _leader_tables(size, goal) if size.starts > 1 else {}
     tables["power"] = pd.DataFrame(_power_rows(size, goal))
     tables["power_curves"] = _power_curves(size, goal.effects[0])
+    if goal.sprt:
+        tables |= sprt_tables(goal.sprt, size.variance, pilot.lead if pilot else UNKNOWN)
+    if spec:
+        rows = group_power_rows(spec, size, goal.effects, goal.sds, goal.target)
+        tables |= filled(group_power=pd.DataFrame(rows))
     if trial:
         tables["time"] = trial.timings
-    return PlanAnalysis(size, goal, tables, trial)
+    return PlanAnalysis(size, goal, tables, trial, pilot)
 
 
 def _leader_tables(size: StudySize, goal: PlanGoal) -> TablesByName:

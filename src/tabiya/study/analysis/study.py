@@ -1,13 +1,15 @@
 """Analyse a study: compute all its tables and verdicts, before any page exists."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 
 from tabiya.report.tables import named_rows
 from tabiya.study.analysis import TablesByName, by_family, filled
+from tabiya.study.analysis.contrasts import contrast_tables
 from tabiya.study.analysis.designs import hypotheses, sequential, survey
 from tabiya.study.analysis.designs.pairs import pair_tables
 from tabiya.study.analysis.designs.power_check import power_check_table
@@ -17,6 +19,7 @@ from tabiya.study.analysis.families.verdict import FamilyTables, FamilyVerdict, 
 from tabiya.study.analysis.first_move_bounds import bounds_table
 from tabiya.study.analysis.groups import group_rows
 from tabiya.study.analysis.handicaps import scores
+from tabiya.study.analysis.handicaps.even import odds_curve_table
 from tabiya.study.analysis.handicaps.judges import agreement_table
 from tabiya.study.analysis.handicaps.piece_values import (
     PieceValueFits,
@@ -24,9 +27,22 @@ from tabiya.study.analysis.handicaps.piece_values import (
     piece_value_tables,
 )
 from tabiya.study.analysis.pooled_runs import run_comparison_tables, unbalanced_family
-from tabiya.study.analysis.ratings import rating_tables
+from tabiya.study.analysis.question import question_table
+from tabiya.study.analysis.ratings import Anchor, rating_tables
+from tabiya.study.analysis.sources import source_tables
 from tabiya.study.data import Family
+from tabiya.study.design.questions import Sprt
 from tabiya.study.sources import LoadedStudy
+
+
+class Questions(NamedTuple):
+    """What a report is asked beyond its spec. Each is as for `report_study`."""
+
+    draw_rates: Mapping[str, float] | None = None
+    about: str | None = None
+    anchor: Anchor | None = None
+    sprt: Sprt | None = None
+    player: str | None = None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -43,48 +59,60 @@ class StudyAnalysis:
         overstatement: How far a survey overstated the starts that it chose.
         even_verdicts: Whether the handicap in each row of the table `even` is even.
         unbalanced_family: For pooled runs, a family whose starts draw unequally on them.
+        asked: What the report was asked beyond the spec.
     """
 
     study: LoadedStudy
     tables: TablesByName
-    verdicts: list[FamilyVerdict]
-    blocks_vary: bool
-    handicaps: list[scores.HandicapSummary]
-    piece_values: PieceValueFits
-    overstatement: survey.Overstatement | None
-    even_verdicts: list[survey.EvenVerdict]
-    unbalanced_family: str | None
+    verdicts: list[FamilyVerdict] = field(default_factory=list)
+    blocks_vary: bool = False
+    handicaps: list[scores.HandicapSummary] = field(default_factory=list)
+    piece_values: PieceValueFits = field(default_factory=dict)
+    overstatement: survey.Overstatement | None = None
+    even_verdicts: list[survey.EvenVerdict] = field(default_factory=list)
+    unbalanced_family: str | None = None
+    asked: Questions = field(kw_only=True)
 
     def table(self, name: str) -> pd.DataFrame:
         """Give a table, or an empty frame if the study has no such table."""
         return self.tables.get(name, pd.DataFrame())
 
 
-def analyse_study(
-    study: LoadedStudy, draw_rates: Mapping[str, float] | None = None
-) -> StudyAnalysis:
-    """Make every analysis that the study supports. `draw_rates` are as for `report_study`."""
-    data, run = study.data, study.run
+def analyse_study(study: LoadedStudy, asked: Questions | None = None) -> StudyAnalysis:
+    """Make every analysis that the study supports."""
+    data, run, asked = study.data, study.run, asked or Questions()
+    if study.compared:
+        return StudyAnalysis(study, source_tables(study.compared, data), asked=asked)
     tables = filled(
-        first_move_bounds=bounds_table(data, draw_rates or {}),
+        first_move_bounds=bounds_table(data, asked.draw_rates or {}),
+        question=question_table(study, asked.about),
         hypotheses=hypotheses.hypotheses_table(study, {}),
         extended_hypotheses=hypotheses.extension_table(study, {}),
         forfeits=pd.DataFrame(data.forfeits.by_player()),
         agreement=agreement_table(data),
         groups=by_family(data.families, partial(group_rows, data)),
+        **study.details,
     )
     handicaps, fits = scores.handicap_summaries(data), piece_value_fits(data)
     tables = family_tables(data) | tables | run_comparison_tables(study.pooled_runs, data)
     tables |= scores.handicap_tables(handicaps, data) | piece_value_tables(fits)
     if not data.is_sequential:
-        tables |= rating_tables(study.match_cells or data.cells)
+        tables |= contrast_tables(data, study.spec)
+    if not data.is_sequential or asked.anchor:
+        tables |= rating_tables(study.match_cells or data.cells, asked.anchor)
     if study.match_cells:
         tables |= filled(matches=by_family([Family(study.match_cells)], describe.matches))
     if run:
         tables |= sequential.sequential_tables(run, data) | survey.survey_tables(run, data)
         tables |= pair_tables(data.families if run.spec.compare_pairs else [])
         tables |= filled(power_check=power_check_table(run, data))
-        tables |= filled(faults=pd.DataFrame(run.faults))
+        tables |= filled(
+            faults=pd.DataFrame(run.faults), odds_curve=odds_curve_table(run.spec, data)
+        )
+    if asked.sprt:
+        tables |= sequential.sprt_of_match(
+            study.match_cells or data.cells, asked.sprt, asked.player
+        )
     if "hypotheses" in tables:
         of_all_games = tables.get("extended_hypotheses", tables["hypotheses"])
         tables["tests"] = hypotheses.with_status(tables["tests"], of_all_games)
@@ -99,4 +127,5 @@ def analyse_study(
         overstatement=survey.overstatement(tables.get("choices")),
         even_verdicts=[survey.even_verdict(row.score_low, row.score_high) for row in even],
         unbalanced_family=unbalanced_family(study.pooled_runs, data),
+        asked=asked,
     )

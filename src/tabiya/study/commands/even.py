@@ -1,35 +1,35 @@
 """Find the handicap that makes two unequal players even, without writing a spec."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from tabiya.play.handicaps import Handicap
 from tabiya.runtime import defaults
-from tabiya.runtime.errors import InputError, errors_at
+from tabiya.runtime.errors import InputError
 from tabiya.runtime.parallel.workers import Workers
-from tabiya.runtime.parameters import check_count, takes_numpy_numbers
-from tabiya.runtime.progress import note
+from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
 from tabiya.runtime.storage.files import PathName
+from tabiya.runtime.storage.outputs import RUN_FILE
 from tabiya.study.commands.run import run_spec
 from tabiya.study.design.limits import MAX_GAMES_PER_CELL
+from tabiya.study.design.odds_ladder import ladder_starts
 from tabiya.study.design.player_shorthand import player_tables
+from tabiya.study.design.rated_players import rated_players
+from tabiya.study.design.spec import Spec
 from tabiya.study.design.spec_file import spec_from_document
+from tabiya.study.runs.records import Records
 
 if TYPE_CHECKING:
     from tabiya.study.commands.report import StudyReport
 
-LADDER = (
-    *("P", "2P", "N", "N+P", "R", "R+P", "R+2P", "R+N"),
-    *("Q", "Q+P", "Q+N", "Q+R", "Q+R+N", "Q+R+R+N"),
-)
 DEFAULT_NODES = 3000
 
 
 @takes_numpy_numbers
 def find_even_handicap(
-    stronger: str,
-    weaker: str,
+    stronger: str | int,
+    weaker: str | int,
     out: PathName,
     *,
     handicaps: Sequence[str] | None = None,
@@ -42,12 +42,17 @@ def find_even_handicap(
 ) -> "StudyReport":
     """Survey the handicaps that the stronger player could give, and test the fairest in new games.
 
+    The survey refines its search by the results. Called again with the same `out`, it resumes, and
+    with more `games` it adds new games of the same handicap.
+
     Args:
-        stronger: The player who gives the odds, written as for `play_match`.
-        weaker: The player who takes them.
+        stronger: The player who gives the odds: a program, written as for `play_match`, or a
+            rating from 800 to 2200, which a model of people then plays. That needs Maia.
+        weaker: The player who takes them, given in the same way.
         out: The run's folder.
-        handicaps: Two or more, such as "N", "R+P" or "f7". By default, 14 from a pawn upward.
-        survey_games: The games with each handicap in the survey.
+        handicaps: Two or more, such as "N", "R+P" or "N+move". The giver has White, unless it gives
+            the move or Black's squares, as in "f7". By default 30, from no odds upward.
+        survey_games: The games with each handicap in the survey's first stage.
         games: The new games with the fairest one.
         nodes: The most nodes for each move, for a player with no limit of its own. By default an
             engine has 3,000, and a network does not search.
@@ -56,51 +61,63 @@ def find_even_handicap(
         cluster: The address of a Dask scheduler, whose workers then play the games.
 
     Returns:
-        The report, whose table "even" has the fairest handicap and its score in the new games.
+        The report, whose table "even" has the fairest handicap, its `fen` and its new score.
 
     Example:
         >>> import tabiya
-        >>> print(tabiya.find_even_handicap("stockfish", "maia-1500", "odds"))  # doctest: +SKIP
+        >>> print(tabiya.find_even_handicap(2000, 1400, "odds"))  # doctest: +SKIP
     """
     workers = Workers.of(workers, cluster)
     check_count("survey_games", survey_games, MAX_GAMES_PER_CELL)
     check_count("games", games, MAX_GAMES_PER_CELL)
-    handicaps = LADDER if handicaps is None else handicaps
-    if isinstance(handicaps, str) or len(names := _distinct(handicaps)) < 2:
-        raise InputError('Give two or more different handicaps, such as "N" and "R".')
-    players = player_tables([stronger, weaker], {"nodes": nodes}, {"nodes": DEFAULT_NODES})
-    for keys in players.values():
-        if ("engine" in keys and "elo" not in keys) or keys.get("search") == "puct":
-            keys["random_opening"] = {}  # Else it would play one game over and over.
-    giver, taker = players
-    ladder = [
-        {"name": name, "remove": squares, "family": "survey"} for squares, name in names.items()
-    ]
-    fairest = {"name": "the fairest", "best_of": "survey", "aim": "even", "both_colours": True}
-    document = {
+    ladder, out = ladder_starts(handicaps), Path(out)
+    giver, taker = players = _players(stronger, weaker, nodes)
+    fairest = {"name": "the fairest", "family": "new games", "best_of": "survey", "aim": "even"}
+    document: dict[str, Any] = {
         "title": f"What odds can {giver} give {taker}?",
         "seed": seed,
         "games_per_cell": survey_games,
         "rules": {"at_cap": "draw"},
         "players": players,
         "conditions": [{"name": f"{giver} gives odds", "odds": [giver, taker]}],
-        "starts": [*ladder, fairest | {"family": "new games", "games_per_cell": games}],
+        "starts": [
+            *(start | {"family": "survey"} for start in ladder),
+            fairest | {"refine": True, "games_per_cell": games},
+        ],
     }
-    return run_spec(spec_from_document(document, "the search"), Path(out), workers)
+    size = survey_games
+    if (begun := _begun_search(out)) and (first_games := begun.starts[-1].games_per_cell):
+        # The new games are a multiple of the spec's size, so a larger size extends them.
+        size = math.ceil(games * begun.games_per_cell / first_games)
+        document["starts"][-1]["games_per_cell"] = first_games
+        is_same_list = handicaps is None or list(handicaps) == [s.name for s in begun.starts[:-1]]
+        if is_same_list and not begun.refines:  # An older search keeps its ladder, in both colours.
+            kept = {"starts": {"__all__": {"lines"}}}
+            document["starts"] = begun.model_dump(exclude=kept, exclude_none=True)["starts"]
+    return run_spec(spec_from_document(document, "the search"), out, workers, size)
 
 
-def _distinct(handicaps: Sequence[str]) -> dict[str, str]:
-    """Name each handicap once, by its squares. The giver plays both colours, so f2 is f7."""
-    names: dict[str, str] = {}
-    for name in handicaps:
-        if (squares := _squares_for_white(name)) in names:
-            note(f'Note: "{name}" is the same handicap as "{names[squares]}", and is played once.')
-        names.setdefault(squares, name)
-    return names
+def _players(
+    stronger: str | int, weaker: str | int, nodes: int | None
+) -> dict[str, dict[str, Any]]:
+    given = [str(stronger), str(weaker)]
+    if not any(are_ratings := [text.isdecimal() and len(text) < 6 for text in given]):
+        players = player_tables(given, {"nodes": nodes}, {"nodes": DEFAULT_NODES})
+        for keys in players.values():
+            if ("engine" in keys and "elo" not in keys) or keys.get("search") == "puct":
+                keys["random_opening"] = {}  # Else it would play one game over and over.
+        return players
+    if not all(are_ratings) or nodes:
+        raise InputError(
+            f"Give two ratings, without {parameter('nodes')}, or two programs. To set a program "
+            "against a model of people, name the model, as maia-1500."
+        )
+    names = [f"the {given[0]} player", f"the {'other ' * (given[0] == given[1])}{given[1]} player"]
+    return dict(zip(names, rated_players(*map(int, given)), strict=True))
 
 
-def _squares_for_white(text: str) -> str:
-    """Return the squares that a giver with White lacks, also for odds such as "f7"."""
-    with errors_at(f'the handicap "{text}"'):
-        handicap = Handicap.parse(text)
-    return handicap.square_names() if handicap.own.squares else handicap.reversed().square_names()
+def _begun_search(folder: Path) -> Spec | None:
+    if not (folder / RUN_FILE).is_file():
+        return None
+    with Records.open(folder) as records:
+        return records.spec if records.spec.aims_at_even else None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.parallel.workers import Workers
-from tabiya.runtime.parameters import check_count, takes_numpy_numbers
+from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
 from tabiya.runtime.storage.files import PathName
 from tabiya.study.commands.run import run_spec
 from tabiya.study.design.limits import MAX_GAMES_PER_CELL
@@ -37,6 +37,10 @@ def play_match(
     book_plies: int | None = None,
     sprt: tuple[float, float] | None = None,
     adjudicate: bool = False,
+    syzygy: PathName | None = None,
+    gauntlet: bool = False,
+    time_margin_ms: int | None = None,
+    uci_log: bool = False,
     chess960: bool = False,
     seed: int = 0,
     workers: int | Workers | None = None,
@@ -56,6 +60,7 @@ def play_match(
         depth: The greatest depth for each move.
         movetime_ms: The time for each move, in milliseconds.
         clock: A time control as seconds plus increment. With no limit given, it is "10+0.1".
+            With "40/10+0.1", the 10 seconds are given again after every 40 moves.
         book: The openings: an EPD, PGN or TSV file, or "named". By default, every first two plies.
         pick: Words that choose the book's lines by their name or ECO code.
         variations: Whether every variation of a PGN book is a line, and not only the main one.
@@ -63,6 +68,10 @@ def play_match(
         sprt: The two hypotheses of a sequential test, in normalised Elo. The match stops once one
             is accepted.
         adjudicate: Whether to end a game early when both engines agree on its result.
+        syzygy: A folder of Syzygy tablebases. A game ends once they hold its position.
+        gauntlet: Whether the first player meets each of the others, and they do not meet.
+        time_margin_ms: How far a move may overrun a clock without losing on time.
+        uci_log: Whether to keep all that is said to each engine and by it, in `out/uci`.
         chess960: Whether to play Chess960.
         seed: All randomness comes from it.
         workers: How many worker processes to use, or a `Workers`. By default, one for each core.
@@ -83,26 +92,36 @@ def play_match(
         raise InputError("A match needs two or more players, such as stockfish,elo=2000 stockfish.")
     limits = dict(zip(LIMITS, (nodes, depth, movetime_ms, clock), strict=True))
     tables = player_tables(players, limits, {"clock": defaults.MATCH_CLOCK})
+    if time_margin_ms is not None:
+        if not (with_clocks := [keys for keys in tables.values() if "clock" in keys]):
+            raise InputError(
+                f"{parameter('time_margin_ms')} is for players with a clock. Leave it out."
+            )
+        for keys in with_clocks:
+            keys.setdefault("time_margin_ms", time_margin_ms)
+    first, *others = tables
+    pairings = [(first, other) for other in others] if gauntlet else combinations(tables, 2)
+    several = f"Gauntlet of {first}" if gauntlet else "Round robin"
     rules: dict[str, Any] = {"at_cap": "draw", "on_fault": "forfeit"}
     rules |= {"game": "chess960"} if chess960 else {}
     rules |= {"adjudicate_win": {}, "adjudicate_draw": {}} if adjudicate else {}
+    rules |= {"syzygy": str(Path(syzygy).expanduser().absolute())} if syzygy else {}
     cuts = {"variations": variations, "plies": book_plies}
     document = {
-        "title": " against ".join(tables) if len(tables) == 2 else "Round robin",
+        "title": " against ".join(tables) if len(tables) == 2 else several,
         "seed": seed,
         "games_per_cell": games or (DEFAULT_SPRT_GAMES if sprt else defaults.MATCH_GAMES),
         "rules": rules,
         "players": tables,
         "conditions": [
-            {"name": f"{one} against {other}", "match": [one, other]}
-            for one, other in combinations(tables, 2)
+            {"name": f"{one} against {other}", "match": [one, other]} for one, other in pairings
         ],
         "starts": [
             _start(book, pick, chess960) | {key: each for key, each in cuts.items() if each}
         ],
         **({"sprt": {"elo0": sprt[0], "elo1": sprt[1]}} if sprt else {}),
     }
-    return run_spec(spec_from_document(document, "the match"), Path(out), workers)
+    return run_spec(spec_from_document(document, "the match"), Path(out), workers, uci_log=uci_log)
 
 
 def _start(book: PathName | None, pick: str | None, chess960: bool) -> dict[str, str]:

@@ -6,16 +6,14 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 import chess
-import numpy as np
 import pandas as pd
 
 from tabiya.decisions.player_names import PlayerNames
 from tabiya.games.filters import Colour
-from tabiya.games.library.pool_columns import BOARD_NAMED
-from tabiya.games.library.pool_notes import pools_in_words
 from tabiya.games.library.queries import mention_omissions
-from tabiya.games.library.reader import PLAYED, Library, open_games
+from tabiya.games.library.reader import Library, open_games
 from tabiya.play.starts import Opening
+from tabiya.rules.colours import ColourName
 from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.parameters import check_choice, check_count, parameter, takes_numpy_numbers
@@ -24,17 +22,20 @@ from tabiya.runtime.words import counted
 from tabiya.study.analysis.study import analyse_study
 from tabiya.study.commands.report import StudyReport
 from tabiya.study.data import StudyData
-from tabiya.study.design.limits import MAX_CONDITIONS
 from tabiya.study.sources import FileOrigin, LoadedStudy
-from tabiya.study.sources.people import band_cells, band_names, games_from
+from tabiya.study.sources.people import (
+    NOT_AN_EXPERIMENT,
+    band_cells,
+    check_bands,
+    games_from_each,
+    in_bands,
+    people_examples,
+    rating_cautions,
+)
 
+FAMILY = "moves"
 MAX_MOVES = 100
 DOMINANT_SHARE = 0.1
-
-NOT_AN_EXPERIMENT = (
-    "People choose their openings, so this is not an experiment. A move's score also reflects who "
-    "plays it and how well they know it, and does not say what it would do for you."
-)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -125,37 +126,35 @@ def compare_openings(
     check_count("top", top, MAX_MOVES)
     check_count("min_games", min_games)
     OpeningsReport.check_out(out, games)
-    if list(bands) != sorted(set(bands)) or len(bands) >= MAX_CONDITIONS:
-        raise InputError(
-            f"{parameter('bands')} must rise, and number under {MAX_CONDITIONS}. Try 1600,2000."
-        )
+    check_bands(bands)
     with errors_at("the position"):
         opening = Opening.parse(fen, moves, chess960)
     board, position = opening.board(), opening.in_words()
+    side: ColourName = "white" if board.turn else "black"
     with open_games(Path(games), None, encoding, time_control, pool) as library:
         mention_omissions(library)
-        left_out = library.omissions() + _about_ratings(library)
+        left_out = library.omissions() + rating_cautions(library)
         with errors_at(str(games)):
             whose = _whose(library, player, colour, board) if player else _EVERYONE
-        reached, found = games_from(library, board, whose.where)
-    if not found:
-        raise InputError(
-            f"{games}: no game{whose.games} goes on from {position}. Try an earlier position."
-        )
-    usable = reached.dropna(subset=["elo", "opponent_elo", "points"])
-    if (kept := _common(usable, bands, top, min_games) if len(usable) else usable).empty:
-        raise InputError(
-            f"{games}: no move from {position} has {counted(min_games, 'game')} in a band. "
-            f"{found:,} go on from it, and {len(usable):,} of those have a result and both "
-            f"ratings. Lower {parameter('min_games')}, or give fewer {parameter('bands')}. "
-            "For games without ratings, use `tabiya study report`."
-        )
-    names = {move: _numbered(board, move) for move in kept["move"].value_counts().index}
-    side = "White" if board.turn else "Black"
+        [(reached, found)] = games_from_each(library, [(board, side)], whose.where)
+        if not found:
+            raise InputError(
+                f"{games}: no game{whose.games} goes on from {position}. Try an earlier position."
+            )
+        usable = in_bands(reached, bands)
+        if (kept := _common(usable, board, top, min_games) if len(usable) else usable).empty:
+            raise InputError(
+                f"{games}: no move from {position} has {counted(min_games, 'game')} in a band. "
+                f"{found:,} go on from it, and {len(usable):,} of those have a result and both "
+                f"ratings. Lower {parameter('min_games')}, or give fewer {parameter('bands')}. "
+                "For games without ratings, use `tabiya study report`."
+            )
+        examples, details = people_examples(library, kept)
+    starts = list(kept["start"].value_counts().index)
     cells = [
         cell
         for band, rows in kept.groupby("band", observed=True)
-        for cell in band_cells(rows, "moves", str(band), names, side)
+        for cell in band_cells(rows, FAMILY, str(band), starts)
     ]
     cautions = [
         NOT_AN_EXPERIMENT,
@@ -168,7 +167,9 @@ def compare_openings(
     title += f"{whose.moves}?"
     data = StudyData(title, cells, cautions=cautions, is_experiment=False)
     origin = FileOrigin("games", Path(games).name, position=board.fen())
-    analysis = analyse_study(LoadedStudy(data, {origin.name: origin}))
+    analysis = analyse_study(
+        LoadedStudy(data, {origin.name: origin}, examples=examples, details=details)
+    )
     return OpeningsReport(tables=analysis.tables, analysis=analysis, fen=board.fen()).save(out)
 
 
@@ -181,24 +182,17 @@ def _whose(
     return _Whose(names.plays(own), f" of {names} as {own.title()}", moves, names.cautions)
 
 
-def _about_ratings(library: Library) -> list[str]:
-    """Say what the bands are made of, unless the games or the user leave no doubt of it."""
-    if len(library.read(f"SELECT DISTINCT pool FROM games WHERE {PLAYED}")) > 1:
-        return [f"The bands mix ratings that are not alike: {pools_in_words(library)}."]
-    if library.count(f"{PLAYED} AND pool_basis = '{BOARD_NAMED}'"):
-        cure = f"If they are not, give {parameter('pool')}."
-        return [f"The bands are taken to be of {pools_in_words(library)}. {cure}"]
-    return []
-
-
-def _common(games: pd.DataFrame, bands: Sequence[int], top: int, min_games: int) -> pd.DataFrame:
-    """Put games in bands, and keep the commonest moves wherever they have enough games."""
-    level, edges = (games["elo"] + games["opponent_elo"]) / 2, [-np.inf, *bands, np.inf]
-    games = games.assign(band=pd.cut(level, edges, right=False, labels=band_names(bands)))
+def _common(games: pd.DataFrame, board: chess.Board, top: int, min_games: int) -> pd.DataFrame:
+    """Keep the commonest moves wherever they have enough games, and make each a start."""
+    games = games.assign(move=games["head"].str.partition(" ")[0])
     games = games[
         games.groupby(["band", "move"], observed=True)["move"].transform("size") >= min_games
     ]
-    return games[games["move"].isin(games["move"].value_counts().index[:top])]
+    names = {move: _numbered(board, move) for move in games["move"].value_counts().index[:top]}
+    games = games.assign(
+        family=FAMILY, start=games["move"].map(names), first_ply=games["first_ply"] + 1
+    )
+    return games.dropna(subset="start")
 
 
 def _numbered(board: chess.Board, move: str) -> str:
@@ -218,6 +212,6 @@ def _omissions(found: int, sampled: int, usable: int, kept: pd.DataFrame) -> Ite
 
 
 def _busiest(kept: pd.DataFrame) -> Iterator[str]:
-    busiest = pd.concat([kept["mover"], kept["opponent"]]).value_counts().iloc[0] / len(kept)
+    busiest = pd.concat([kept["player"], kept["opponent"]]).value_counts().iloc[0] / len(kept)
     if busiest > DOMINANT_SHARE:
         yield f"One player is in {busiest:.0%} of these games, so they say less of people at large."

@@ -16,6 +16,7 @@ from tabiya.runtime.storage.outputs import RUN_FILE
 from tabiya.runtime.version import __version__
 from tabiya.runtime.words import counted, listed
 from tabiya.study.design.differences import positions_digests
+from tabiya.study.design.groups import group_name
 from tabiya.study.design.limits import MAX_GAMES_PER_CELL
 from tabiya.study.design.protocol import PROTOCOL_FILE, RegisteredProtocol
 from tabiya.study.design.questions import Hypothesis
@@ -35,6 +36,15 @@ _METHODS = {
     "difference": "the paired t test of {start} less {against}, over blocks",
     "complexity": "the weighted regression of each start's difference in differences on its "
     "complexity index, which is computed without any outcome",
+    "groups": "the difference between “{group}” and “{against_group}”, with {effects}",
+    "groups_change": "the change of the difference between “{group}” and “{against_group}” from "
+    "the first condition to the last, with {effects}",
+}
+_EFFECTS = {
+    "random": (
+        "the starts as a sample of their kind (HC2 errors, Bell–McCaffrey degrees of freedom)"
+    ),
+    "fixed": "the starts as fixed (a z test)",
 }
 
 
@@ -120,7 +130,13 @@ def _analysis_plan(spec: Spec) -> Iterator[str]:
 
 
 def _test_in_words(spec: Spec, hypothesis: Hypothesis) -> str:
-    method = _METHODS[hypothesis.test].format(start=hypothesis.start, against=hypothesis.against)
+    method = _METHODS[hypothesis.test].format(
+        start=hypothesis.start,
+        against=hypothesis.against,
+        group=group_name(hypothesis.group),
+        against_group=group_name(hypothesis.against_group),
+        effects=_EFFECTS[hypothesis.effects or "random"],
+    )
     sides = (
         "two-sided" if hypothesis.direction == "either" else f"one-sided, {hypothesis.direction}"
     )
@@ -146,7 +162,10 @@ def _prose(protocol: RegisteredProtocol, spec_text: str) -> Iterator[str]:
                 f"Starts in {family}: {listed([start.name for start in starts], most=50)}."
                 for family, starts in spec.families.items()
             ),
-            *(f"Player {player}: {name}." for player, name in protocol.engines.items()),
+            *(
+                f"Player {player}: {spec.players[player].known_as(name)}."
+                for player, name in protocol.engines.items()
+            ),
         ]
     )
     yield "## Analysis plan"

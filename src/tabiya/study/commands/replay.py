@@ -102,7 +102,7 @@ def replay_study(
         rows = []
         with (
             progress("Replaying", len(numbers), "games") as advance,
-            pool_for(players, workers, len(numbers)) as pool,
+            pool_for(players, records.spec.rules, workers, len(numbers)) as pool,
         ):
             for results in play_games(pairings, pool, advance, cure=None):
                 for stored, played in results:

@@ -1,17 +1,23 @@
 """Analyse runs, counts or games, and report on them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from tabiya.report.page import Page
 from tabiya.report.result import Report
+from tabiya.runtime import defaults
 from tabiya.runtime.errors import InputError
 from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
 from tabiya.runtime.storage.files import PathName, as_paths
 from tabiya.runtime.storage.outputs import LIBRARY_FILE, RUN_FILE, check_store
-from tabiya.study.analysis.study import StudyAnalysis, analyse_study
+from tabiya.study.analysis.ratings import Anchor
+from tabiya.study.analysis.study import Questions, StudyAnalysis, analyse_study
+from tabiya.study.design.questions import Sprt
+from tabiya.study.design.spec import Spec
+from tabiya.study.design.spec_file import load_spec
 from tabiya.study.pages.study import study_page
 from tabiya.study.runs.pgn import write_pgn
 from tabiya.study.runs.records import Records
@@ -31,6 +37,7 @@ class StudyReport(Report):
     Attributes:
         analysis: The data behind the report: the results by cell, where they came from, and the
             verdicts that are in no table.
+        paper: Whether it is saved with its parts for a paper.
 
     Example:
         >>> import tabiya
@@ -42,6 +49,7 @@ class StudyReport(Report):
     main_tables = (
         *("cells", "ranks", "tests", "matches", "ratings", "hypotheses", "sprt", "leaders"),
         *("handicaps", "agreement", "piece_values", "even", "extended_hypotheses", "forfeits"),
+        *("question", "contrasts", "source_agreement", "engines", "time_losses"),
     )
     other_tables = (
         *("rank_chances", "rank_correlations", "pairwise", "spread", "changes"),
@@ -49,13 +57,15 @@ class StudyReport(Report):
         *("terminations", "lengths", "groups", "one_scale", "faults"),
         *("run_rates", "run_tests", "pairs", "pair_changes", "power_check"),
         *("choices", "evaluation", "composition", "held_out"),
+        *("contrast_starts", "source_leads", "continuations", "unrated", "odds_curve"),
     )
     store_file: ClassVar[str | None] = RUN_FILE
 
     analysis: StudyAnalysis
+    paper: bool = False
 
     def _page(self) -> Page:
-        return study_page(self.analysis)
+        return study_page(self.analysis, self.paper)
 
     def save(self, out: PathName | None) -> Self:
         if out and _is_run(Path(out)):
@@ -78,13 +88,20 @@ def report_study(
     side: str | None = None,
     draw_rates: Mapping[str, float] | None = None,
     encoding: str | None = None,
+    about: str | None = None,
+    bands: Sequence[int] = defaults.RATING_BANDS,
+    anchor: tuple[str, float] | None = None,
+    sprt: tuple[float, float] | None = None,
+    player: str | None = None,
+    paper: bool = False,
 ) -> StudyReport:
     """Analyse a run, a CSV file of counts or a set of games.
 
     Args:
         source: A run's folder, a CSV file of counts, a PGN file or a library. A run may be going
-            or stopped. Several sources of one design are compared and pooled, and sources in which
-            different players played the same handicaps are set side by side.
+            or stopped. Several sources of one design are compared and pooled, and others are set
+            side by side, with their starts matched by position. Beside a run or a spec's file,
+            people's games are searched for its starts.
         out: The folder for the report. If it is the run's own, `games.pgn` is renewed too.
             Without it, nothing is written or drawn.
         protocol: A protocol to hold the run to, in place of the one in its folder.
@@ -95,6 +112,12 @@ def report_study(
         draw_rates: For counts without draws, the share of draws under each condition, over the
             families "white" and "black" together. It bounds the first-move advantage.
         encoding: Of PGN and CSV files, such as "cp1251". By default UTF-8, or else Windows-1252.
+        about: The name of a start, with which the answer then begins.
+        bands: For people's games, the ratings at which a new band begins.
+        anchor: A player and its rating, such as `("stockfish", 3500)`, which fix a rating list.
+        sprt: The two hypotheses of a sequential test of a match, in normalised Elo.
+        player: The player whose gain that tests. By default it is White in the first game.
+        paper: Whether to write PDF figures, LaTeX tables and the methods to `out/paper`.
 
     Returns:
         The tables, the answer in words and the figures.
@@ -115,24 +138,88 @@ def report_study(
         starts_by = int(starts_by[:9])
     if isinstance(starts_by, int):
         check_count("starts_by", starts_by, MAX_PLIES_IN_START)
+    asked = _questions(draw_rates, about, anchor, sprt, player)
     _check_out(out, paths)
-    sources: dict[str, LoadedStudy] = {}
-    for label, path in zip(_labels(paths), paths, strict=True):
-        if _is_games(path):
-            from tabiya.study.sources.games import read_games  # Here, as it loads the PGN reader.
+    reading = _GamesReading(starts_by, side, bands, encoding, rates_all=bool(anchor))
+    sources = _read_sources(paths, out, protocol, reading)
+    whole = pool_studies(sources) if len(sources) > 1 else next(iter(sources.values()))
+    if whole.compared and any(asked):
+        raise InputError("These sources are set side by side. Ask more of them one at a time.")
+    analysis = analyse_study(whole, asked)
+    return StudyReport(tables=analysis.tables, analysis=analysis, paper=paper).save(out)
 
-            sources[label] = read_games(path, starts_by, side, encoding)
-        elif path.is_dir():
-            own_protocol = Path(protocol) if protocol and not sources else None
+
+def _questions(
+    draw_rates: Mapping[str, float] | None,
+    about: str | None,
+    anchor: tuple[str, float] | None,
+    sprt: tuple[float, float] | None,
+    player: str | None,
+) -> Questions:
+    if player and not sprt:
+        raise InputError(
+            f"{parameter('player')} is for a sequential test. Add {parameter('sprt')}."
+        )
+    if anchor and not math.isfinite(anchor[1]):
+        raise InputError(f"{parameter('anchor')} needs a rating, such as 3000.")
+    test = Sprt(elo0=sprt[0], elo1=sprt[1]) if sprt else None
+    return Questions(draw_rates, about, Anchor(*anchor) if anchor else None, test, player)
+
+
+class _GamesReading(NamedTuple):
+    """How to read a PGN file or a library: for its own starts, or for those of a spec."""
+
+    starts_by: str | int | None
+    side: str | None
+    bands: Sequence[int]
+    encoding: str | None
+    rates_all: bool
+
+    def read(self, path: Path, spec: Spec | None, must_look_up: bool) -> LoadedStudy:
+        # They are imported here, as they load the PGN reader.
+        from tabiya.games.library.reader import open_games
+        from tabiya.study.sources.games import read_games
+        from tabiya.study.sources.lookup import has_peoples_games, look_up
+
+        with open_games(path, encoding=self.encoding) as library:
+            # Games with handicaps are matched by their missing pieces, whoever played them.
+            has_own_starts = self.starts_by or self.side or (spec and spec.starts[0].handicap)
+            if spec and (must_look_up or (not has_own_starts and has_peoples_games(library))):
+                return look_up(spec, library, path, self.bands)
+            return read_games(library, path, self.starts_by, self.side, self.rates_all)
+
+
+def _read_sources(
+    paths: list[Path], out: PathName | None, protocol: PathName | None, reading: _GamesReading
+) -> dict[str, LoadedStudy]:
+    """Read the games last, since they may be searched for the starts of a spec or a run."""
+    labelled = dict(zip(_labels(paths), paths, strict=True))
+    sources, given_spec = {}, None
+    for label, path in labelled.items():
+        if _is_games(path):
+            continue
+        if path.is_dir():
+            own_protocol = Path(protocol) if protocol and path == paths[0] else None
             sources[label] = _read_run(path, out, own_protocol)
         elif path.suffix.lower() == ".toml":
-            raise InputError(f"{path}: this is a spec. Play it first, with `tabiya study run`.")
+            given_spec = _spec_beside_games(path, paths)
         else:
             origins = {path.name: FileOrigin("counts", path.name)}
-            sources[label] = LoadedStudy(read_counts(path, encoding), origins)
-    whole = pool_studies(sources) if len(sources) > 1 else next(iter(sources.values()))
-    analysis = analyse_study(whole, draw_rates)
-    return StudyReport(tables=analysis.tables, analysis=analysis).save(out)
+            sources[label] = LoadedStudy(read_counts(path, reading.encoding), origins)
+    spec = given_spec or next((each.spec for each in sources.values() if each.spec), None)
+    for label, path in labelled.items():
+        if _is_games(path):
+            sources[label] = reading.read(path, spec, must_look_up=bool(given_spec))
+    return {label: sources[label] for label in labelled if label in sources}
+
+
+def _spec_beside_games(path: Path, sources: list[Path]) -> Spec:
+    if not any(map(_is_games, sources)):
+        raise InputError(
+            f"{path}: this is a spec. Play it first, with `tabiya study run`, or give people's "
+            "games beside it."
+        )
+    return load_spec(path).spec
 
 
 def _check_out(out: PathName | None, sources: list[Path]) -> None:

@@ -32,6 +32,7 @@ def run_study(
     workers: int | Workers | None = None,
     cluster: str | None = None,
     protocol: PathName | None = None,
+    uci_log: bool = False,
 ) -> "StudyReport":
     """Play a study, and write its records, its games and its report.
 
@@ -45,6 +46,7 @@ def run_study(
         workers: How many worker processes to use, or a `Workers`. By default, one for each core.
         cluster: The address of a Dask scheduler, whose workers then play the games.
         protocol: A protocol from `register_study`, which is copied to `out`.
+        uci_log: Whether to keep all that is said to each engine and by it, in `out/uci`.
 
     Returns:
         The study's report, whose frame has a row for each cell. `study_games` reads the games.
@@ -57,10 +59,10 @@ def run_study(
     workers = Workers.of(workers, cluster)
     check_count("games_per_cell", games_per_cell, MAX_GAMES_PER_CELL)
     if isinstance(spec, Spec) or not (Path(spec) / RUN_FILE).is_file():
-        return run_spec(load_spec(spec), Path(out), workers, games_per_cell, protocol)
+        return run_spec(load_spec(spec), Path(out), workers, games_per_cell, protocol, uci_log)
     with Records.open(Path(spec)) as records:
         file, size = SpecFile(records.spec, records.spec_text, Path(spec)), records.games_per_cell()
-    return run_spec(file, Path(out), workers, games_per_cell or size, protocol)
+    return run_spec(file, Path(out), workers, games_per_cell or size, protocol, uci_log)
 
 
 def run_spec(
@@ -69,6 +71,7 @@ def run_spec(
     workers: Workers,
     games_per_cell: int | None = None,
     protocol: PathName | None = None,
+    uci_log: bool = False,
 ) -> "StudyReport":
     """Run a spec that has been read and checked."""
     players, size = players_of(file), games_per_cell or file.spec.games_per_cell
@@ -81,12 +84,12 @@ def run_spec(
             _copy_protocol(Path(protocol), out / PROTOCOL_FILE)
         if (out / PROTOCOL_FILE).exists():
             _warn_of_departures(out / PROTOCOL_FILE, file.spec, size, players)
-        with pool_for(players, workers, total_games(file.spec, size)) as pool:
-            play_study(file, players, out, size, pool)
+        with pool_for(players, file.spec.rules, workers, total_games(file.spec, size)) as pool:
+            play_study(file, players, out, size, pool, uci_log)
         # The statistics take seconds to import, which neither games nor errors should wait for.
         from tabiya.study.commands.report import report_study
 
-        return report_study(out, out)
+        return report_study(out, out, about=file.spec.about)
 
 
 def _copy_protocol(protocol: Path, copy: Path) -> None:

@@ -1,12 +1,15 @@
 """How far a run has come, and what may safely be read from it so far."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 
 from tabiya.play.forfeits import Forfeits
+from tabiya.report.page import Finding
 from tabiya.report.tables import GAMES, PERCENT, Column, plain_table, text_columns
 from tabiya.runtime.answer import Answer, json_rows
 from tabiya.runtime.storage.files import PathName, has_writer
@@ -55,8 +58,11 @@ class StudyStatus(Answer):
 
     @property
     def _verdicts(self) -> list[str]:
-        word = {"sprt": sprt_finding, "leaders": leaders_finding}
-        findings = (word[name](self._spec, each) for name, each in self._sequential_tables.items())
+        word: dict[str, Callable[[pd.DataFrame], Finding]] = {
+            "sprt": sprt_finding,
+            "leaders": partial(leaders_finding, self._spec),
+        }
+        findings = (word[name](each) for name, each in self._sequential_tables.items())
         return [line for headline, details in findings for line in (headline, *details)]
 
     def __str__(self) -> str:

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError, suggestion
+from tabiya.study.design.groups import group_name
 from tabiya.study.design.limits import MAX_STARTS_IN_PAIRS, check_size
 from tabiya.study.design.questions import Hypothesis
 from tabiya.study.design.spec import Condition, Spec, Start
@@ -35,6 +37,7 @@ def check_consistent(spec: Spec) -> None:
         raise InputError(
             f"compare_pairs: the limit is {MAX_STARTS_IN_PAIRS} starts in a family. Split it."
         )
+    _check_known("about", "start", spec.about, [start.name for start in spec.starts])
     _check_player_kinds(spec)
     _check_sprt(spec)
     _check_adaptive(spec)
@@ -76,21 +79,32 @@ def _check_start(spec: Spec, start: Start) -> None:
             f'{place}, best_of: "{start.best_of}" itself waits for a choice. '
             "Name a family that has no best_of start."
         )
-    counting = (start.side, start.both_colours)
     for candidate in spec.families[start.best_of] if start.best_of else ():
-        if (candidate.side, candidate.both_colours) != counting or candidate.random_moves:
-            raise InputError(
-                f'{place}, best_of: give it the same side and both_colours as "{candidate.name}", '
-                "which must have no random_moves."
-            )
-        if start.aim and not candidate.handicap:
-            raise InputError(f'{place}, aim: "{candidate.name}" is no handicap. Give it remove.')
+        _check_candidate(start, candidate, place)
+    if start.refine and [each for each in spec.starts if each.family != start.best_of] != [start]:
+        raise InputError(f"{place}, refine: the study may hold only this start and its survey.")
     if len({each.aim for each in spec.starts if each.best_of}) > 1:
         raise InputError(f"{place}: every best_of needs the same aim. Split the study.")
 
 
+def _check_candidate(start: Start, candidate: Start, place: str) -> None:
+    # The fairest handicap keeps its own colour, as giving the move is a part of the odds.
+    side = start.side if start.aim else candidate.side
+    if (side, candidate.both_colours) != (start.side, start.both_colours) or candidate.random_moves:
+        raise InputError(
+            f'{place}, best_of: give it the same side and both_colours as "{candidate.name}", '
+            "which must have no random_moves."
+        )
+    if start.aim and not candidate.handicap and candidate.lines != (Opening(),):
+        raise InputError(f'{place}, aim: "{candidate.name}" is no handicap. Give it remove.')
+    if start.refine and candidate.games_per_cell:
+        raise InputError(f'{place}, refine: it sets the sizes. Remove that of "{candidate.name}".')
+
+
 def _check_player_kinds(spec: Spec) -> None:
     is_connect_four = spec.rules.game == "connect4"
+    if is_connect_four and spec.rules.syzygy:
+        raise InputError("rules.syzygy: tablebases are for chess. Remove it.")
     for name, player in spec.seated_players.items():
         if is_connect_four and player.engine:
             raise InputError(f'players.{name}: engines play chess. Use bot = "greedy" or "random".')
@@ -143,6 +157,9 @@ def _check_hypothesis(spec: Spec, hypothesis: Hypothesis) -> None:
     place = f'hypothesis "{hypothesis.name}"'
     _check_known(place, "family", hypothesis.family, spec.families)
     _check_known(place, "condition", hypothesis.condition, spec.condition_names)
+    if hypothesis.group:
+        _check_groups(spec, hypothesis, place)
+        return
     in_reach = spec.families[hypothesis.family] if hypothesis.family else spec.starts
     for name in (hypothesis.start, hypothesis.against):
         _check_known(place, "start", name, [start.name for start in in_reach])
@@ -162,3 +179,23 @@ def _check_hypothesis(spec: Spec, hypothesis: Hypothesis) -> None:
         raise InputError(
             f"{place}, check_power_at: give multiples of games_per_block, {spec.games_per_block}."
         )
+
+
+def _check_groups(spec: Spec, hypothesis: Hypothesis, place: str) -> None:
+    known = {name for start in spec.starts for name in start.labelled.attributes}
+    for name in [*(hypothesis.group or ()), *(hypothesis.against_group or ())]:
+        _check_known(place, "attribute", name, ["family", *sorted(known)])
+    sizes = Counter(each.is_in_group for each in spec.groups_of(hypothesis))
+    if not sizes:
+        raise InputError(
+            f"{place}: no start of “{group_name(hypothesis.group)}” counts for the same side as "
+            "one "
+            f"of “{group_name(hypothesis.against_group)}”. Check their attributes and sides."
+        )
+    if min(sizes.values()) < 2 and hypothesis.effects != "fixed":
+        raise InputError(
+            f"{place}: one start cannot stand for its kind. Give each group two or more, "
+            'or set effects = "fixed".'
+        )
+    if hypothesis.test == "groups_change" and len(spec.conditions) < 2:
+        raise InputError(f'{place}: the test "groups_change" needs two conditions. Add one.')

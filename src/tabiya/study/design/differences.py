@@ -31,7 +31,8 @@ def differences(old: Spec, new: Spec, old_positions: Sequence[str] | None = None
 
 
 def _design(spec: Spec) -> dict[str, Any]:
-    design = spec.model_dump(exclude={"starts": {"__all__": {"lines", "book"}}})
+    design = spec.model_dump(exclude={"about": True, "starts": {"__all__": {"lines", "book"}}})
+    design["rules"]["syzygy"] = design["rules"]["syzygy"] and "given"  # The folder may move.
     # Cells with their own size are scaled by the spec's, so for them it is part of the design.
     if not any(part["games_per_cell"] for part in chain(design["starts"], design["conditions"])):
         del design["games_per_cell"]

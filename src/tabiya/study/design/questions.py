@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tabiya.play.settings import EngineCommand
-from tabiya.play.validation import Settings
+from tabiya.play.validation import Settings, or_else_say
 from tabiya.runtime import defaults
-from tabiya.study.design.limits import MAX_GAMES_PER_CELL, MAX_NAME_LENGTH
+from tabiya.study.design.limits import MAX_ATTRIBUTES, MAX_GAMES_PER_CELL, MAX_NAME_LENGTH
 
 MAX_SPRT_ELO = 100  # Far beyond this, no pair scores could have the normalised Elo asked for.
 MODEL_TERMS = ("condition", "start", "interaction", "trend")
+GROUP_TESTS = ("groups", "groups_change")
 
 
 def _number_as_text(value: Any) -> Any:
@@ -32,6 +33,15 @@ Name = Annotated[
 ]
 GameCount = Annotated[int, Field(ge=1, le=MAX_GAMES_PER_CELL)]
 ErrorRate = Annotated[float, Field(gt=0, lt=0.5)]
+Attribute = str | bool | float
+Attributes = Annotated[
+    dict[Name, Attribute],
+    Field(max_length=MAX_ATTRIBUTES),
+    or_else_say(
+        f"give a table of up to {MAX_ATTRIBUTES} texts, numbers and true or false: "
+        '{ style = "open" }'
+    ),
+]
 
 
 class Hypothesis(Settings):
@@ -47,11 +57,19 @@ class Hypothesis(Settings):
             steadily from the first condition to the last. "against_rest" compares `start` with the
             rest of its family, and "relative_change" tests whether that gap changes from the first
             condition to the last. "difference" compares `start` with `against`. "complexity" tests
-            whether the starts' relative changes follow their complexity index.
-        family: The family of starts that is tested. It is needed if several could be meant.
+            whether the starts' relative changes follow their complexity index. "groups" compares
+            `group` with `against_group`, and "groups_change" tests whether that gap changes from
+            the first condition to the last.
+        family: The family of starts that is tested. It is needed if several could be meant,
+            except that groups are by default taken from all families.
         start: The name of the start that the claim is about.
         against: The name of the other start, for "difference".
-        condition: The one condition under which a "difference" is tested. By default, all.
+        group: The attributes that the starts of a group have, such as `{"gambit": True}`. The
+            start's `family` counts as one.
+        against_group: Those of the other group. By default it is all the other starts.
+        effects: For groups, "random" takes the starts as a sample of their kind, so that the claim
+            is about the kind. "fixed" makes it about these starts alone. The default is "random".
+        condition: The one condition under which "difference" or "groups" is tested, if not all.
         outcome: Whether to test the "score", or the share of games that are a "win".
         direction: "either" for a two-sided test, or "above" or "below" for a one-sided one.
         check_power_at: Numbers of games a cell at which the report checks the test's power.
@@ -73,10 +91,15 @@ class Hypothesis(Settings):
         "relative_change",
         "difference",
         "complexity",
+        "groups",
+        "groups_change",
     ]
     family: Name | None = None
     start: Name | None = None
     against: Name | None = None
+    group: Attributes | None = None
+    against_group: Attributes | None = None
+    effects: Literal["random", "fixed"] | None = None
     condition: Name | None = None
     outcome: Literal["score", "win"] = "score"
     direction: Literal["either", "above", "below"] = "either"
@@ -88,7 +111,8 @@ class Hypothesis(Settings):
         is_about_a_start = is_difference or self.test in ("against_rest", "relative_change")
         needed = {"start": is_about_a_start, "against": is_difference}
         allowed = needed | {
-            "condition": is_difference,
+            **dict.fromkeys(("group", "against_group", "effects"), self.test in GROUP_TESTS),
+            "condition": is_difference or self.test == "groups",
             "check_power_at": is_about_a_start and not is_difference,
             "direction": self.test not in MODEL_TERMS,
         }
@@ -98,6 +122,10 @@ class Hypothesis(Settings):
                 raise ValueError(f'the test "{self.test}" needs {key}, a start\'s name. Add it')
             if key in given and not is_allowed:
                 raise ValueError(f'the test "{self.test}" takes no {key}. Remove it')
+        if self.test in GROUP_TESTS and not self.group:
+            raise ValueError(
+                f'the test "{self.test}" needs a group. Add group = {{ gambit = true }}'
+            )
         if is_difference and self.start == self.against:
             raise ValueError("start and against are the same. Name two starts")
         return self

@@ -6,6 +6,7 @@ is played together, in every second round. A cell with its own size gets its sha
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,6 +15,7 @@ from itertools import count
 from tabiya.play.starts import Opening
 from tabiya.rules.colours import ColourName
 from tabiya.runtime.seeds import seed_from
+from tabiya.study.design.refinement import cells_worth
 from tabiya.study.design.spec import Condition, Spec, Start
 
 _OTHER: dict[ColourName, ColourName] = {"white": "black", "black": "white"}
@@ -69,7 +71,23 @@ def cells_of(spec: Spec) -> list[Cell]:
 
 
 def total_games(spec: Spec, rounds: int) -> int:
-    return sum(cell.games_in(rounds) for cell in cells_of(spec))
+    return sum(games_by_condition(spec, rounds).values())
+
+
+def games_by_condition(spec: Spec, rounds: int, survey_rounds: int | None = None) -> Counter[str]:
+    """Count the games. A survey whose choices are frozen keeps the `survey_rounds` that it had."""
+    games: Counter[str] = Counter()
+    all_cells, later = cells_of(spec), spec.evaluation_families
+    for condition in spec.condition_names:
+        cells = [cell for cell in all_cells if cell.condition.name == condition]
+        survey = [cell for cell in cells if cell.start.family not in later]
+        if spec.refines:
+            survey = survey[:1] * cells_worth(len(survey))
+        games[condition] += sum(cell.games_in(survey_rounds or rounds) for cell in survey)
+        games[condition] += sum(
+            cell.games_in(rounds) for cell in cells if cell.start.family in later
+        )
+    return games
 
 
 def schedule(spec: Spec, rounds: int) -> Iterator[ScheduledGame]:

@@ -11,8 +11,15 @@ from tabiya.play.starts import Opening
 from tabiya.play.validation import Settings, or_else_say
 from tabiya.rules.colours import ColourName, colour_named
 from tabiya.runtime.storage import formats
-from tabiya.study.design.limits import MAX_ATTRIBUTES, MAX_STARTS_PER_FAMILY
+from tabiya.study.design.groups import (
+    ComparedStart,
+    LabelledStart,
+    compared_starts,
+    start_attributes,
+)
+from tabiya.study.design.limits import MAX_STARTS_PER_FAMILY
 from tabiya.study.design.questions import (
+    Attributes,
     Complexity,
     ErrorRate,
     GameCount,
@@ -24,19 +31,10 @@ from tabiya.study.design.questions import (
 
 DEFAULT_FAMILY = "starts"
 
-Attribute = str | bool | float
 TwoPlayers = Annotated[list[Name], Field(min_length=2, max_length=2)]
 RemovedPieces = Annotated[
     Name | dict[ColourName, Name],
     or_else_say('give squares or pieces, as "a1 d8" or { white = "B+N+3P", black = "Q" }'),
-]
-Attributes = Annotated[
-    dict[Name, Attribute],
-    Field(max_length=MAX_ATTRIBUTES),
-    or_else_say(
-        f"give a table of up to {MAX_ATTRIBUTES} texts, numbers and true or false: "
-        '{ style = "open" }'
-    ),
 ]
 
 # Ways to give a start's position. The keys of one way go together, and with no others.
@@ -46,7 +44,7 @@ _SOURCES = [
     {"book", "pick", "separate", "variations", "plies"},
     {"remove", "moves", "placements", "separate"},
     {"bundles", "placements"},
-    {"best_of", "aim"},
+    {"best_of", "aim", "refine"},
 ]
 # A key that means nothing without one of some others.
 _NEEDS = {
@@ -55,7 +53,13 @@ _NEEDS = {
     "plies": ["book", "opening", "pick"],
     "placements": ["remove", "bundles"],
     "aim": ["best_of"],
+    "refine": ["aim"],
 }
+
+
+def army_of(side: str) -> str:
+    """Name what a result counts for, in a start that is also played mirrored."""
+    return f"{side.title()}’s army (in both colours)"
 
 
 class Start(Settings):
@@ -81,6 +85,7 @@ class Start(Settings):
         placements: How many ways to draw of taking the handicap's pieces from their squares.
         best_of: A family that is surveyed first. Its winner is then played in new games.
         aim: "even" makes that winner the fairest handicap, and not the start that scores best.
+        refine: Whether that survey spends further games on the handicaps that are nearest to even.
         side: The colour whose result counts.
         family: The group of starts within which this one is compared.
         both_colours: Whether it is also played mirrored, counting for the same army. A handicap
@@ -110,6 +115,7 @@ class Start(Settings):
     placements: int | None = Field(None, ge=1, le=MAX_STARTS_PER_FAMILY)
     best_of: Name | None = None
     aim: Literal["even"] | None = None
+    refine: bool | None = None
     side: ColourName = "white"
     family: Name = DEFAULT_FAMILY
     both_colours: bool = False
@@ -142,6 +148,17 @@ class Start(Settings):
             if key in given and given.isdisjoint(partners):
                 raise ValueError(f"{key} means nothing alone. Add {' or '.join(partners)}")
         return self
+
+    @property
+    def counted_side(self) -> str:
+        """Whose result counts, in words."""
+        return army_of(self.side) if self.both_colours else self.side.title()
+
+    @property
+    def labelled(self) -> LabelledStart:
+        """All by which it may be put in a group."""
+        attributes = start_attributes(self.attributes, self.handicap)
+        return LabelledStart(self.family, self.name, self.counted_side, attributes)
 
     @property
     def handicap(self) -> Handicap | None:
@@ -204,6 +221,7 @@ class Spec(Settings):
     Args:
         format: The version of the spec format. Leave it out in Python.
         title: The title of the report.
+        about: The name of the start that the study asks about. The answer then begins with it.
         seed: All randomness comes from it.
         games_per_cell: The games of each start under each condition.
         games_per_block: The games of each cell in one block of the schedule.
@@ -233,6 +251,7 @@ class Spec(Settings):
 
     format: int = Field(default_factory=lambda: formats.SPEC.version)
     title: Name = "Opening study"
+    about: Name | None = None
     seed: int = Field(0, ge=0, lt=2**63)
     games_per_cell: GameCount = 100
     games_per_block: GameCount = 10
@@ -277,18 +296,30 @@ class Spec(Settings):
         return any(start.aim for start in self.starts)
 
     @property
+    def refines(self) -> bool:
+        """Whether that survey refines its search by the results."""
+        return any(start.refine for start in self.starts)
+
+    @property
     def is_sequential(self) -> bool:
         """Whether results decide how many games a cell gets."""
         return self.allocation == "adaptive" or self.sprt is not None
 
     def families_of(self, hypothesis: Hypothesis) -> list[str]:
         """List the families that hold a hypothesis's starts, or the one that it names."""
+        if hypothesis.group:
+            return list(dict.fromkeys(each.start.family for each in self.groups_of(hypothesis)))
         named = {name for name in (hypothesis.start, hypothesis.against) if name}
         return [
             family
             for family, starts in self.families.items()
             if hypothesis.family in (None, family) and named <= {start.name for start in starts}
         ]
+
+    def groups_of(self, hypothesis: Hypothesis) -> list[ComparedStart]:
+        """List the starts of the two groups that a hypothesis compares."""
+        starts = [s.labelled for s in self.starts if hypothesis.family in (None, s.family)]
+        return compared_starts(starts, hypothesis.group or {}, hypothesis.against_group)
 
 
 def upgraded_spec(document: formats.Document) -> formats.Document:

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from tabiya.play.settings import DrawAdjudication, PlayerSpec, RandomOpening, Rules, WinAdjudication
+from tabiya.play.tablebases import tablebase_folder
 from tabiya.play.validation import MAX_COMPLAINTS, Settings, cause_of, shown, toml_values
 from tabiya.runtime.errors import InputError, errors_at, suggestion
 from tabiya.runtime.storage import formats
@@ -85,6 +86,10 @@ def parse_spec(text: str, folder: Path = Path()) -> Spec:
     """Read and check a spec, with the books that it names from `folder`."""
     spec = with_lines(read_keys(text), folder)
     check_consistent(spec)
+    if spec.rules.syzygy:
+        with errors_at("rules.syzygy"):
+            found = {"syzygy": tablebase_folder(spec.rules.syzygy, folder)}
+        spec = spec.model_copy(update={"rules": spec.rules.model_copy(update=found)})
     return spec
 
 

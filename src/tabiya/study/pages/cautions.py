@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from tabiya.play.adjudication import ADJUDICATED_DRAW, ADJUDICATED_WIN
 from tabiya.runtime.words import counted, listed
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.data import StudyData
+from tabiya.study.pages.words import under
 
 
 def cautions(analysis: StudyAnalysis) -> Iterator[str]:
@@ -23,32 +23,31 @@ def cautions(analysis: StudyAnalysis) -> Iterator[str]:
             "figures use wider intervals that hold at any stopping point. The p-values and the "
             "other intervals assume that no look decided it."
         )
-    yield from (*_repeats(data), *_censoring(data), *_adjudication(data))
+    yield from (*_repeats(data, is_run=analysis.study.spec is not None), *_censoring(data))
     if analysis.blocks_vary:
         yield (
             "Results vary between blocks more than independent games would. If the machine's "
             "load changed during the run, the intervals are too narrow."
         )
-    if any(not family.knows_draws for family in data.families):
+    if not analysis.study.compared and any(not family.knows_draws for family in data.families):
         yield "Draws are not given, so only wins are analysed. Wins fall when draws rise."
     if len(analysis.tables["tests"]) and any(each.is_sparse for each in analysis.verdicts):
         yield "Many cells are too small or too one-sided for the p-values to be accurate."
 
 
-def _repeats(data: StudyData) -> Iterator[str]:
+def _repeats(data: StudyData, is_run: bool) -> Iterator[str]:
     if repetitive := [cell for cell in data.cells if cell.is_repetitive]:
         cells = [
-            f"{cell.start} under {cell.condition} has "
+            f"{cell.start} {under(cell.condition)} has "
             f"{counted(cell.distinct or 0, 'distinct game')} in {cell.games_played:,}"
             for cell in repetitive
         ]
         yield (
             f"The players repeat themselves: {listed(cells, most=3)}. A copy is no new evidence, "
-            "so the intervals and tests count only distinct games. "
-            "Give the players an elo, or start them from a larger book."
+            "so the intervals and tests count only distinct games."
+            + " Start the players from a larger book, or give them a random_opening."
+            * is_run
         )
-    if repeats := sum(cell.repeated or 0 for cell in data.cells if not cell.is_repetitive):
-        yield f"{counted(repeats, 'game')} repeated an earlier one by chance. All are counted."
 
 
 def _censoring(data: StudyData) -> Iterator[str]:
@@ -57,16 +56,4 @@ def _censoring(data: StudyData) -> Iterator[str]:
         yield (
             f"{censored:,} of {total:,} games had no result and were set aside (censored). "
             "The figures describe the games that ended."
-        )
-
-
-def _adjudication(data: StudyData) -> Iterator[str]:
-    wins, draws = (
-        sum(cell.terminations[kind] for cell in data.cells)
-        for kind in (ADJUDICATED_WIN, ADJUDICATED_DRAW)
-    )
-    if wins or draws:
-        yield (
-            f"{counted(wins, 'win')} and {counted(draws, 'draw')} were adjudicated from the "
-            "engines' scores, and not played out."
         )

@@ -26,6 +26,7 @@ from tabiya.study.analysis.complexity import ComplexityAnalysis
 from tabiya.study.design.questions import Complexity
 from tabiya.study.pages import MAX_FAMILIES, MAX_ROWS, StudySection, page_of
 from tabiya.study.pages.designs.hypotheses import hypotheses_section
+from tabiya.study.pages.words import family_label
 from tabiya.study.runs.continuations import GOOD_CP
 
 MAX_LABELLED = 12
@@ -59,11 +60,14 @@ def _index_section(table: pd.DataFrame) -> StudySection:
     charts, details = [], []
     for name, rows in families:
         drawn, title = rows.head(MAX_ROWS), f"Complexity, {name}"
-        charts.append(interval_chart(title, drawn, list(drawn["start"]), "index", "Index"))
+        charts.append(
+            interval_chart(title, drawn, list(drawn["start"]), "index", "Complexity index")
+        )
         most, least = rows.iloc[0], rows.iloc[-1]
         doubt = "" if most["index_low"] > least["index_high"] else ", but their intervals overlap"
         details.append(
-            f"{name}: {most['start']} has the highest index and {least['start']} the lowest{doubt}."
+            f"{family_label(name)}: {most['start']} has the highest index and {least['start']} "
+            f"the lowest{doubt}."
         )
     caption = (
         f"Breadth counts the moves within {GOOD_CP} cp of the best, narrowness is the share "
@@ -89,12 +93,18 @@ def _slope_section(analysis: ComplexityAnalysis) -> StudySection | None:
         reason = "A test needs a fixed design, with three starts in a family and two conditions."
         return StudySection("The test", reason, cautions=[reason])
     details = [
-        f"{row.family}: {POINTS(row.slope)} points for each unit ({POINTS(row.slope_low)} to "
+        f"{family_label(row.family)}: "
+        f"{POINTS(row.slope)} points for each unit ({POINTS(row.slope_low)} to "
         f"{POINTS(row.slope_high)}; {p_value(row.p)})."
         for row in named_rows(frame)
     ]
     charts = [
-        Chart(f"Change by complexity: {family}", family, 3.6, partial(_draw, points))
+        Chart(
+            f"Change by complexity: {family}",
+            f"Change by complexity: {family}",
+            3.6,
+            partial(_draw, points),
+        )
         for family, points in islice(analysis.changes.items(), MAX_FAMILIES)
     ]
     verb = "changes" if analysis.has_slope else "is not shown to change"

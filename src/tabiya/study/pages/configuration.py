@@ -8,10 +8,11 @@ from tabiya.report.tables import WHOLE, Column, Table
 from tabiya.runtime.words import counted
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import StudySection
+from tabiya.study.pages.games import linked_games
 from tabiya.study.sources import FileOrigin, RunOrigin
 
 _FAULT_COLUMNS = [
-    Column("Game", "game", WHOLE),
+    Column("Game", "game", WHOLE, link="address"),
     Column("Player", "player"),
     Column("After ply", "plies", WHOLE),
     Column("Kind", "kind"),
@@ -26,7 +27,9 @@ _ADJUSTMENT = (
 def configuration_sections(analysis: StudyAnalysis) -> Iterator[StudySection]:
     """Yield a section for each source of the results."""
     origins, caption = analysis.study.origins, "The engine was restarted after each."
-    faults = Table("Engine faults", caption, analysis.table("faults"), _FAULT_COLUMNS, "faults")
+    faults = Table(
+        "Engine faults", caption, linked_games(analysis, "faults"), _FAULT_COLUMNS, "faults"
+    )
     for name, origin in origins.items():
         title = f"Configuration of {name}" if len(origins) > 1 else "Configuration"
         if isinstance(origin, FileOrigin):
@@ -51,11 +54,12 @@ def _run_facts(run: RunOrigin) -> list[tuple[str, str]]:
         ("Rules", _settings(spec.rules.model_dump(exclude_none=True))),
     ]
     for name, player in spec.seated_players.items():
-        hidden = {"engine", "options"} | (set() if player.elo else {"limiter"})
+        hidden = {"engine", "net", "options"} | (set() if player.elo else {"limiter"})
         description = _settings(player.model_dump(exclude=hidden, exclude_none=True))
         if engine := run.engines.get(name):
             description = (
-                f"{engine.name}; {description}; options: {_settings(engine.options) or 'none'}; "
+                f"{player.known_as(engine.name)}; {description or 'no settings'}; options: "
+                f"{_settings(engine.options) or 'none'}; "
                 f"command: {shlex.join(engine.command)}; SHA-256 {engine.sha256}"
             )
         facts.append((f"Player {name}", description))

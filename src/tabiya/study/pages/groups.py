@@ -9,7 +9,7 @@ from tabiya.report.tables import GAMES, SCORE, WHOLE, Column, Table, text_column
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import StudySection
 
-MAX_CHARTS, MAX_VALUES_DRAWN = 12, 30
+MAX_CHARTS, MAX_VALUES_DRAWN = 3, 30
 _COLUMNS = [
     *text_columns("family", "condition", "attribute", "value"),
     *(Column("Starts", "starts", WHOLE), GAMES, SCORE),
@@ -17,14 +17,14 @@ _COLUMNS = [
 
 
 def groups_section(analysis: StudyAnalysis) -> StudySection | None:
-    if (frame := analysis.table("groups")).empty:
+    if (frame := analysis.table("groups")).empty or "even" in analysis.tables:
         return None
     caption = "Each group's games are pooled. Groups may differ in other ways too."
+    has_forest_plots = "contrasts" in analysis.tables
+    charts = [] if has_forest_plots else _charts(frame)
     return StudySection(
         "Groups of starts",
-        galleries=[
-            Gallery("Scores by attribute", f"{caption} Bars are 95% intervals.", _charts(frame))
-        ],
+        galleries=[Gallery("Scores by attribute", f"{caption} Bars are 95% intervals.", charts)],
         tables=[Table("Groups", caption, frame, _COLUMNS, "groups")],
     )
 
@@ -32,7 +32,9 @@ def groups_section(analysis: StudyAnalysis) -> StudySection | None:
 def _charts(frame: pd.DataFrame) -> list[Chart]:
     """Draw each attribute, unless its groups have one start each and only show the starts again."""
     return [
-        score_chart(f"Groups: {family}, {attribute}", f"By {attribute}", rows, "value", "condition")
+        score_chart(
+            f"Groups: {family}, {attribute}", f"Scores by {attribute}", rows, "value", "condition"
+        )
         for (family, attribute), rows in frame.groupby(["family", "attribute"], sort=False)
         if rows["value"].nunique() <= MAX_VALUES_DRAWN and rows["starts"].max() > 1
     ][:MAX_CHARTS]

@@ -19,6 +19,7 @@ from tabiya.report.tables import (
 from tabiya.study.analysis.families.describe import PAIR_COLUMNS
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import StudySection
+from tabiya.study.pages.words import games_that_would_tell
 
 MAX_SENTENCES = 12
 _PAIR_HEADERS = ["Pairs with 0", "½", "1", "1½", "2 points"]
@@ -34,7 +35,7 @@ def match_headline(match: "pd.Series[Any]", anytime: bool) -> str:
 
 def match_sentence(match: "pd.Series[Any]", anytime: bool) -> str:
     low, high = _ends(match, anytime)
-    record = f"{match['wins']:,}–{match['draws']:,}–{match['losses']:,}"
+    record = f"won {match['wins']:,}, drew {match['draws']:,}, lost {match['losses']:,}"
     opening = f"{match['player']} scores {PERCENT(match['score'])}% against {match['opponent']}"
     if match["score"] == 1:
         gap = f"the 95% interval starts at {SIGNED(low)} Elo, with no upper end"
@@ -42,7 +43,10 @@ def match_sentence(match: "pd.Series[Any]", anytime: bool) -> str:
         gap = f"the 95% interval goes up to {SIGNED(high)} Elo, with no lower end"
     else:
         gap = f"{SIGNED(match['elo'])} Elo (95% interval {SIGNED(low)} to {SIGNED(high)})"
-    return f"{opening} ({record}): {gap}."
+    sentence = f"{opening} ({record}): {gap}."
+    if low <= 0 <= high and not anytime and match["elo"]:
+        return f"{sentence} {games_that_would_tell(match['games_needed'], match['games'])}"
+    return sentence
 
 
 def _ends(match: "pd.Series[Any]", anytime: bool) -> tuple[float, float]:
@@ -52,7 +56,9 @@ def _ends(match: "pd.Series[Any]", anytime: bool) -> tuple[float, float]:
 
 def match_table(matches: pd.DataFrame, anytime: bool) -> Table:
     columns = [
-        *text_columns("condition", "player", "opponent"),
+        *text_columns(
+            *([] if _names_its_players(matches) else ["condition"]), "player", "opponent"
+        ),
         *(GAMES, *RESULTS, SCORE),
         Column("Elo", "elo", SIGNED, "elo"),
         Column("Normalised Elo", "normalised_elo", SIGNED, "normalised_elo"),
@@ -60,15 +66,34 @@ def match_table(matches: pd.DataFrame, anytime: bool) -> Table:
     ]
     caption = "Over all starts. The intervals respect the pairs"
     caption += ", but assume a size that was fixed beforehand." if anytime else "."
-    return Table("Matches", caption, matches, columns, "matches", expanded=True)
+    return Table(
+        "Matches", caption, matches, columns, "matches", expanded=len(matches) <= MAX_SENTENCES
+    )
+
+
+def _names_its_players(matches: pd.DataFrame) -> bool:
+    """Tell whether every condition is named for its two players, and so says nothing more."""
+    if matches.empty:
+        return True
+    return list(matches["condition"]) == list(matches["player"] + " against " + matches["opponent"])
 
 
 def matches_section(analysis: StudyAnalysis) -> StudySection | None:
     """Show the matches found in imported games. Those of a run are shown with their family."""
     if not analysis.study.match_cells or (frame := analysis.table("matches")).empty:
         return None
-    findings = []
+    # Whoever asks for a sequential test may have stopped the match by it.
+    findings, anytime, asked = [], bool(analysis.asked.sprt), analysis.asked
     if len(frame) <= MAX_SENTENCES:
-        headline = match_headline(frame.iloc[0], False) if len(frame) == 1 else "The matches:"
-        findings = [Finding(headline, [match_sentence(row, False) for _, row in frame.iterrows()])]
-    return StudySection("Matches", tables=[match_table(frame, False)], findings=findings)
+        headline = match_headline(frame.iloc[0], anytime) if len(frame) == 1 else "Match by match:"
+        findings = [
+            Finding(headline, [match_sentence(row, anytime) for _, row in frame.iterrows()])
+        ]
+    families = analysis.study.data.families
+    is_the_question = asked.sprt or asked.anchor or all(len(each.starts) == 1 for each in families)
+    return StudySection(
+        "Matches",
+        tables=[match_table(frame, anytime)],
+        findings=findings,
+        answers_for={family.name for family in families if is_the_question},
+    )

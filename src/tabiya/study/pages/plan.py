@@ -16,6 +16,8 @@ from tabiya.study.analysis.plan import EFFECTS, PlanAnalysis
 from tabiya.study.design.schedule import cells_of
 from tabiya.study.design.spec import Spec
 from tabiya.study.pages import StudySection, page_of
+from tabiya.study.pages.designs.outlook import group_power_section, sprt_outlook_section
+from tabiya.study.pages.words import rounded_up
 from tabiya.study.runs.trial import Trial
 
 _TEST_WORDS = {
@@ -28,21 +30,40 @@ _TEST_WORDS = {
 
 
 def plan_page(plan: PlanAnalysis, spec: Spec | None) -> Page:
-    size, goal = plan.size, plan.goal
-    sections = [_leader_section(plan)] if "leader" in plan.tables else []
-    sections += [_power_section(plan)]
-    sections += [_time_section(plan.trial, plan.tables["time"])] if plan.trial else []
+    size, title = plan.size, f"Plan: {spec.title}" if spec else "Plan"
+    time = _time_section(plan, plan.trial) if plan.trial else None
+    if sprt := sprt_outlook_section(plan):
+        return page_of(title, "A match that stops once its test is decided.", [sprt, time])
+    leader = _leader_section(plan) if "leader" in plan.tables else None
+    sections = [group_power_section(plan), leader, _power_section(plan), time, _pilot_section(plan)]
     sizes = listed([f"{games:,.0f}" for games in dict.fromkeys(size.games)])
-    model = (
-        f"This assumes a mean score of {goal.mean:.0%} and {goal.draw_rate:.0%} draws. "
-        f"More draws make scores surer: set {parameter('draw_rate')}."
-    )
     subtitle = (
         f"{counted(size.starts, 'start')}, {counted(len(size.games), 'condition')}, "
         f"{sizes} games a cell."
     )
-    title, cautions = (f"Plan: {spec.title}", _cautions(spec)) if spec else ("Plan", [])
-    return page_of(title, subtitle, sections, [model, *cautions])
+    model = (
+        f"This assumes a mean score of {plan.goal.mean:.0%} and {plan.goal.draw_rate:.0%} draws. "
+        f"More draws make scores surer: set {parameter('draw_rate')}, or plan from a pilot."
+    )
+    return page_of(
+        title, subtitle, sections, [model] * (not plan.pilot) + (_cautions(spec) if spec else [])
+    )
+
+
+def _pilot_section(plan: PlanAnalysis) -> StudySection | None:
+    if not (pilot := plan.pilot):
+        return None
+    details = [f"It has a mean of {PERCENT(pilot.mean)}%, with {PERCENT(pilot.draw_rate)}% draws."]
+    if plan.size.starts > 1:
+        details.append(
+            f"Its starts' true scores seem to have an SD of {PERCENT(pilot.sd)} points, "
+            "but a pilot "
+            "can tell that only roughly."
+        )
+    headline = (
+        f"The effects were planted in the rates of a pilot of {counted(pilot.games, 'game')}."
+    )
+    return StudySection("The pilot", " ".join(details), findings=[Finding(headline, details)])
 
 
 def _leader_section(plan: PlanAnalysis) -> StudySection:
@@ -112,13 +133,17 @@ def _power_section(plan: PlanAnalysis) -> StudySection:
     )
 
 
-def _time_section(trial: Trial, frame: pd.DataFrame) -> StudySection:
+def _time_section(plan: PlanAnalysis, trial: Trial) -> StudySection:
+    frame, games, subject = trial.timings, trial.timings["games"].sum(), "Its"
+    if "sprt_curves" in plan.tables:
+        games, subject = rounded_up(plan.tables["sprt_curves"]["games"].max()), "Those"
+    share = games / frame["games"].sum()
     headline = (
-        f"Its {frame['games'].sum():,} games would take about {duration(trial.wall_seconds)} here, "
+        f"{subject} {games:,} games would take about {duration(share * trial.wall_seconds)} here, "
         f"with {counted(trial.workers, 'worker')}."
     )
     detail = (
-        f"That is {duration(frame['cpu_seconds'].sum())} of CPU time, judged from "
+        f"That is {duration(share * frame['cpu_seconds'].sum())} of CPU time, judged from "
         f"{counted(frame['trial_games'].sum(), 'real game')}."
     )
     columns = [
@@ -128,7 +153,7 @@ def _time_section(trial: Trial, frame: pd.DataFrame) -> StudySection:
         Column("CPU time", "cpu_seconds", duration),
     ]
     caption = f"Games vary in length, so raise {parameter('trial_games')} for a surer figure."
-    table = Table("The trial", caption, frame, columns, "time", expanded=True)
+    table = Table("The trial", "" if plan.pilot else caption, frame, columns, "time", expanded=True)
     return StudySection("Time", tables=[table], findings=[Finding(headline, [detail])])
 
 

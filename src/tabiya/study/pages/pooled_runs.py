@@ -16,6 +16,7 @@ from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import MAX_ROWS, StudySection, differ_or_not
 from tabiya.study.pages.differences import P_VALUES, difference_chart
+from tabiya.study.pages.words import family_label, under
 
 MAX_SENTENCES = 3
 _MEASURES = {"score": "the score", "win": "wins", "draw": "draws"}
@@ -38,8 +39,16 @@ def pooled_runs_section(analysis: StudyAnalysis) -> StudySection | None:
     )
     label, axis = "{family}, {condition}", "Points above the first run"
     charts = [
-        difference_chart(f"{str(outcome).title()}, {run}", rows.head(MAX_ROWS), label, axis)
-        for (run, outcome), rows in rates.groupby(["run", "outcome"], sort=False)
+        difference_chart(
+            f"{run} against the first run: {_MEASURES[str(outcome)]}",
+            rows.head(MAX_ROWS),
+            label,
+            axis,
+        )
+        for (run, outcome), rows in rates.drop_duplicates(["family", "condition", "run"]).groupby(
+            ["run", "outcome"], sort=False
+        )
+        if len(rows) > 1
     ]
     rates_caption = "Each run less the first, in points."
     tests_caption = "Do the gaps between starts differ, once each run has its own levels?"
@@ -59,12 +68,15 @@ def pooled_runs_section(analysis: StudyAnalysis) -> StudySection | None:
 def _finding(rates: pd.DataFrame, tests: pd.DataFrame) -> Finding:
     clear = rates[rates["p_holm"] < ALPHA].sort_values("p")
     details = [
-        f"{row.family}, {row.condition}: {_MEASURES[str(row.outcome)]} went from "
+        f"{family_label(str(row.family))}, {under(str(row.condition))}: "
+        f"{_MEASURES[str(row.outcome)]} went from "
         f"{PERCENT(row.first_rate)}% to {PERCENT(row.rate)}% in {row.run}."
         for row in clear.head(MAX_SENTENCES).itertuples()
     ]
     for _, row in (tests.drop_duplicates("family") if len(tests) else tests).iterrows():
         verb, p = differ_or_not(row["p"]), p_value(row["p"])
-        details.append(f"{row['family']}: the gaps between starts {verb} by run ({p}).")
+        details.append(
+            f"{family_label(row['family'])}: the gaps between starts {verb} by run ({p})."
+        )
     verb = differ_or_not(rates["p_holm"].min())
     return Finding(f"The runs' absolute rates {verb}. What follows pools them.", details)

@@ -1,5 +1,6 @@
 """Write a run's games as PGN, in schedule order."""
 
+import math
 from pathlib import Path
 
 import chess
@@ -7,6 +8,7 @@ import chess
 from tabiya.games.pgn.writer import format_game
 from tabiya.play.adjudication import ADJUDICATED_DRAW, ADJUDICATED_WIN
 from tabiya.play.settings import parse_clock
+from tabiya.play.tablebases import TABLEBASE_DRAW, TABLEBASE_WIN
 from tabiya.rules.results import GameResult
 from tabiya.runtime.storage.files import replacing, sha256_of, write_text
 from tabiya.runtime.storage.outputs import foreign_file_error
@@ -20,6 +22,7 @@ _STANDARD_TERMINATIONS = {
     "time": "time forfeit",
     "forfeit": "abandoned",
     **dict.fromkeys(("ply cap", ADJUDICATED_WIN, ADJUDICATED_DRAW), "adjudication"),
+    **dict.fromkeys((TABLEBASE_WIN, TABLEBASE_DRAW), "adjudication"),
 }
 _VARIANTS = {"chess960": "Chess960", "connect4": "Connect Four"}
 _USUAL_STARTS = (chess.STARTING_FEN, "")  # Connect Four has no FEN.
@@ -39,10 +42,18 @@ def write_pgn(records: Records, folder: Path) -> None:
         with scratch.open("w", encoding="utf-8", newline="") as file:
             for game in records.games():
                 first_ply = 0 if game.fen in _USUAL_STARTS else chess.Board(game.fen).ply()
-                file.write(format_game(_tags(game, records.spec), game.san.split(), first_ply))
+                file.write(format_game(_tags(game, records.spec), _moves(game), first_ply))
         # Both are listed, as a kill may yet leave the old file in place.
         versions = [each for each in (path, scratch) if each.is_file()]
         write_text(folder / DIGESTS_FILE, "\n".join(map(sha256_of, versions)))
+
+
+def _moves(game: GameRecord) -> list[str]:
+    """List the moves in SAN, each with what its engine said of it."""
+    moves = game.san.split()
+    for search in game.move_searches():
+        moves[search.ply - 1] += f" {{{search.as_comment()}}}"
+    return moves
 
 
 def _tags(game: GameRecord, spec: Spec) -> dict[str, str]:
@@ -61,9 +72,10 @@ def _tags(game: GameRecord, spec: Spec) -> dict[str, str]:
         "Variant": _VARIANTS.get(spec.rules.game),
         "SetUp": 1 if from_fen else None,
         "FEN": game.fen if from_fen else None,
-        "TimeControl": "{:g}+{:g}".format(*parse_clock(clock)) if clock and same_clock else None,
+        "TimeControl": parse_clock(clock) if clock and same_clock else None,
         "Termination": "unterminated" if game.result == GameResult.UNFINISHED else termination,
         "Ending": game.termination,
+        "OverrunMs": None if game.overrun_s is None else math.ceil(1000 * game.overrun_s),
         "PlyCount": game.plies,
         "Family": game.family,
         "Start": game.start,

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from tabiya.play.referee import Fault, PairingResult
+from tabiya.play.searches import MoveSearch, unpacked
 from tabiya.rules.colours import ColourName
 from tabiya.runtime.errors import InputError, errors_at
 from tabiya.runtime.storage import formats
@@ -33,11 +35,11 @@ CREATE TABLE games (
     white TEXT NOT NULL, black TEXT NOT NULL, counts_for TEXT NOT NULL,
     result TEXT NOT NULL, termination TEXT NOT NULL, plies INTEGER NOT NULL,
     finished_at TEXT NOT NULL, seconds REAL NOT NULL,
-    fen TEXT NOT NULL, moves TEXT NOT NULL, san TEXT NOT NULL
+    fen TEXT NOT NULL, moves TEXT NOT NULL, san TEXT NOT NULL, searches BLOB, overrun_s REAL
 );
 CREATE TABLE faults (
     game INTEGER NOT NULL, player TEXT NOT NULL, plies INTEGER NOT NULL, kind TEXT NOT NULL,
-    message TEXT NOT NULL
+    message TEXT NOT NULL, fen TEXT, moves TEXT
 );
 CREATE TABLE decisions (name TEXT PRIMARY KEY, content TEXT NOT NULL);
 CREATE INDEX games_by_cell ON games (family, start, condition);
@@ -71,6 +73,18 @@ class GameRecord(NamedTuple):
     fen: str
     moves: str
     san: str
+    searches: bytes | None  # See `play.searches`.
+    overrun_s: float | None
+
+    def mover_at(self, ply: int) -> str:
+        """Name the player of a ply, counted from 1."""
+        return self.white if ply % 2 != (" b " in self.fen) else self.black
+
+    def move_searches(self) -> list[MoveSearch]:
+        try:
+            return unpacked(self.searches)
+        except (TypeError, ValueError, zlib.error) as error:
+            raise sqlite3.DatabaseError(f"game {self.number} cannot be read") from error
 
 
 class Launch(NamedTuple):
@@ -200,8 +214,9 @@ class Records:
         with self._database:
             self._insert("launches", launch._asdict())
 
-    def add(self, results: Iterable[tuple[ScheduledGame, PairingResult]]) -> None:
-        """Commit games and their faults together: all of them, or none."""
+    def add(self, results: Iterable[tuple[ScheduledGame, PairingResult]]) -> list[GameRecord]:
+        """Commit games and their faults together: all of them, or none. Returns the games."""
+        added = []
         with self._database:
             for slot, played in results:
                 for fault in played.faults:
@@ -210,7 +225,9 @@ class Records:
                     place = (slot.number, *slot.cell.key, slot.block, slot.pair, slot.seed)
                     seats = (slot.white, slot.black, slot.counts_for)
                     game = {"fen": slot.opening.fen, **vars(played.game)}
-                    self._insert("games", GameRecord(*place, *seats, **game)._asdict())
+                    added.append(GameRecord(*place, *seats, **game))
+                    self._insert("games", added[-1]._asdict())
+        return added
 
     def _insert(self, table: str, row: dict[str, Any]) -> None:
         columns, values = ", ".join(row), ", ".join(f":{column}" for column in row)

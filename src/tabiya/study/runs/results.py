@@ -4,7 +4,7 @@ from hashlib import md5
 
 from tabiya.play.forfeits import Forfeits
 from tabiya.play.starts import Opening
-from tabiya.study.data import CellResults, ObservedGame, army_of
+from tabiya.study.data import CellResults, ObservedGame
 from tabiya.study.design.schedule import Cell
 from tabiya.study.runs.records import GameRecord, Records
 
@@ -12,17 +12,19 @@ from tabiya.study.runs.records import GameRecord, Records
 def empty_results(records: Records, cell: Cell) -> CellResults:
     """Describe a cell, with no games counted yet."""
     start, condition = cell.start, cell.condition
-    army = army_of(start.side) if start.both_colours else start.side.title()
     # Mirroring may hand Black the move, and White's advantage would then cancel out.
     knows_colours = not (start.both_colours and any(map(_mirror_moves_turn, start.lines[:1])))
     same_players = condition.white == condition.black
     return CellResults(
         *cell.key,
-        counts_for=condition.players[0] if condition.match or condition.odds else army,
+        counts_for=condition.players[0]
+        if condition.match or condition.odds
+        else start.counted_side,
         opponent=condition.match[1] if condition.match else None,
         knows_colours=knows_colours,
         colours_are_alike=start.both_colours and knows_colours and same_players,
         plays_at_random=any(_plays_at_random(records, name) for name in condition.players),
+        line=start.lines[0] if len(start.lines) == 1 and start.lines[0].fen else None,
         handicap=None if condition.match else start.handicap,
         given_attributes=start.attributes,
     )

@@ -8,10 +8,12 @@ from pathlib import Path
 from tabiya.play.batches import play_games
 from tabiya.play.players import Player, prepare_players, requirements_of
 from tabiya.play.seated_game import Pairing
+from tabiya.play.settings import Rules
 from tabiya.rules.colours import colour_named
 from tabiya.runtime.errors import INTERRUPTIONS, InputError, errors_at
 from tabiya.runtime.hardware import available_cores
 from tabiya.runtime.parallel.pool import Pool
+from tabiya.runtime.parallel.requirements import InstalledPath
 from tabiya.runtime.parallel.workers import Workers
 from tabiya.runtime.parameters import parameter
 from tabiya.runtime.progress import note, progress
@@ -23,9 +25,10 @@ from tabiya.study.design.spec import Spec
 from tabiya.study.design.spec_file import SpecFile
 from tabiya.study.runs.pgn import PGN_FILE, check_pgn_unchanged
 from tabiya.study.runs.records import EngineRecord, Launch, Records
-from tabiya.study.runs.results import forfeits_of
 from tabiya.study.runs.resume import check_resumable
+from tabiya.study.runs.scoreboard import Scoreboard
 from tabiya.study.runs.stages import has_more_to_play, planned_games, record_finish, stages
+from tabiya.study.runs.uci_logs import append_logs, log_paths
 
 _CURE_FOR_FAULTS = (
     "Finished games are kept, and the same command tries again. In a new "
@@ -49,15 +52,17 @@ def engine_names(players: dict[str, Player]) -> dict[str, str]:
     return {name: player.engine_name for name, player in players.items() if player.command}
 
 
-def pairing_for(slot: ScheduledGame, spec: Spec, players: dict[str, Player]) -> Pairing:
+def pairing_for(
+    slot: ScheduledGame, spec: Spec, players: dict[str, Player], logs_uci: bool = False
+) -> Pairing:
     white, black = players[slot.white], players[slot.black]
     share = slot.cell.start.random_moves.get(slot.cell.condition.name, 0)
     shares = {colour_named(slot.counts_for): share}
-    return Pairing(slot.number, slot.opening, white, black, spec.rules, slot.seed, shares)
+    return Pairing(slot.number, slot.opening, white, black, spec.rules, slot.seed, shares, logs_uci)
 
 
 def pool_for(
-    players: dict[str, Player], workers: Workers, games: int | None = None
+    players: dict[str, Player], rules: Rules, workers: Workers, games: int | None = None
 ) -> AbstractContextManager[Pool]:
     """Open a pool: by default, of as many workers as keep the engines' threads within the cores."""
     cores, threads = available_cores(), max(player.threads for player in players.values())
@@ -67,11 +72,17 @@ def pool_for(
             f"Note: {count} workers × {threads} engine threads exceed the {cores} cores here, "
             "which weakens any player that searches by time."
         )
-    return workers.pool(requirements_of(players.values()), count, at_most=games)
+    tablebases = [InstalledPath(rules.syzygy)] if rules.syzygy else []
+    return workers.pool([*requirements_of(players.values()), *tablebases], count, at_most=games)
 
 
 def play_study(
-    file: SpecFile, players: dict[str, Player], folder: Path, games_per_cell: int, pool: Pool
+    file: SpecFile,
+    players: dict[str, Player],
+    folder: Path,
+    games_per_cell: int,
+    pool: Pool,
+    uci_log: bool = False,
 ) -> None:
     """Start, resume or extend the run in `folder`. The caller is its sole writer."""
     spec = file.spec
@@ -100,24 +111,27 @@ def play_study(
         if games_per_cell % 2 and any(cell.unit_size == 2 for cell in cells_of(spec)):
             note("Note: cells that are played in pairs are rounded up to an even number of games.")
         try:
-            _play_missing(records, players, pool)
+            _play_missing(records, players, pool, log_paths(folder, players) if uci_log else {})
         except INTERRUPTIONS:
             note(f"Stopped at {records.game_count():,} of {total:,} games.")
             note("They are kept, and the same command plays the rest.")
             raise
 
 
-def _play_missing(records: Records, players: dict[str, Player], pool: Pool) -> None:
+def _play_missing(
+    records: Records, players: dict[str, Player], pool: Pool, logs: dict[str, Path]
+) -> None:
     games_per_worker = math.ceil((planned_games(records) - records.game_count()) / pool.size)
     unit = "possible games" if records.spec.is_sequential else "games"
-    total, done, forfeits = planned_games(records), records.game_count(), forfeits_of(records)
-    with progress("Playing", total, unit, done, forfeits.in_words) as advance:
+    total, done, scoreboard = planned_games(records), records.game_count(), Scoreboard(records)
+    with progress("Playing", total, unit, done, scoreboard.in_words) as advance:
         for stage in stages(records, deciding=True):
             missing = (slot for slot in stage if records.game(slot.number) is None)
-            games = ((slot, pairing_for(slot, records.spec, players)) for slot in missing)
+            games = (
+                (slot, pairing_for(slot, records.spec, players, bool(logs))) for slot in missing
+            )
             for results in play_games(games, pool, advance, _CURE_FOR_FAULTS, games_per_worker):
-                records.add(results)
-                for slot, played in results:
-                    if game := played.game:
-                        forfeits.count(slot.white, slot.black, game.result, game.termination)
+                for game in records.add(results):
+                    scoreboard.add(game)
+                append_logs(logs, (log for _, played in results for log in played.uci_logs))
     record_finish(records)

@@ -4,19 +4,15 @@ The test reads pairs in schedule order and looks after each block, so its decisi
 on the number of workers. Games that were under way at that point are finished and kept.
 """
 
-import time
 from collections.abc import Iterable, Iterator
 from typing import Literal, TypedDict
 
-from tabiya.runtime.progress import note
 from tabiya.stats.comparisons.sprt import bounds, sprt_log_likelihood_ratio
 from tabiya.study.data import CellResults
 from tabiya.study.design.questions import Sprt
 from tabiya.study.design.schedule import Cell, ScheduledGame
 from tabiya.study.runs.records import Records
 from tabiya.study.runs.results import empty_results, without_block
-
-NOTE_EVERY_S = 20
 
 
 class Decision(TypedDict):
@@ -38,7 +34,6 @@ class SequentialTest:
         self._records, self._sprt, self._name = records, sprt, decision_name
         self._results, self._games = empty_results(records, cell), 0
         self._games_per_look = 2 * max(1, records.spec.games_per_block // 2)
-        self._noted_at = time.monotonic()
         self._is_decided = bool(records.decision(decision_name))
 
     def while_undecided(self, slots: Iterable[ScheduledGame]) -> Iterator[ScheduledGame]:
@@ -61,9 +56,6 @@ class SequentialTest:
     def _look(self) -> Decision | None:
         llr = ratio_of(self._results, self._sprt)
         lower, upper = bounds(self._sprt.alpha, self._sprt.beta)
-        if time.monotonic() - self._noted_at > NOTE_EVERY_S:
-            self._noted_at = time.monotonic()
-            note(f"SPRT: LLR {llr:.2f} after {self._games:,} games ({lower:.2f}, {upper:.2f}).")
         if not lower < llr < upper:
             return Decision(verdict="H1" if llr > 0 else "H0", games=self._games, llr=llr)
         if self._results.is_exhausted:

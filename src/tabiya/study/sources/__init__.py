@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import pandas as pd
+
 from tabiya.play.referee import Fault
 from tabiya.study.data import CellResults, StudyData
 from tabiya.study.design.protocol import Registration
 from tabiya.study.design.spec import Spec
 from tabiya.study.runs.records import EngineRecord, Launch
 from tabiya.study.runs.survey import SurveyChoices
+from tabiya.study.sources.examples import ShownGame
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class RunOrigin:
     engines: Mapping[str, EngineRecord]
     launches: Sequence[Launch]
     faults: Sequence[Fault]
+    games: int
     is_finished: bool
     survey_choices: SurveyChoices | None
     sprt_verdict: str
@@ -62,6 +66,9 @@ class LoadedStudy:
         match_cells: For imported games, the same games counted for players instead of colours.
         pooled_runs: For pooled sources, each one's own results in the cells of `data`, by name.
         before_extension: For a registered run that was extended, the registered games' results.
+        compared: For sources that are set side by side, each one's own results, by name.
+        examples: The games to show on a board.
+        details: Tables that are read straight from the games, by the names of their files.
     """
 
     data: StudyData
@@ -71,6 +78,9 @@ class LoadedStudy:
     match_cells: Sequence[CellResults] = ()
     pooled_runs: Mapping[str, StudyData] = field(default_factory=dict)
     before_extension: StudyData | None = None
+    compared: Mapping[str, StudyData] = field(default_factory=dict)
+    examples: Sequence[ShownGame] = ()
+    details: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
     def is_as_registered(self) -> bool:

@@ -9,23 +9,27 @@ import chess
 import pandas as pd
 
 from tabiya.games.library.queries import mention_omissions
-from tabiya.games.library.reader import PLAYED, Library, open_games
+from tabiya.games.library.reader import PLAYED, Library
 from tabiya.play.forfeits import Forfeits
 from tabiya.play.handicaps import common_handicap
 from tabiya.play.starts import Opening
 from tabiya.rules.colours import ColourName
+from tabiya.rules.results import GameResult
 from tabiya.runtime.errors import InputError, errors_at, suggestion
 from tabiya.runtime.parameters import parameter
 from tabiya.runtime.words import as_number, counted
-from tabiya.study.data import CellResults, ObservedGame, StudyData, army_of
+from tabiya.study.data import CellResults, ObservedGame, StudyData
 from tabiya.study.design.limits import MAX_NAME_LENGTH, MAX_STARTS_PER_FAMILY, check_size
-from tabiya.study.design.spec import DEFAULT_FAMILY
+from tabiya.study.design.spec import DEFAULT_FAMILY, army_of
 from tabiya.study.sources import FileOrigin, LoadedStudy
+from tabiya.study.sources.examples import HEAD_PLIES, continuations
 from tabiya.study.sources.handicaps import FAMILY, as_handicaps, is_part_of_array
+from tabiya.study.sources.library_examples import library_examples
 
 MAX_GAMES = 2_000_000
 MAX_PAIRINGS = 12  # With more, each has too few games from a start to be a condition of its own.
-MAX_RATED_PLAYERS = 50
+MAX_RATED_PLAYERS = 50  # More are a crowd, unless the user asks for their ratings.
+MAX_ANCHORED_PLAYERS = 500
 MIN_GAMES_PER_START = 10  # For starts that are found unasked.
 ALL_STARTS, ALL_GAMES = "the whole set", "all games"
 
@@ -35,8 +39,10 @@ _IDENTITY = "concat(start_fen, ' ', if(plies = 0, game::VARCHAR, array_to_string
 _QUERY = f"""
     SELECT coalesce(white, '?') AS white, coalesce(black, '?') AS black, result, plies,
         coalesce(tags['Ending'], ending, termination, 'unknown') AS termination, result_corrected,
-        start_fen AS fen, chess960, ('0x' || left(md5({_IDENTITY}), 15))::BIGINT AS moves_key,
+        start_fen AS fen, start_fen AS fen_as_played, chess960,
+        ('0x' || left(md5({_IDENTITY}), 15))::BIGINT AS moves_key,
         array_to_string(moves[:$plies], ' ') AS line, tags[$tag] AS tag, opening,
+        game AS number, array_to_string(moves[:{HEAD_PLIES}], ' ') AS head,
         concat(event, ' ', tags['Round']) AS round,
         if(start_fen = '{chess.STARTING_FEN}', coalesce(moves[1], ''), start_fen) AS root,
         {", ".join(f"tags['{name}'] AS {name}" for name in _OWN_TAGS)}
@@ -45,10 +51,13 @@ _QUERY = f"""
 
 
 def read_games(
-    path: Path, starts_by: str | int | None, side: str | None, encoding: str | None = None
+    library: Library, path: Path, starts_by: str | int | None, side: str | None, rates_all: bool
 ) -> LoadedStudy:
-    """`starts_by` is a tag's name, "fen", "none" or a number of plies. By default it is found."""
-    with open_games(path, encoding=encoding) as library, errors_at(path):
+    """`starts_by` is a tag's name, "fen", "none" or a number of plies. By default it is found.
+
+    With `rates_all`, the players' matches are counted even if the players are a crowd.
+    """
+    with errors_at(path):
         mention_omissions(library)
         games = _read(library, starts_by)
         cautions = library.omissions()
@@ -69,16 +78,35 @@ def read_games(
             games, how = _with_pairings(odds).assign(family=FAMILY), "the missing pieces"
         else:
             games, how = _with_starts(_with_pairings(games), starts_by, side)
-            cautions.append(
-                "Games are taken as independent, and starts as allotted by chance. If the players "
-                "chose their openings, as people do, use `tabiya games openings`."
-            )
+            if games["start"].nunique() > 1:
+                cautions.append(
+                    "The starts are taken as allotted by chance. If the players chose their "
+                    "openings, as people do, use `tabiya games openings`."
+                )
         cells = list(_cells(games))
+        if rates_all and (players := _player_count(games)) > MAX_ANCHORED_PLAYERS:
+            raise InputError(
+                f"it has {players:,} players, and a rating list takes up to "
+                f"{MAX_ANCHORED_PLAYERS}. Choose some games with `tabiya games export`."
+            )
     data = StudyData(
         path.name.partition(".")[0], cells, cautions=cautions, forfeits=_forfeits(games)
     )
     origins = {path.name: FileOrigin("games", path.name, starts_by=how)}
-    return LoadedStudy(data, origins, match_cells=[] if is_our_own else list(_match_cells(games)))
+    has_matches = not is_our_own and (rates_all or _player_count(games) <= MAX_RATED_PLAYERS)
+    for_white = games["result"].map(
+        {each.value: each.points_for(chess.WHITE) for each in GameResult}
+    )
+    games["points"] = for_white.where(games["counts_for"] == "white", 1 - for_white).astype(float)
+    # Handicap games that Black opens were mirrored, and their moves were not.
+    as_played = games[games["fen"] == games["fen_as_played"]].assign(first_ply=0)
+    return LoadedStudy(
+        data,
+        origins,
+        match_cells=list(_match_cells(games)) if has_matches else [],
+        examples=library_examples(library, as_played),
+        details={"continuations": continuations(as_played)},
+    )
 
 
 def _others_left_out(others: pd.DataFrame) -> Iterator[str]:
@@ -239,14 +267,14 @@ def _results(key: tuple[str, str, str], games: pd.DataFrame) -> CellResults:
     return cell.observe(map(ObservedGame._make, rows))
 
 
-def _are_few_players(games: pd.DataFrame) -> bool:
-    return len({*games["white"].dropna(), *games["black"].dropna()}) <= MAX_RATED_PLAYERS
+def _player_count(games: pd.DataFrame) -> int:
+    return len({*games["white"].dropna(), *games["black"].dropna()})
 
 
 def _forfeits(games: pd.DataFrame) -> Forfeits:
     """Count the losses on time or by a fault, unless the games are a crowd's and not a match."""
     forfeits = Forfeits()
-    if _are_few_players(games):
+    if _player_count(games) <= MAX_RATED_PLAYERS:
         for game in games[["white", "black", "result", "termination"]].itertuples(index=False):
             forfeits.count(*game)
     return forfeits
@@ -254,8 +282,6 @@ def _forfeits(games: pd.DataFrame) -> Forfeits:
 
 def _match_cells(games: pd.DataFrame) -> Iterator[CellResults]:
     """Count the same games once more, for the players instead of for a colour."""
-    if not _are_few_players(games):
-        return
     for _, rows in games[games["white"] != games["black"]].groupby("pairing", sort=False):
         player, opponent = rows["white"].iloc[0], rows["black"].iloc[0]
         sides = (rows["white"] == player).map({True: "white", False: "black"})

@@ -13,6 +13,7 @@ from tabiya.study.data import CellResults, SamplingUnit, StudyData
 from tabiya.study.design.differences import differences
 from tabiya.study.design.spec import Spec
 from tabiya.study.sources import LoadedStudy
+from tabiya.study.sources.by_position import compared_by_position
 from tabiya.study.sources.side_by_side import side_by_side
 
 
@@ -32,12 +33,8 @@ def pool_studies(sources: Mapping[str, LoadedStudy]) -> LoadedStudy:
     origins = {name: each for name, source in sources.items() for each in source.origins.values()}
     if (have_other_players or not shared) and (judges := side_by_side(by_name)):
         return LoadedStudy(judges, origins)
-    if not shared:
-        examples = "; ".join(f"{name} has {', '.join(next(iter(c)))}" for name, c in cells.items())
-        raise InputError(
-            f"{listed(list(sources))} have no cell in common: {examples}. "
-            "Give them the same names for families, starts and conditions."
-        )
+    if not shared or not all(data.is_experiment for data in by_name.values()):
+        return compared_by_position(sources)
     runs = {
         name: replace(source.data, cells=[cells[name][key] for key in shared])
         for name, source in sources.items()
@@ -54,7 +51,7 @@ def pool_studies(sources: Mapping[str, LoadedStudy]) -> LoadedStudy:
     )
     spec = first.spec if len(shared) == len(first.data.cells) else None
     registration = first.registration and first.registration.departing("it is pooled with others")
-    return LoadedStudy(data, origins, spec, registration, pooled_runs=runs)
+    return LoadedStudy(data, origins, spec, registration, pooled_runs=runs, examples=first.examples)
 
 
 def _check_poolable(runs: Mapping[str, StudyData]) -> None:

@@ -14,6 +14,7 @@ from tabiya.study.runs.sprt import Decision, ratio_of
 from tabiya.study.runs.stages import SPRT_DECISION, is_finished, planned_games
 from tabiya.study.runs.survey import frozen_choices
 from tabiya.study.sources import LoadedStudy, RunOrigin
+from tabiya.study.sources.run_details import run_details
 
 MAX_SPRT_POINTS = 200  # Enough to draw the path of the likelihood ratio.
 
@@ -25,8 +26,12 @@ def read_run(records: Records, folder: Path, protocol: Path | None = None) -> Lo
     before_extension = _before_extension(records) if protocol else None
     registration = _registration(records, protocol, before_extension) if protocol else None
     origins = {folder.name: run_origin(records)}
+    examples, details = run_details(records)
     return LoadedStudy(
-        run_data(records), origins, records.spec, registration, before_extension=before_extension
+        *(run_data(records), origins, records.spec, registration),
+        before_extension=before_extension,
+        examples=examples,
+        details=details,
     )
 
 
@@ -38,6 +43,7 @@ def run_origin(records: Records) -> RunOrigin:
         engines=records.engines,
         launches=records.launches(),
         faults=records.faults(),
+        games=records.game_count(),
         is_finished=is_finished(records),
         survey_choices=frozen_choices(records),
         sprt_verdict=decision["verdict"] if decision else "undecided",
@@ -52,7 +58,7 @@ def run_data(records: Records) -> StudyData:
     if copies := records.game_count() - sum(cell.games_played for cell in cells):
         cautions.append(
             f"Left out of the evaluation, as copies of survey games: {counted(copies, 'game')}. "
-            "Give the players an elo, or start them from a larger book."
+            "Start the players from a larger book, or give them a random_opening."
         )
     return StudyData(
         title=spec.title,
@@ -73,7 +79,12 @@ def _before_extension(records: Records) -> StudyData | None:
     spec, size = records.spec, records.launches()[0].games_per_cell
     choices = frozen_choices(records)
     survey_size = choices["games_per_cell"] if choices else size
-    if spec.is_sequential or size == records.games_per_cell() or survey_size != size:
+    if (
+        spec.is_sequential
+        or spec.refines
+        or size == records.games_per_cell()
+        or survey_size != size
+    ):
         return None
     last = total_games(spec, size)
     if records.game_count(last) < last or (spec.evaluation_families and not choices):
@@ -146,7 +157,12 @@ def _technical_cautions(records: Records) -> list[str]:
             "If faults come in positions of one kind, that biases the results.",
             "forfeit": "A fault during a game was scored as a loss.",
         }[records.spec.rules.on_fault]
-        cautions.append(f"{counted(len(faults), 'engine fault')}, by {culprits}. {handling}")
+        games = listed(
+            [f"game {number}" for number in dict.fromkeys(f.game for f in faults)], most=5
+        )
+        cautions.append(
+            f"{counted(len(faults), 'engine fault')}, by {culprits}, in {games}. {handling}"
+        )
     by_time = any(each.movetime_ms or each.clock for each in records.spec.seated_players.values())
     if by_time and len({launch.hardware for launch in records.launches()}) > 1:
         cautions.append("The run moved between machines, and its players search by time.")

@@ -12,6 +12,7 @@ from tabiya.stats.comparisons import contrasts
 from tabiya.stats.comparisons.contrasts import adjusted_p_values
 from tabiya.stats.comparisons.factorial import likelihood_ratio_tests
 from tabiya.stats.intervals import UNKNOWN, Estimate, with_interval
+from tabiya.study.analysis.contrasts import CHANGE, OVERALL, Groups
 from tabiya.study.analysis.designs.blocks import block_contrast, difference_terms
 from tabiya.study.data import Family, OutcomeMeasure, StudyData
 from tabiya.study.design.questions import Hypothesis
@@ -67,6 +68,18 @@ def evaluate(
         case term:
             test = likelihood_ratio_tests(family.grid(outcome)).get(term)
             return HypothesisTest(test.p) if test else HypothesisTest()
+
+
+def evaluate_groups(hypothesis: Hypothesis, spec: Spec, data: StudyData) -> HypothesisTest:
+    groups, names = Groups.of(hypothesis, spec), spec.condition_names
+    wanted = "rate", hypothesis.condition or (OVERALL if len(names) > 1 else names[0])
+    if hypothesis.test == "groups_change":
+        wanted = CHANGE, f"{names[0]} to {names[-1]}"
+    if (values := groups.values(data).get(wanted)) is None:
+        return HypothesisTest()
+    difference = groups.design.difference(values, hypothesis.effects or "random")
+    measure = "relative change" if wanted[0] == CHANGE else "difference"
+    return HypothesisTest(difference.p, difference.estimate, measure)
 
 
 def relative_changes(family: Family, outcome: OutcomeMeasure) -> contrasts.Contrast | None:
@@ -128,7 +141,10 @@ def _tested(
 def _rows(spec: Spec, data: StudyData, indices: ComplexityByStart) -> Iterator[Row]:
     for hypothesis in spec.hypotheses:
         families = spec.families_of(hypothesis)
-        tested = evaluate(hypothesis, [data.family(name) for name in families], indices)
+        if hypothesis.group:
+            tested = evaluate_groups(hypothesis, spec, data)
+        else:
+            tested = evaluate(hypothesis, [data.family(name) for name in families], indices)
         yield {
             "hypothesis": hypothesis.name,
             "test": hypothesis.test,

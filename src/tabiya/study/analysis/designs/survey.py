@@ -47,7 +47,7 @@ def survey_tables(run: RunOrigin, data: StudyData) -> TablesByName:
         return {}
     chosen = _chosen_cells(run.spec, data, run.survey_choices)
     if run.spec.aims_at_even:
-        return filled(even=pd.DataFrame(_even_row(*cells, data) for cells in chosen))
+        return filled(even=pd.DataFrame(_even_row(*cells, run.spec, data) for cells in chosen))
     families = [family for family in data.families if family.name in run.spec.evaluation_families]
     contrasts = pd.DataFrame(_contrast_rows(families))
     if not contrasts.empty:
@@ -112,7 +112,8 @@ def _contrast_rows(families: list[Family]) -> Iterator[Row]:
                 yield {**label, **contrast_row(contrast)}
 
 
-def _even_row(survey: CellResults, fresh: CellResults, data: StudyData) -> Row:
+def _even_row(survey: CellResults, fresh: CellResults, spec: Spec, data: StudyData) -> Row:
+    start = next(each for each in spec.families[survey.family] if each.name == survey.start)
     results = pooled_score([fresh], data)
     return {
         "family": fresh.family,
@@ -121,4 +122,10 @@ def _even_row(survey: CellResults, fresh: CellResults, data: StudyData) -> Row:
         "handicap": survey.start,
         "survey_score": tally([survey], "score").mean,
         **{key: results[key] for key in ("games", "score", "score_low", "score_high")},
+        "fen": start.lines[0].fen,
+        "side": start.side,
+        "both_colours": start.both_colours,
+        # An interval half as wide as `WIDEST_EVEN` either way always gives a verdict.
+        "games_needed": fresh.games
+        * ((results["score_high"] - results["score_low"]) / WIDEST_EVEN) ** 2,
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tabiya.report.tables import Row
+from tabiya.stats.comparisons.contrasts import Contrast
 from tabiya.stats.intervals import (
     UNKNOWN,
     Estimate,
@@ -16,6 +17,7 @@ from tabiya.stats.intervals import (
     to_elo,
     with_interval,
 )
+from tabiya.stats.rates import Rates, Tally
 from tabiya.study.data import CellResults, Family, OutcomeMeasure, StudyData, tally
 
 PAIR_COLUMNS = ["pairs_0", "pairs_half", "pairs_1", "pairs_1_half", "pairs_2"]
@@ -77,7 +79,13 @@ def matches(family: Family) -> Iterator[Row]:
             **_ends("anytime", elo_low, elo_high),
             **_ends("anytime_elo", elo_low, elo_high),
             **_ends("anytime_score", anytime.low, anytime.high),
+            "games_needed": _games_to_show_lead(score),
         }
+
+
+def _games_to_show_lead(score: Tally) -> float:
+    rate = Rates.of_tallies([score])
+    return float(score.games * Contrast(rate.mean - 0.5, rate.variance).growth_needed[0])
 
 
 def _ends(name: str, low: float, high: float) -> Row:

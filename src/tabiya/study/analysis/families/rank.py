@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from tabiya.report.tables import Row
+from tabiya.stats.comparisons.contrasts import change
 from tabiya.stats.comparisons.leader import is_within
 from tabiya.stats.comparisons.ranks import (
     Ranking,
@@ -18,6 +19,7 @@ from tabiya.stats.comparisons.ranks import (
     shrunk_ranking,
 )
 from tabiya.stats.intervals import ALPHA
+from tabiya.stats.rates import Floats
 from tabiya.study.analysis.families.compare import ComparedCells, compared_cells
 from tabiya.study.data import Family, StudyData, points_and_units
 
@@ -77,10 +79,19 @@ def ranks(rankings: Iterable[RankedCells]) -> Iterator[Row]:
             "p_best_shrunk": shrunk.p_best,
             "shortlist": shrunk.shortlist(at_least=2) if best is None else is_best,
             "shown_best": is_best,
+            "games_needed": _games_to_trail_leader(group),
         }
         for index in np.argsort(columns["rank"], kind="stable"):
             values = {name: column[index] for name, column in columns.items()}
             yield {**group.label, "start": group.cells[index].start, **values}
+
+
+def _games_to_trail_leader(group: ComparedCells) -> Floats:
+    """Give the games a cell that would show each start's gap to the leader, were it true."""
+    leader = int(np.argmax(group.rates.mean))
+    growth = change(group.rates, group.rates[[leader]]).growth_needed
+    growth[leader] = np.nan
+    return np.ceil(growth * [(cell.games + group.cells[leader].games) / 2 for cell in group.cells])
 
 
 def _bootstrap_columns(bootstrap: Ranking) -> Row:

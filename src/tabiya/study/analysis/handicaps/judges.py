@@ -8,12 +8,11 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from tabiya.report.tables import Row
+from tabiya.stats.comparisons.agreement import spearman
 from tabiya.stats.comparisons.dirichlet import sample_scores
 from tabiya.stats.intervals import ALPHA, Estimate, with_interval
-from tabiya.stats.rates import Floats
 from tabiya.study.analysis import by_family
 from tabiya.study.data import Family, StudyData, tally
 
@@ -34,19 +33,13 @@ def _rows(family: Family, rng: np.random.Generator) -> Iterator[Row]:
             continue
         tallies = [[tally([cell], "score") for cell in cells] for cells in zip(*pairs, strict=True)]
         one, other = np.array([[each.mean for each in judge] for judge in tallies]).round(12)
-        draws = _spearman(*(sample_scores(judge, rng) for judge in tallies))
+        draws = spearman(*(sample_scores(judge, rng) for judge in tallies))
         estimate = Estimate(*np.quantile(draws, [0.5, ALPHA / 2, 1 - ALPHA / 2]))
         yield {
             "first": first,
             "second": second,
             "starts": len(pairs),
-            "spearman": _spearman(one, other) if np.ptp(one) and np.ptp(other) else np.nan,
+            "spearman": spearman(one, other) if np.ptp(one) and np.ptp(other) else np.nan,
             **with_interval("true_spearman", estimate),
             "mean_gap": np.abs(one - other).mean(),
         }
-
-
-def _spearman(one: Floats, other: Floats) -> Floats:
-    """Correlate ranks along the last axis."""
-    ranks = [stats.rankdata(scores, axis=-1) for scores in (one, other)]
-    return np.asarray(stats.pearsonr(ranks[0], ranks[1], axis=-1).statistic)[()]

@@ -9,7 +9,8 @@ from tabiya.stats.comparisons.spread import homogeneity
 from tabiya.stats.intervals import Estimate
 from tabiya.study.analysis import TablesByName, by_family, filled
 from tabiya.study.analysis.groups import grouped, pooled_score
-from tabiya.study.data import MINORS_LOST, POINTS_GIVEN, ROOKS_LOST, Family, StudyData, cell_rates
+from tabiya.study.data import Family, StudyData, cell_rates
+from tabiya.study.design.groups import MINORS_LOST, POINTS_GIVEN, ROOKS_LOST
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The hypotheses of a spec, and whether a protocol makes their tests confirmatory."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -23,6 +24,10 @@ from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.design.protocol import Registration
 from tabiya.study.pages import StudySection
 
+_AS_REGISTERED = (
+    "The run matches its protocol. Its hypotheses are confirmatory on the registered games, and "
+    "every other test is exploratory. Only a registry's copy proves the protocol's date."
+)
 _COLUMNS = [
     *text_columns("hypothesis", "test", "outcome", "direction", "measure"),
     Column("Estimate", "estimate", PRECISE, "estimate"),
@@ -33,9 +38,10 @@ _COLUMNS = [
 def hypotheses_section(analysis: StudyAnalysis | ComplexityAnalysis) -> StudySection | None:
     if not (study := analysis.study) or not study.spec:
         return None
-    facts, cautions = [], [_registration_caution(study.registration)]
+    facts, cautions = [], list(_registration_cautions(study.registration))
     if protocol := study.registration:
         facts = [("Registered", protocol.registered_at), ("SHA-256", protocol.digest)]
+        facts += [] if protocol.departures else [("Standing", _AS_REGISTERED)]
     if (frame := analysis.tables.get("hypotheses")) is None:
         section = StudySection("Protocol", facts=facts, cautions=cautions, comes_first=False)
         return section if protocol else None
@@ -88,16 +94,11 @@ def _sentence(row: "pd.Series[Any]", hypotheses: int) -> str:
     return f"{opening} {'supported' if row['supported'] else unsupported} ({'; '.join(parts)})."
 
 
-def _registration_caution(registration: Registration | None) -> str:
+def _registration_cautions(registration: Registration | None) -> Iterator[str]:
     if registration is None:
-        return "No protocol is registered for this run, so every test is exploratory."
-    if registration.departures:
-        return (
+        yield "No protocol is registered for this run, so every test is exploratory."
+    elif registration.departures:
+        yield (
             "This run departs from its protocol, so every test is exploratory: "
             f"{listed(registration.departures)}."
         )
-    return (
-        f"This run matches its protocol (SHA-256 {registration.digest[:12]}…). Its hypotheses are "
-        "confirmatory on the registered games, and every other test is exploratory. Only a "
-        "registry's copy proves its date."
-    )

@@ -9,6 +9,7 @@ from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import StudySection
 from tabiya.study.pages.differences import DIFFERENCE, PAIRED_TEST
+from tabiya.study.pages.words import family_label, under
 
 MAX_SENTENCES = 4
 _TESTED = [DIFFERENCE, Column("Simultaneous", "difference", POINTS, "simultaneous"), *PAIRED_TEST]
@@ -41,7 +42,7 @@ def _finding(differences: pd.DataFrame, changes: pd.DataFrame) -> Finding:
     for _, row in clear.head(MAX_SENTENCES).iterrows():
         ahead, behind = (row["start"], row["against"])[:: 1 if row["difference"] > 0 else -1]
         details.append(
-            f"{row['family']}, {row['condition']}: {ahead} scores "
+            f"{family_label(row['family'])}, {under(row['condition'])}: {ahead} scores "
             f"{PERCENT(abs(row['difference']))} points above {behind} "
             f"(corrected {p_value(row['p_holm'])})."
         )

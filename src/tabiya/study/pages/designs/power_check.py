@@ -36,7 +36,7 @@ def power_check_section(analysis: StudyAnalysis) -> StudySection | None:
         "so the sizes are not independent checks."
     )
     charts = [
-        Chart(f"Power check: {name}", str(name), 3.4, partial(_draw, rows))
+        Chart(f"Power check: {name}", f"How often it is found: {name}", 3.4, partial(_draw, rows))
         for name, rows in frame.groupby("hypothesis", sort=False)
     ]
     return StudySection(
@@ -53,6 +53,6 @@ def _draw(rows: pd.DataFrame, axes: Axes) -> None:
     axes.vlines(sizes, rows["rate_low"], rows["rate_high"], ACCENT)
     (detected,) = axes.plot(sizes, rows["rate"], "o", color=ACCENT)
     plain_log_axis(axes, "Games a cell")
-    axes.set_ylim(0, 1.03)
+    axes.set(ylim=(0, 1.03), ylabel="Studies that find the effect")
     show_percent(axes.yaxis)
     legend_below(axes, {"detected": detected, "predicted": predicted})

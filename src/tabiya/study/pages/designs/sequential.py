@@ -28,6 +28,7 @@ from tabiya.study.data import CellResults
 from tabiya.study.design.questions import Stop
 from tabiya.study.design.spec import Spec
 from tabiya.study.pages import MAX_PANELS, MAX_ROWS, StudySection
+from tabiya.study.pages.words import family_label, under
 
 _SPRT = [
     Column("Verdict", "verdict"),
@@ -46,26 +47,33 @@ _LEADERS = [
 
 
 def sprt_section(analysis: StudyAnalysis) -> StudySection | None:
-    if not (run := analysis.study.run) or (frame := analysis.table("sprt")).empty:
+    if (frame := analysis.table("sprt")).empty:
         return None
-    chart = Chart("SPRT", "Log-likelihood ratio", 3.2, partial(_draw_path, run.sprt_path, frame))
-    caption = "Games that were under way at the verdict count in the other tables."
+    charts, caption = [], "The ratio is that of all the whole pairs of games."
+    if (run := analysis.study.run) and not analysis.asked.sprt:
+        draw = partial(_draw_path, run.sprt_path, frame)
+        charts = [Chart("SPRT", "The evidence of the sequential test", 3.2, draw)]
+        caption = "Games that were under way at the verdict count in the other tables."
     return StudySection(
         "Sequential test",
-        galleries=[Gallery("The path to the verdict", "The test ends at either line.", [chart])],
+        galleries=[Gallery("The path to the verdict", "The test ends at either line.", charts)],
         tables=[Table("SPRT", caption, frame, _SPRT, "sprt")],
-        findings=[sprt_finding(run.spec, frame)],
+        findings=[sprt_finding(frame)],
     )
 
 
-def sprt_finding(spec: Spec, frame: pd.DataFrame) -> Finding:
-    (sprt,), (player, opponent) = named_rows(frame), spec.conditions[0].players
+def sprt_finding(frame: pd.DataFrame) -> Finding:
+    (sprt,) = named_rows(frame)
+    player, opponent = sprt.player, sprt.opponent
     unit = "normalised Elo" if sprt.scale == "normalised" else "Elo"
     headline = {
         "H1": f"SPRT passed: {player} leads {opponent} by more than {sprt.elo0:g} {unit}.",
         "H0": f"SPRT failed: {player} does not lead {opponent} by {sprt.elo1:g} {unit}.",
         "copies": "SPRT undecided: the players only repeat their games. Give a larger book.",
-        "undecided": "SPRT undecided so far. More games may be played without harm to the test.",
+        "undecided": (
+            f"SPRT undecided so far on whether {player} leads {opponent}. "
+            "More games may be played without harm to the test."
+        ),
     }[sprt.verdict]
     detail = (
         f"After {sprt.games:,} games the log-likelihood ratio of {sprt.elo1:g} against "
@@ -79,7 +87,7 @@ def _draw_path(path: Mapping[int, float], sprt: pd.DataFrame, axes: Axes) -> Non
     for bound in ("lower", "upper"):
         axes.axhline(sprt[bound].item(), color=CONTRAST, lw=1)
     axes.plot(list(path), list(path.values()), color=ACCENT)
-    axes.set_xlabel("Games")
+    axes.set(xlabel="Games", ylabel="Log-likelihood ratio")
     axes.grid(axis="y")
 
 
@@ -90,7 +98,14 @@ def adaptive_section(analysis: StudyAnalysis) -> StudySection | None:
     for row in named_rows(leaders.head(MAX_PANELS)):
         cells = analysis.study.data.family(row.family).column(row.condition)
         name, height = f"{row.family}, {row.condition}", height_for_rows(min(len(cells), MAX_ROWS))
-        charts.append(Chart(f"Games: {name}", name, height, partial(_draw_games, cells)))
+        charts.append(
+            Chart(
+                f"Games: {name}",
+                f"Games of each start: {name}",
+                height,
+                partial(_draw_games, cells),
+            )
+        )
     caption = "Each row holds however the games were allotted, and wherever the run stopped."
     return StudySection(
         "Adaptive allocation",
@@ -104,7 +119,10 @@ def leaders_finding(spec: Spec, leaders: pd.DataFrame) -> Finding:
     rows = list(named_rows(leaders.head(MAX_PANELS)))
     if len(rows) == 1:
         return Finding(_leader_sentence(rows[0], spec.stop))
-    details = [f"{row.family}, {row.condition}: {_leader_sentence(row, spec.stop)}" for row in rows]
+    details = [
+        f"{family_label(row.family)}, {under(row.condition)}: {_leader_sentence(row, spec.stop)}"
+        for row in rows
+    ]
     return Finding("How near the best is each leader?", details)
 
 

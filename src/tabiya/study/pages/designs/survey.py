@@ -3,27 +3,25 @@
 import math
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import pandas as pd
 
 from tabiya.report.page import Finding, Gallery
 from tabiya.report.tables import (
-    GAMES,
     PERCENT,
     POINTS,
-    SCORE,
     Column,
     Table,
     named_rows,
     text_columns,
 )
-from tabiya.runtime.words import counted, listed
-from tabiya.study.analysis.designs.survey import EvenVerdict, Overstatement
+from tabiya.runtime.words import listed
+from tabiya.study.analysis.designs.survey import Overstatement
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.design.spec import Spec
 from tabiya.study.pages import StudySection
 from tabiya.study.pages.differences import DIFFERENCE, PAIRED_TEST, difference_chart
+from tabiya.study.pages.words import capitalised, under
 
 MAX_ROWS_DRAWN = 24
 _CHOICES = [
@@ -34,12 +32,6 @@ _CHOICES = [
     Column("Overstated by", "overstatement", POINTS, "overstatement"),
 ]
 _CONTRASTS = [*text_columns("family", "condition", "start", "against"), DIFFERENCE, *PAIRED_TEST]
-_EVEN = [
-    *text_columns("condition", "handicap"),
-    Column("Survey %", "survey_score", PERCENT),
-    GAMES,
-    SCORE,
-]
 
 
 def survey_section(analysis: StudyAnalysis) -> StudySection | None:
@@ -81,7 +73,8 @@ def _results(spec: Spec, contrasts: pd.DataFrame) -> Iterator[str]:
         is_main = row.family == contrasts["family"].iloc[0] and chosen & {row.start, row.against}
         if is_main and not math.isnan(row.difference_low):
             yield (
-                f"{row.condition}: {row.start} less {row.against} is {POINTS(row.difference)} "
+                f"{capitalised(under(row.condition))}, "
+                f"{row.start} less {row.against} is {POINTS(row.difference)} "
                 f"points ({POINTS(row.difference_low)} to {POINTS(row.difference_high)})."
             )
 
@@ -90,7 +83,8 @@ def _choices_finding(
     chosen: pd.DataFrame, bias: Overstatement | None, results: Iterator[str]
 ) -> Finding:
     details = [
-        f"{family}: it chose {listed(list(rows['choice'] + ' under ' + rows['condition']))}."
+        f"For {family}, it chose "
+        f"{listed(list(rows['choice'] + ' ' + rows['condition'].map(under)))}."
         for family, rows in chosen.groupby("family", sort=False)
     ]
     if not bias:
@@ -101,33 +95,3 @@ def _choices_finding(
         f"{PERCENT(bias.survey_score)}% in it, and {PERCENT(bias.new_score)}% in new games.",
         [*details, *results],
     )
-
-
-def even_section(analysis: StudyAnalysis) -> StudySection | None:
-    run, frame = analysis.study.run, analysis.table("even")
-    if not run or not (choices := run.survey_choices) or frame.empty:
-        return None
-    caption = (
-        f"Chosen after {counted(choices['games_per_cell'], 'game')} a cell, by the mean of its own "
-        "score and a curve through all the handicaps' points. The games and score are new ones."
-    )
-    table = Table("The choice", caption, frame, _EVEN, "even", expanded=True)
-    findings = list(map(_even_finding, named_rows(frame), analysis.even_verdicts))
-    alone = {name for name in run.spec.evaluation_families if len(run.spec.families[name]) == 1}
-    return StudySection("The even handicap", tables=[table], findings=findings, answers_for=alone)
-
-
-def _even_finding(row: Any, verdict: EvenVerdict) -> Finding:
-    if not row.games:
-        return Finding(f"The survey chose odds of {row.handicap}, which have no new results yet.")
-    result = (
-        f"In {counted(row.games, 'new game')}, {row.giver} scores {PERCENT(row.score)}% "
-        f"({PERCENT(row.score_low)} to {PERCENT(row.score_high)}) when giving them."
-    )
-    claim = {
-        "even": f"are even to within {PERCENT(verdict.within)} points of score",
-        "unclear": "may be even, but there are too few games to tell",
-    }.get(verdict.size, f"came nearest in the survey, but are {verdict.size}")
-    cure = {"too small": "larger", "too large": "smaller"}.get(verdict.size)
-    advice = [f"Try {cure} handicaps, or a longer survey."] if cure else []
-    return Finding(f"Odds of {row.handicap} {claim}.", [result, *advice])

@@ -1,219 +1,183 @@
-"""A family's figures: intervals, rank chances, outcomes and the interaction."""
+"""A family's figures: its scores, the chance of being best, the outcomes, and any interaction."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.ticker import MaxNLocator
 
 from tabiya.report.chart import Chart
 from tabiya.report.figures import (
-    draw_heat_map,
     height_for_rows,
     label_rows,
     legend_below,
+    score_chart,
+    series_colours,
     show_percent,
 )
 from tabiya.report.page import Gallery
-from tabiya.report.style import ACCENT, CONTRAST, FAINT, INK, MUTED, SERIES
-from tabiya.report.tables import number
-from tabiya.runtime.words import shortened
+from tabiya.report.style import ACCENT, CONTRAST, FAINT, INK, SERIES
+from tabiya.runtime.words import listed, shortened
+from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.families.verdict import FamilyTables
 from tabiya.study.pages import MAX_PANELS, MAX_ROWS
+from tabiya.study.pages.words import family_label, measure, under, whose
 
-MAX_NUMBERED_RANKS = 12
+CONDITIONS_IN_A_CHART = 5
+MAX_CONTENDERS = 10
 
-_BLUES = LinearSegmentedColormap.from_list("chance", ["#f6f8fa", ACCENT])
 
-
-def galleries(view: FamilyTables) -> list[Gallery]:
-    panels = _panels(view)
-    if not panels:
-        return []
-    measure = "Score" if view.family.main_outcome == "score" else "Share of wins"
-    measure += "" if view.data.is_experiment else " at equal ratings"
-    everything = view.estimates()
-    span = (everything["low"].min(), everything["high"].max())
-    ranked = {title: rows for title, rows in panels.items() if "shortlist" in rows}
-
-    def charts(
-        kind: str, draw: Callable[[pd.DataFrame, Axes], None], of: dict[str, pd.DataFrame]
-    ) -> list[Chart]:
-        name = f"{kind}: {view.family.name}"
-        return [
-            Chart(f"{name}, {title}", title, height_for_rows(len(rows)), partial(draw, rows))
-            for title, rows in of.items()
-        ]
-
-    bars = "95% intervals" + (" that hold at any stopping point" if view.has_anytime else "")
-    shrinkage = " Shrinking removes the luck that the best and the worst results probably hold."
-    return [
-        Gallery(
-            f"{measure}, with its uncertainty",
-            f"Bars are {bars}.{shrinkage if ranked else ''}{_left_out(view)}",
-            charts("Intervals", partial(_draw_intervals, measure, span), panels),
-        ),
-        Gallery(
-            "How sure is the ranking?",
-            "The chance, in percent, that each start truly holds each rank, after shrinking. "
-            "A sure ranking is a dark diagonal.",
-            charts("Rank chances", partial(_draw_rank_chances, view), ranked),
-        ),
-        Gallery(
-            "Which of two is better?",
-            "The chance, in percent, that the row truly scores more than the column, by Dirichlet "
-            "sampling. 0 and 100 are rounded. Among many pairs, some look sure by luck.",
-            _pairwise_charts(view),
-        ),
-        Gallery(
-            "Outcomes",
-            "Shares of the games that had a result.",
-            charts("Outcomes", _draw_outcomes, panels),
-        ),
-        Gallery(
-            "Does the order change with the condition?",
-            f"Lines cross by chance when the starts are close. Bars are {bars}.",
-            _interaction_charts(view, measure),
-        ),
+def family_gallery(view: FamilyTables) -> Gallery:
+    """Draw what a sentence cannot hold. So one cell gets no figure, and two starts no ranking."""
+    cells = view.estimates()
+    if len(cells) < 2:
+        return Gallery("", "", [])
+    of = f": {family_label(view.family.name)}" if len(view.data.families) > 1 else ""
+    order = list(cells.groupby("start")["rate"].mean().sort_values(ascending=False).index)
+    subject = "start" if view.data.is_experiment else "move"
+    title = f"How each {subject if len(order) > 1 else 'condition'} scores{of}"
+    charts = [
+        *score_charts(view, f"Scores: {view.family.name}", title, order, cells),
+        *_chance_charts(view, f"Which {subject} is truly the best{of}?", order),
+        *_outcome_charts(view, f"How the games end{whose(view.family)}{of}", order),
+        *_interaction_charts(view, f"How the order changes{of}", order),
     ]
+    return Gallery(
+        "At a glance", " ".join(dict.fromkeys(chart.caption for chart in charts)), charts
+    )
 
 
-def _panels(view: FamilyTables) -> dict[str, pd.DataFrame]:
-    """Split the cells into figures: one for each condition, or one for a single start."""
-    if len(view.family.starts) == 1:
-        rows = view.estimates().sort_index()
-        return {} if rows.empty else {view.family.starts[0]: rows.assign(label=rows["condition"])}
-    panels = {}
-    for condition in view.family.conditions[:MAX_PANELS]:
-        rows, ranks = view.estimates(condition).head(MAX_ROWS), view.table("ranks", condition)
-        if not ranks.empty:
-            rows = rows.merge(ranks[["start", "shrunk_rate", "shortlist"]], on="start")
-        if not rows.empty:
-            panels[condition] = rows.assign(label=rows["start"])
-    return panels
-
-
-def _left_out(view: FamilyTables) -> str:
-    starts, conditions = len(view.family.starts), len(view.family.conditions)
-    remarks = {
-        f" Figures show the leading {MAX_ROWS} starts.": starts > MAX_ROWS,
-        f" Figures show the first {MAX_PANELS} conditions.": starts > 1 and conditions > MAX_PANELS,
-    }
-    return "".join(remark for remark, applies in remarks.items() if applies)
-
-
-def _draw_intervals(
-    measure: str, span: tuple[float, float], rows: pd.DataFrame, axes: Axes
-) -> None:
-    places, legend = np.arange(len(rows)), {}
-    is_ranked = "shortlist" in rows
-    listed = rows["shortlist"].to_numpy() if is_ranked else np.full(len(rows), True)
-    for chosen, colour, name in ((listed, ACCENT, "on the shortlist"), (~listed, MUTED, "others")):
-        if chosen.any():
-            axes.hlines(places[chosen], rows["low"][chosen], rows["high"][chosen], colour, lw=2)
-            (legend[name],) = axes.plot(rows["rate"][chosen], places[chosen], "o", color=colour)
-    if is_ranked:
-        (legend["shrunk"],) = axes.plot(
-            rows["shrunk_rate"], places, "|", color=CONTRAST, ms=11, mew=1.8
+def score_charts(
+    view: FamilyTables, name: str, title: str, order: Sequence[str], scale: pd.DataFrame
+) -> Iterator[Chart]:
+    """Draw the starts in this order, on an axis that holds all the intervals in `scale`."""
+    cells = view.estimates().sort_index()
+    cells = cells.assign(score=cells["rate"], score_low=cells["low"], score_high=cells["high"])
+    axis = measure(view.family) + ("" if view.data.is_experiment else ", at equal ratings")
+    draw = partial(score_chart, axis_label=axis, span=(scale["low"].min(), scale["high"].max()))
+    caption = "Bars are 95% intervals" + (
+        " that hold at any stopping point." if view.has_anytime else "."
+    )
+    if len(order) == 1:
+        yield replace(draw(name, title, cells, "condition", "start"), caption=caption)
+        return
+    caption += f" The leading {MAX_ROWS} starts are drawn." * (len(order) > MAX_ROWS)
+    conditions = list(view.family.played())[: MAX_PANELS * CONDITIONS_IN_A_CHART]
+    for first in range(0, len(conditions), CONDITIONS_IN_A_CHART):
+        some = conditions[first : first + CONDITIONS_IN_A_CHART]
+        rows = pd.concat(cells[cells["condition"] == condition] for condition in some)
+        rows = rows[rows["start"].isin(order[:MAX_ROWS])]
+        labels = [start for start in order if start in set(rows["start"])]
+        where = f", {under(some[0])}" if len(some) == 1 < len(view.family.conditions) else ""
+        yield replace(
+            draw(name, title + where, rows, "start", "condition", labels), caption=caption
         )
-        legend_below(axes, legend)
-    margin = 0.04 * (span[1] - span[0])
-    axes.set_xlim(span[0] - margin, span[1] + margin)
-    axes.set_xlabel(measure)
+
+
+def _chance_charts(view: FamilyTables, title: str, order: Sequence[str]) -> Iterator[Chart]:
+    ranks = view.table("ranks")
+    if (
+        len(order) < 3
+        or ranks.empty
+        or ranks.groupby("condition")["p_best_shrunk"].nunique().max() == 1
+    ):
+        return
+    conditions = list(ranks["condition"].unique())[:CONDITIONS_IN_A_CHART]
+    chances = ranks.pivot(index="start", columns="condition", values="p_best_shrunk")[conditions]
+    contenders = set(chances.max(axis=1).nlargest(MAX_CONTENDERS).index)
+    chances = chances.loc[[start for start in order if start in contenders]]
+    caption = "The chance of being best allows for the luck that a leader's result probably holds."
+    if len(conditions) < ranks["condition"].nunique():
+        caption += f" It is drawn for {listed(conditions)}."
+    height = height_for_rows(len(chances) * (len(conditions) + 1) // 2)
+    yield Chart(
+        f"Chance of being best: {view.family.name}",
+        title,
+        height,
+        partial(_draw_chances, chances),
+        caption=caption,
+    )
+
+
+def _draw_chances(chances: pd.DataFrame, axes: Axes) -> None:
+    count, marks = len(chances.columns), {}
+    for index, (condition, colour) in enumerate(zip(chances, series_colours(count), strict=False)):
+        places = np.arange(len(chances)) + (index - (count - 1) / 2) * 0.8 / count
+        marks[str(condition)] = axes.barh(places, chances[condition], 0.8 / count, color=colour)
+    axes.set(xlim=(0, 1), xlabel="Chance of being the best")
     axes.grid(axis="x")
     show_percent(axes.xaxis)
-    label_rows(axes, list(rows["label"]))
+    label_rows(axes, list(chances.index))
+    if count > 1:
+        legend_below(axes, marks)
 
 
-def _draw_rank_chances(view: FamilyTables, rows: pd.DataFrame, axes: Axes) -> None:
-    long = view.table("rank_chances", rows["condition"].iloc[0])
-    wide = long.pivot(index="start", columns="rank", values="chance_shrunk")
-    chances = wide.loc[rows["start"]].fillna(0).to_numpy()[:, :MAX_ROWS]
-    starts, ranks = chances.shape
-    is_numbered = ranks <= MAX_NUMBERED_RANKS
-    darkest = 1 if is_numbered else chances.max()
-    edges = np.arange(ranks + 1) + 0.5, np.arange(starts + 1) - 0.5
-    mesh = axes.pcolormesh(*edges, chances, cmap=_BLUES, vmin=0, vmax=darkest, ec="white", lw=0.5)
-    if is_numbered:
-        for row, rank in np.argwhere(chances >= 0.005):
-            colour = "white" if chances[row, rank] > 0.6 else INK
-            text = f"{100 * chances[row, rank]:.0f}"
-            axes.text(
-                rank + 1, row, text, color=colour, size=8, ha="center", va="center", in_layout=False
-            )
-    else:
-        show_percent(axes.figure.colorbar(mesh, ax=axes, aspect=40).ax.yaxis)
-    axes.xaxis.set_major_locator(MaxNLocator(MAX_NUMBERED_RANKS + 1, integer=True))
-    axes.set_xlabel("True rank")
-    axes.spines["bottom"].set_visible(False)
-    label_rows(axes, list(rows["label"]))
+def _outcome_charts(view: FamilyTables, title: str, order: Sequence[str]) -> Iterator[Chart]:
+    cells = view.estimates().sort_index()
+    if not view.family.knows_draws:
+        return
+    by = "condition" if cells["condition"].nunique() > 1 else "start"
+    counts = cells.groupby(by, sort=False)[["wins", "draws", "losses"]].sum().astype(float)
+    counts = (counts.loc[list(order)] if by == "start" else counts)[:MAX_ROWS]
+    caption = "Wins, draws and losses are as played" + (
+        ", over all starts." if by == "condition" else "."
+    )
+    draw = partial(_draw_outcomes, counts.div(counts.sum(axis=1), axis=0))
+    yield Chart(
+        f"Outcomes: {view.family.name}",
+        title,
+        height_for_rows(len(counts) + 1),
+        draw,
+        caption=caption,
+    )
 
 
-def _pairwise_charts(view: FamilyTables) -> list[Chart]:
-    charts = []
-    for condition in view.family.conditions[:MAX_PANELS]:
-        if not (rows := view.table("pairwise", condition)).empty:
-            starts = rows["start"].unique()[:MAX_NUMBERED_RANKS]
-            grid = rows.pivot(index="start", columns="against", values="p_above").loc[
-                starts, starts
-            ]
-            draw = partial(draw_heat_map, grid=grid, span=(0, 1), style=number(".0f", 100))
-            is_whole = len(starts) == rows["start"].nunique()
-            title = condition if is_whole else f"{condition}: the leading {len(starts)}"
-            name = f"Pairs: {view.family.name}, {condition}"
-            charts.append(Chart(name, title, height_for_rows(len(starts) + 1), draw))
-    return charts
-
-
-def _draw_outcomes(rows: pd.DataFrame, axes: Axes) -> None:
-    def share(outcome: str) -> np.ndarray:  # Of the counts, as the rates may be adjusted ones.
-        return (rows[outcome] / rows["games"]).to_numpy(float)
-
-    wins = share("wins")
-    if rows["draw_rate"].isna().any():
-        parts = {"wins": (wins, ACCENT), "draws and losses": (1 - wins, FAINT)}
-    else:
-        draws, losses = share("draws"), share("losses")
-        parts = {"wins": (wins, ACCENT), "draws": (draws, FAINT), "losses": (losses, CONTRAST)}
-    left, legend = np.zeros(len(rows)), {}
-    for name, (shares, colour) in parts.items():
-        legend[name] = bars = axes.barh(range(len(rows)), shares, 0.76, left, color=colour)
-        labels = [f"{100 * share:.0f}" if share >= 0.06 else "" for share in shares]
+def _draw_outcomes(shares: pd.DataFrame, axes: Axes) -> None:
+    left, legend = np.zeros(len(shares)), {}
+    for name, colour in (("wins", ACCENT), ("draws", FAINT), ("losses", CONTRAST)):
+        legend[name] = bars = axes.barh(range(len(shares)), shares[name], 0.76, left, color=colour)
+        labels = [f"{100 * share:.0f}" if share >= 0.06 else "" for share in shares[name]]
         ink = INK if colour == FAINT else "white"
         axes.bar_label(bars, labels, label_type="center", color=ink, size=8, in_layout=False)
-        left = left + shares
-    axes.set_xlim(0, 1)
+        left = left + shares[name].to_numpy()
+    axes.set(xlim=(0, 1), xlabel="Share of the games")
     show_percent(axes.xaxis)
-    label_rows(axes, list(rows["label"]))
+    label_rows(axes, list(shares.index))
     legend_below(axes, legend)
 
 
-def _interaction_charts(view: FamilyTables, measure: str) -> list[Chart]:
-    estimates = view.estimates().sort_index()
-    if estimates["start"].nunique() < 2 or estimates["condition"].nunique() < 2:
-        return []
-    starts = list(estimates.groupby("start")["rate"].mean().nlargest(len(SERIES)).index)
-    title = measure if len(starts) == estimates["start"].nunique() else "The leading starts"
-    draw = partial(_draw_interaction, estimates, starts, view.family.conditions)
-    return [Chart(f"Interaction: {view.family.name}", title, 3.8, draw)]
+def _interaction_charts(view: FamilyTables, title: str, order: Sequence[str]) -> Iterator[Chart]:
+    """Lines cross by chance when starts are close, so they are drawn only for a real change."""
+    tests = view.table("tests")
+    if (tests.loc[tests["term"] == "interaction", "p"] < ALPHA).any():
+        caption = (
+            f"The lines are of the leading {len(SERIES)} starts."
+            if len(order) > len(SERIES)
+            else ""
+        )
+        yield Chart(
+            f"Interaction: {view.family.name}",
+            title,
+            4.2,
+            partial(_draw_interaction, view, order[: len(SERIES)]),
+            caption=caption,
+        )
 
 
-def _draw_interaction(
-    estimates: pd.DataFrame, starts: list[str], conditions: list[str], axes: Axes
-) -> None:
-    legend = {}
-    offsets = np.linspace(-1, 1, len(starts)) * 0.02 * len(starts)
-    for start, colour, offset in zip(starts, SERIES, offsets, strict=False):
+def _draw_interaction(view: FamilyTables, starts: Sequence[str], axes: Axes) -> None:
+    estimates, conditions, legend = view.estimates().sort_index(), view.family.conditions, {}
+    for start, colour in zip(starts, SERIES, strict=False):
         rows = estimates[estimates["start"] == start]
-        places = rows["condition"].map(conditions.index) + offset
-        axes.vlines(places, rows["low"], rows["high"], colour, lw=1, alpha=0.45)
+        places = rows["condition"].map(conditions.index)
         (legend[start],) = axes.plot(places, rows["rate"], "o-", color=colour, ms=4, lw=1.4)
     is_crowded = len(conditions) * max(map(len, conditions)) > 40
     labels = [shortened(name, 16) for name in conditions]
     axes.set_xticks(range(len(conditions)), labels, rotation=90 if is_crowded else 0)
+    axes.set(
+        xlabel="Condition" if view.data.is_experiment else "Rating", ylabel=measure(view.family)
+    )
     axes.grid(axis="y")
     show_percent(axes.yaxis)
     legend_below(axes, legend)

@@ -43,7 +43,8 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
     ),
     "ranks": (
         "Ranks and the chance of being best",
-        "The bootstrap flatters the leader. Trust the shrunk figures more.",
+        "Shrinking removes the luck that the best and the worst results probably hold. "
+        "The figures without it flatter the leader.",
         [
             *(_OUTCOME, _CONDITION, _START, Column("%", "rate", PERCENT)),
             Column("Rank", "rank", WHOLE, "rank"),
@@ -52,6 +53,7 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
             Column("Rank, shrunk", "shrunk_rank", WHOLE, "shrunk_rank"),
             Column("P(best) %, shrunk", "p_best_shrunk", PERCENT),
             Column("Shortlist", "shortlist", yes_or_blank),
+            Column("Games a cell to show its gap", "games_needed", WHOLE),
         ],
     ),
     "pairwise": (
@@ -152,11 +154,15 @@ _LAYOUTS: dict[str, tuple[str, str, list[Column]]] = {
 }
 
 
-def shown_tables(verdict: FamilyVerdict) -> list[Table]:
+def shown_tables(verdict: FamilyVerdict, is_expanded: bool) -> list[Table]:
     view = verdict.view
     frames = {name: view.rows(name) for name in _LAYOUTS}
     frames["cells"] = _without_idle_columns(frames["cells"])
     frames["terminations"] = verdict.endings
+    if len(view.family.starts) == 2:  # Each of these would give one more chance of being better.
+        frames["pairwise"] = frames["pairwise"][:0]
+        frames["ranks"] = frames["ranks"].drop(columns="p_best", errors="ignore")
+    matches = view.rows("matches")
     adjusted = "" if view.data.is_experiment else " The rates are adjusted to equal ratings."
     tables = [
         Table(
@@ -165,11 +171,11 @@ def shown_tables(verdict: FamilyVerdict) -> list[Table]:
             frames[name],
             columns,
             name,
-            expanded=name == "cells",
+            expanded=is_expanded and name == "cells" and matches.empty,
         )
         for name, (title, caption, columns) in _LAYOUTS.items()
     ]
-    return [match_table(view.rows("matches"), view.has_anytime), *tables]
+    return [match_table(matches, view.has_anytime), *tables]
 
 
 def _without_idle_columns(cells: pd.DataFrame) -> pd.DataFrame:
@@ -177,4 +183,4 @@ def _without_idle_columns(cells: pd.DataFrame) -> pd.DataFrame:
     idle = [key for key in ("censored", "repeated") if not cells[key].any()]
     if cells["counts_for"].nunique() == 1:
         idle.append("counts_for")
-    return cells.drop(columns=idle)
+    return cells[cells["games"] + cells["censored"] > 0].drop(columns=idle)

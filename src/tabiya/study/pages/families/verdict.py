@@ -6,13 +6,21 @@ from typing import Any
 import pandas as pd
 
 from tabiya.report.page import Finding
-from tabiya.report.tables import PERCENT, Row
-from tabiya.runtime.words import as_number, chance, counted, listed, p_value
+from tabiya.report.tables import PERCENT, Row, named_rows
+from tabiya.runtime.words import chance, counted, listed, p_value
 from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.families.verdict import FamilyTables, FamilyVerdict
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import MAX_FAMILIES, differ_or_not
 from tabiya.study.pages.matches import match_headline, match_sentence
+from tabiya.study.pages.words import (
+    capitalised,
+    family_label,
+    games_that_would_tell,
+    is_rating,
+    under,
+    whose,
+)
 
 CLEARLY_LIKELIER = 0.05
 
@@ -29,15 +37,34 @@ def family_findings(analysis: StudyAnalysis, answered: Set[str] = frozenset()) -
 def _finding(verdict: FamilyVerdict) -> Finding:
     view, family = verdict.view, verdict.view.family
     details = [
-        f"{condition}: {sentences}" if len(family.conditions) > 1 else sentences
+        f"{capitalised(under(condition))}, {sentences}"
+        if _needs_place(view, condition)
+        else sentences
         for condition in family.conditions
         if (sentences := " ".join(_in_condition(view, condition)))
     ]
+    details += _games_to_tell(view)
     if details and not verdict.is_sparse:
-        details += [*_across_conditions(view, verdict), *_outlier(view, verdict.outlier)]
+        is_answered = verdict.outlier and verdict.outlier["start"] in set(
+            view.rows("question").get("start", [])
+        )
+        details += [
+            *_across_conditions(view, verdict),
+            *_outlier(view, None if is_answered else verdict.outlier),
+        ]
     headline = _headline(view) if details else "No game has a result."
+    details = [each for each in details if each != headline]
     needs_name = len(view.data.families) > 1
-    return Finding(f"{family.name}: {headline}" if needs_name else headline, details)
+    return Finding(f"{family_label(family.name)}. {headline}" if needs_name else headline, details)
+
+
+def _needs_place(view: FamilyTables, condition: str) -> bool:
+    """A match's sentence names its players, which is often all that the condition's name does."""
+    cell = view.family.column(condition)[0]
+    return (
+        len(view.family.conditions) > 1
+        and condition != f"{cell.counts_for} against {cell.opponent}"
+    )
 
 
 def _headline(view: FamilyTables) -> str:
@@ -46,9 +73,7 @@ def _headline(view: FamilyTables) -> str:
     if len(matches := view.table("matches")) == 1 and ranks.empty and not view.data.is_sequential:
         return match_headline(matches.iloc[0], view.has_anytime)
     if ranks.empty:
-        cells = view.table("cells").query("games > 0")
-        starts = listed(list(cells["start"].unique()))
-        return f"{counted(cells['games'].sum(), 'game')} from {starts}."
+        return _headline_without_ranks(view)
     best = ranks[ranks["shown_best"]]
     title = "best start" if view.data.is_experiment else "highest-scoring move"
     if best.empty:
@@ -58,11 +83,32 @@ def _headline(view: FamilyTables) -> str:
             else "No move is shown to score highest."
         )
     if len(best) == len(view.family.conditions) and best["start"].nunique() == 1:
-        everywhere = " under every condition" if len(best) > 1 else ""
+        everywhere = f" {_everywhere(view)}" if len(best) > 1 else ""
         return f"{best['start'].iloc[0]} is the {title}{everywhere}."
-    wins = [f"{start} under {each}" for start, each in zip(best.start, best.condition, strict=True)]
+    by_start = best.groupby("start", sort=False)["condition"]
+    wins = [f"{start} {listed(list(map(under, conditions)))}" for start, conditions in by_start]
     rest = " Elsewhere none is shown to be." if len(best) < len(view.family.conditions) else ""
-    return f"The {title} is {listed(wins)}.{rest}"
+    return f"The {title} is {', and '.join(wins)}.{rest}"
+
+
+def _headline_without_ranks(view: FamilyTables) -> str:
+    cells = view.estimates()
+    if len(view.table("matches")):
+        return "Match by match:" if len(cells) > 1 else "The match so far:"
+    if len(cells) == 1:
+        return f"{cells['start'].iloc[0]} has {_result(view, cells.iloc[0])}."
+    ends = f"{PERCENT(cells['rate'].min())}% to {PERCENT(cells['rate'].max())}%"
+    return f"Results run from {ends}{whose(view.family)}."
+
+
+def _everywhere(view: FamilyTables) -> str:
+    if not view.data.is_experiment:
+        return "in every rating band"
+    return (
+        "at every strength"
+        if all(map(is_rating, view.family.conditions))
+        else "under every condition"
+    )
 
 
 def _in_condition(view: FamilyTables, condition: str) -> Iterator[str]:
@@ -80,32 +126,51 @@ def _ranking(view: FamilyTables, condition: str, ranks: pd.DataFrame) -> Iterato
     leaders, leader = list(ranks.loc[ranks["rank"] == 1, "start"]), ranks.iloc[0]
     result = _result(view, view.estimates(condition).iloc[0])
     p_best = chance(leader["p_best_shrunk"])
-    if leader["shown_best"]:
-        yield f"{leaders[0]} leads with {result}, and its chance of being best is {p_best}."
-        return
     lead = f"{listed(leaders)} {'leads' if len(leaders) == 1 else 'share the lead'} with {result}"
+    is_best = "better" if len(ranks) == 2 else "best"
+    if leader["shown_best"]:
+        yield f"{lead}, and its chance of being {is_best} is {p_best}."
+        return
     if ranks["shrunk_rate"].nunique() == 1:
         yield f"{lead}, but the starts differ no more than chance would make them."
-    elif leader["p_best_shrunk"] >= 1 - ALPHA:
-        yield f"{lead}, but there are too few games to call it the best."
-    elif len(leaders) == 1:
-        yield f"{lead}, but its chance of being best is {p_best}."
-    else:
+    elif len(leaders) > 1:
         yield f"{lead}."
+    elif leader["p_best_shrunk"] >= 0.5:
+        yield (
+            f"{lead}. It is probably {is_best} (a chance of {p_best}), "
+            "though no test shows that yet."
+        )
+    else:
+        yield f"{lead}, but its chance of being {is_best} is only {p_best}."
     likeliest = ranks.sort_values("p_best_shrunk", ascending=False, kind="stable")
     if (first := likeliest.iloc[0])["p_best_shrunk"] > leader["p_best_shrunk"] + CLEARLY_LIKELIER:
         yield f"Allowing for luck, {first['start']} is likelier ({chance(first['p_best_shrunk'])})."
-    shortlist = list(likeliest.loc[likeliest["shortlist"], "start"])
-    if len(shortlist) < len(ranks):
-        yield f"The best is probably {listed(shortlist, 'or')}; these cannot yet be told apart."
-    else:
-        yield f"{'Either' if len(ranks) == 2 else f'Any of the {len(ranks)}'} could be the best."
+    if len(shortlist := list(likeliest.loc[likeliest["shortlist"], "start"])) < len(ranks):
+        yield f"The shortlist is {listed(shortlist)}."
+
+
+def _games_to_tell(view: FamilyTables) -> Iterator[str]:
+    """Say what it would take to show the clearest of the leads that are not yet shown."""
+    ranks = view.table("ranks")
+    if ranks.empty or view.data.is_sequential:
+        return
+    unsettled = ranks[~ranks.groupby("condition")["shown_best"].transform("any")]
+    seconds = unsettled.groupby("condition").nth(1).query("rank == 2")
+    for second in named_rows(seconds.sort_values("games_needed")[:1]):
+        leader = view.table("ranks", second.condition).iloc[0]
+        where = f" {under(second.condition)}" if len(view.family.conditions) > 1 else ""
+        played = view.estimates(second.condition)["games"].min()
+        yield (
+            f"{leader['start']} is {PERCENT(leader['rate'] - second.rate)} points ahead of "
+            f"{second.start}{where}. "
+            + games_that_would_tell(second.games_needed, played, "games of each")
+        )
 
 
 def _result(view: FamilyTables, cell: "pd.Series[Any]") -> str:
     rate = f"{PERCENT(cell['rate'])}%"
     kind = f"a score of {rate}" if view.family.main_outcome == "score" else f"{rate} wins"
-    return f"{kind} ({PERCENT(cell['low'])} to {PERCENT(cell['high'])})"
+    return f"{kind}{whose(view.family)} ({PERCENT(cell['low'])} to {PERCENT(cell['high'])})"
 
 
 def _across_conditions(view: FamilyTables, verdict: FamilyVerdict) -> Iterator[str]:
@@ -118,9 +183,7 @@ def _across_conditions(view: FamilyTables, verdict: FamilyVerdict) -> Iterator[s
 
 
 def _interaction(view: FamilyTables, verdict: FamilyVerdict, p: float) -> str:
-    names = view.family.conditions
-    are_ratings = all(name.isdecimal() and 500 <= (as_number(name) or 0) <= 4000 for name in names)
-    what = "strength" if are_ratings else "the condition"
+    what = "strength" if all(map(is_rating, view.family.conditions)) else "the condition"
     what = what if view.data.is_experiment else "rating"
     if p < ALPHA:
         return f"The gaps between the starts change with {what} ({p_value(p)})."

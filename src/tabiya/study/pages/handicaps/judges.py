@@ -27,16 +27,24 @@ def judges_section(analysis: StudyAnalysis) -> StudySection | None:
     )
     charts = [
         interval_chart(
-            f"Agreement with {first}", rows, list(rows["second"]), "true_spearman", "Spearman"
+            f"Agreement with {first}",
+            rows,
+            list(rows["second"]),
+            "true_spearman",
+            "Rank correlation",
         )
         for (_, first), rows in islice(frame.groupby(["family", "first"], sort=False), 2)
+        if len(rows) > 1
     ]
     details = [
         f"{row.first} and {row.second}: {DECIMAL(row.spearman)} as played, and "
         f"{DECIMAL(row.true_spearman_low)} to {DECIMAL(row.true_spearman_high)} allowing for luck."
         for row in named_rows(frame.dropna(subset="spearman").head(MAX_SENTENCES))
     ]
-    finding = Finding("The judges' rank agreement, where 1 is the same order:", details)
+    finding = Finding(
+        "Do the players put the handicaps in the same order? A correlation of 1 would say so.",
+        details,
+    )
     return StudySection(
         "Do the judges agree?",
         galleries=[Gallery("Rank agreement", caption, charts)],

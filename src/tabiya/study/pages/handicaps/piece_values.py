@@ -24,6 +24,7 @@ from tabiya.runtime.words import counted, listed, p_value
 from tabiya.study.analysis.handicaps.piece_values import PieceValues
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import StudySection
+from tabiya.study.pages.words import capitalised, rounded_up, under
 
 _VALUES = [
     *text_columns("condition", "term"),
@@ -36,6 +37,7 @@ _HELD_OUT = [
     Column("Predicted %", "predicted", PERCENT),
     Column("Predicted by textbook %", "predicted_by_textbook", PERCENT),
 ]
+MARGINS_FOR_POWER = 1.43  # An effect of so many 95% margins is found four times in five.
 _TENTHS = number("z.1f")
 
 
@@ -51,7 +53,11 @@ def piece_values_section(analysis: StudyAnalysis) -> StudySection | None:
             )
             continue
         terms = list(fit.values["term"])
-        charts.append(interval_chart(f"Worth: {condition}", fit.values, terms, "elo", "Elo"))
+        charts.append(
+            interval_chart(
+                f"What each piece is worth: {condition}", fit.values, terms, "elo", "Elo"
+            )
+        )
         charts.append(Chart(f"Left out: {condition}", "Bundles left out", 3.6, partial(_draw, fit)))
         findings.append(_finding(condition, fit))
     if not findings:
@@ -92,10 +98,20 @@ def _finding(condition: str, fit: PieceValues) -> Finding:
         f"A pawn is worth {WHOLE(pawn.elo)} Elo ({WHOLE(pawn.elo_low)} to {WHOLE(pawn.elo_high)})."
     )
     if pawn.elo_low <= 0:
-        return Finding(f"{condition}: too few games to give values in pawns.", [worth, check])
+        headline = (
+            f"{capitalised(under(condition))} there are too few games to give values in pawns."
+        )
+        growth = (
+            (MARGINS_FOR_POWER * (pawn.elo_high - pawn.elo) / pawn.elo) ** 2 if pawn.elo > 0 else 0
+        )
+        advice = [f"About {rounded_up(growth):,} times the bundles would do."] if growth else []
+        return Finding(headline, [worth, *advice, check])
     values = [
         f"{row.term} {_TENTHS(row.pawns)} ({_TENTHS(row.pawns_low)} to {_TENTHS(row.pawns_high)})"
         for row in rows
         if row is not pawn
     ]
-    return Finding(f"{condition}, in pawns: {listed(values)}.", [worth, check])
+    return Finding(
+        f"{capitalised(under(condition))}, the values in pawns are: {listed(values)}.",
+        [worth, check],
+    )

@@ -24,11 +24,13 @@ from tabiya.report.tables import (
     text_columns,
 )
 from tabiya.study.analysis.study import StudyAnalysis
-from tabiya.study.data import Family
+from tabiya.study.data import Family, StudyData
 from tabiya.study.pages import MAX_PANELS, StudySection
 from tabiya.study.pages.handicaps.verdict import handicaps_finding
+from tabiya.study.pages.words import measure
 
 MAX_DRAWN = 20
+MIN_CELLS_IN_A_MAP = 5
 _BY_COLOUR = [
     Column("As White %", "score_as_white", PERCENT),
     Column("As Black %", "score_as_black", PERCENT),
@@ -47,7 +49,7 @@ _COMPOSITION = [
 
 def handicaps_section(analysis: StudyAnalysis) -> StudySection | None:
     frame, composition = analysis.table("handicaps"), analysis.table("composition")
-    if frame.empty:
+    if frame.empty or "even" in analysis.tables:
         return None
     data, families = analysis.study.data, [summary.family for summary in analysis.handicaps]
     played = [summary for summary in analysis.handicaps if summary.family.played()]
@@ -68,7 +70,9 @@ def handicaps_section(analysis: StudyAnalysis) -> StudySection | None:
                 small=True,
             ),
             Gallery(
-                "Scores", "A fair handicap scores 50%. Bars are 95% intervals.", _scores(drawn)
+                "Scores",
+                "A fair handicap scores 50%. Bars are 95% intervals.",
+                _scores(drawn, data),
             ),
             Gallery(
                 "Rooks and minor pieces together",
@@ -108,17 +112,33 @@ def _boards(families: Sequence[Family]) -> list[Chart]:
     return [board_chart(f"Board: {name}", name, fens[name]) for name in islice(fens, MAX_DRAWN)]
 
 
-def _scores(frame: pd.DataFrame) -> list[Chart]:
+def _scores(frame: pd.DataFrame, data: StudyData) -> list[Chart]:
     return [
-        score_chart(f"Scores: {name}", str(name), rows, "start", "condition")
+        score_chart(
+            f"Scores: {name}",
+            "How each handicap scores",
+            rows,
+            "start",
+            "condition",
+            axis_label=measure(data.family(str(name))),
+        )
         for name, rows in frame.groupby("family", sort=False)
+        if len(rows) > 1
     ]
 
 
 def _gaps(frame: pd.DataFrame) -> list[Chart]:
     return [
-        interval_chart(f"First move: {title}", rows, list(rows["start"]), "gap", "Points", 100)
+        interval_chart(
+            f"What the first move is worth: {title}",
+            rows,
+            list(rows["start"]),
+            "gap",
+            "Score with White less score with Black, points",
+            100,
+        )
         for title, rows in _panels(frame.dropna(subset="gap"))
+        if len(rows) > 1
     ]
 
 
@@ -131,10 +151,10 @@ def _heat_maps(composition: pd.DataFrame, key: str, kind: str) -> list[Chart]:
     charts = []
     for title, rows in _panels(composition.dropna(subset=key)) if key in composition else ():
         # With unequal points, the map would credit the pieces with what the points do.
-        if len(rows) > 1 and rows["points_given"].nunique() == 1:
+        if len(rows) >= MIN_CELLS_IN_A_MAP and rows["points_given"].nunique() == 1:
             every = [np.arange(rows[count].max() + 1) for count in ("rooks", "minors")]
             grid = rows.pivot(index="rooks", columns="minors", values=key).reindex(every[0])
             grid = grid.reindex(columns=every[1])
             name = f"{kind} by composition: {title}"
-            charts.append(Chart(name, title, 1.1 + 0.6 * len(grid), partial(draw, grid)))
+            charts.append(Chart(name, name, 1.1 + 0.6 * len(grid), partial(draw, grid)))
     return charts

@@ -5,9 +5,11 @@ import pandas as pd
 from tabiya.report.page import Finding
 from tabiya.report.tables import PERCENT, POINTS
 from tabiya.runtime.words import counted, listed, p_value
+from tabiya.study.analysis.designs.survey import WIDEST_EVEN
 from tabiya.study.analysis.handicaps.scores import HandicapSummary
 from tabiya.study.data import StudyData
 from tabiya.study.pages import differ_or_not
+from tabiya.study.pages.words import capitalised, family_label, rounded_up, under, whose
 
 MAX_NAMED = 20
 
@@ -19,36 +21,58 @@ def handicaps_finding(summary: HandicapSummary, frame: pd.DataFrame, data: Study
         rows = frame[(frame["family"] == family.name) & (frame["condition"] == condition)]
         size = f"{counted(rows['games'].sum(), 'game')} from {len(rows)} handicaps."
         # The extremes of many small cells would be mostly luck.
-        told[condition] = [_range(rows), _fairness(rows)] if len(rows) <= MAX_NAMED else [size]
+        told[condition] = (
+            [_range(rows, whose(family)), _fairness(rows)] if len(rows) <= MAX_NAMED else [size]
+        )
         if (p := summary.homogeneity_p.get(condition)) is not None:
-            told[condition].append(f"They {differ_or_not(p)} by more than luck ({p_value(p)}).")
+            told[condition].append(
+                f"Taken together, the {len(rows)} handicaps {differ_or_not(p)} in score "
+                f"({p_value(p)})."
+            )
         if rows["gap"].notna().all():
             told[condition].append(_first_move(rows, *gap))
     if len(told) == 1:
         [(headline, *details)] = told.values()
     else:
         headline = f"How the handicaps score under {len(told)} conditions."
-        details = [f"{condition}: {' '.join(sentences)}" for condition, sentences in told.items()]
-    details.append(f"Scores count for {listed(family.counts_for, 'or')}.")
-    return Finding(f"{family.name}: {headline}" if data.families[1:] else headline, details)
+        details = [
+            f"{capitalised(under(condition))}: {' '.join(sentences)}"
+            for condition, sentences in told.items()
+        ]
+    return Finding(
+        f"{family_label(family.name)}. {headline}" if data.families[1:] else headline, details
+    )
 
 
-def _range(rows: pd.DataFrame) -> str:
+def _range(rows: pd.DataFrame, side: str) -> str:
     low, high = (rows.iloc[place] for place in (rows["score"].argmin(), rows["score"].argmax()))
     if len(rows) == 1:
         ends = f"{PERCENT(low['score_low'])} to {PERCENT(low['score_high'])}"
-        return f"{low['start']} scores {PERCENT(low['score'])}% ({ends})."
+        return f"{low['start']} scores {PERCENT(low['score'])}%{side} ({ends})."
     if low["score"] == high["score"]:
-        return f"Every handicap scores {PERCENT(low['score'])}%."
+        return f"Every handicap scores {PERCENT(low['score'])}%{side}."
     lead = "Scores" if rows["points_given"].any() else "At equal points, scores"
     ends = " to ".join(f"{PERCENT(end['score'])}% ({end['start']})" for end in (low, high))
-    return f"{lead} run from {ends}."
+    return f"{lead}{side} run from {ends}."
 
 
 def _fairness(rows: pd.DataFrame) -> str:
     may_be_fair = rows[(rows["score_low"] <= 0.5) & (rows["score_high"] >= 0.5)]
     if not may_be_fair.empty:
-        return f"{listed(list(may_be_fair['start']), most=5)} may be fair."
+        names, widest = (
+            list(may_be_fair["start"]),
+            (may_be_fair["score_high"] - may_be_fair["score_low"]).max(),
+        )
+        if widest <= 2 * WIDEST_EVEN:
+            return (
+                f"{listed(names, most=5)} {'is' if len(names) == 1 else 'are'} within luck of "
+                "50%, and may be fair."
+            )
+        games = rounded_up(may_be_fair["games"].min() * (widest / WIDEST_EVEN) ** 2)
+        return (
+            f"There are too few games to tell whether {listed(names, 'or', most=5)} is fair. "
+            f"About {games:,} of each would do."
+        )
     nearest = rows["start"].iloc[(rows["score"] - 0.5).abs().argmin()]
     return "It is not fair." if len(rows) == 1 else f"None is fair; {nearest} comes nearest."
 

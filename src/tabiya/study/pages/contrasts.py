@@ -1,0 +1,150 @@
+"""Whether a kind of start scores more than another, with forest plots."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from tabiya.report.chart import Chart
+from tabiya.report.figures import height_for_rows, label_rows, legend_below
+from tabiya.report.page import Finding, Gallery
+from tabiya.report.style import ACCENT, CONTRAST, INK, MUTED
+from tabiya.report.tables import (
+    HOLM,
+    PERCENT,
+    POINTS,
+    Column,
+    Table,
+    count_columns,
+    named_rows,
+    p_style,
+    text_columns,
+)
+from tabiya.runtime.words import counted, p_value
+from tabiya.study.analysis import ALPHA
+from tabiya.study.analysis.contrasts import CHANGE, OVERALL
+from tabiya.study.analysis.study import StudyAnalysis
+from tabiya.study.pages import MAX_ROWS, StudySection
+from tabiya.study.pages.words import capitalised, under
+
+MAX_CONTRASTS, MAX_CONDITIONS_TOLD = 4, 4
+_KEYS = ["group", "against", "outcome"]
+_COLUMNS = [
+    *text_columns("group", "against", "kind", "condition"),
+    *count_columns("starts", "starts_against"),
+    *(Column("Starts of this kind, points", "difference", POINTS, "difference"), HOLM),
+    *(Column("These starts, points", "fixed", POINTS, "fixed"), Column("p", "fixed_p", p_style)),
+]
+_METHOD = (
+    "Starts are compared within their family, or else within the side whose result counts. The "
+    "interval for a kind of start allows for how its starts differ from each other. That for these "
+    "starts allows only for the luck of the games. Holm's correction is over the pairs of groups."
+)
+
+
+def contrasts_section(analysis: StudyAnalysis) -> StudySection | None:
+    if (frame := analysis.table("contrasts")).empty:
+        return None
+    starts = analysis.table("contrast_starts").groupby(_KEYS, sort=False)
+    findings, charts = [], list[Chart]()
+    for key, rows in islice(frame.groupby(_KEYS, sort=False), MAX_CONTRASTS):
+        findings.append(_finding(rows, is_corrected=starts.ngroups > 1))
+        charts += _forest_plots(rows, starts.get_group(key))
+    caption = (
+        "Each start is drawn against the mean of the starts that its group is compared with. The "
+        "diamonds are the groups' difference, for starts of this kind. Bars are 95% intervals."
+    )
+    return StudySection(
+        "Kinds of start",
+        galleries=[Gallery("Does the kind of start matter?", caption, charts)],
+        tables=[Table("Differences between groups", _METHOD, frame, _COLUMNS, "contrasts", True)],
+        findings=findings,
+    )
+
+
+def _main_row(rows: pd.DataFrame) -> Any:
+    rates = list(named_rows(rows[rows["kind"] != CHANGE]))
+    return next((row for row in rates if row.condition == OVERALL), rates[0])
+
+
+def _finding(rows: pd.DataFrame, is_corrected: bool) -> Finding:
+    main, corrected = _main_row(rows), "corrected " * is_corrected
+    group = f"“{main.group}” starts"
+    against = "the others" if main.against == "the others" else f"“{main.against}” ones"
+    verb = "score" if main.outcome == "score" else "win"
+    size = f"{PERCENT(abs(main.difference))} points {'more' if main.difference > 0 else 'less'}"
+    if main.p_holm < ALPHA:
+        headline = f"{group} {verb} {size} than {against}."
+    elif np.isnan(main.p):
+        headline = f"Nothing can be said of {group} at large, as one start cannot stand for a kind."
+    else:
+        headline = f"{group} are not shown to {verb} more or less than {against}."
+    details = []
+    for row in named_rows(rows.dropna(subset="p")):
+        span = f"{POINTS(row.difference_low)} to {POINTS(row.difference_high)}"
+        figures = f"{POINTS(row.difference)} points ({span}; {corrected}{p_value(row.p_holm)})"
+        if row.kind == CHANGE:
+            shown = "changes" if row.p_holm < ALPHA else "is not shown to change"
+            details.append(f"From {row.condition} the difference {shown}: {figures}.")
+        elif row.Index == main.Index or len(rows) <= MAX_CONDITIONS_TOLD + 2:
+            details.append(f"{capitalised(under(row.condition))} the difference is {figures}.")
+    if not main.p_holm < ALPHA and main.fixed_p < ALPHA:
+        details.append(
+            f"The {counted(main.starts, 'start')} played here did {verb} {size} than the other "
+            f"{main.starts_against} ({p_value(main.fixed_p)}). To say so of their kind takes more "
+            "starts, and not more games."
+        )
+    return Finding(headline, details)
+
+
+def _forest_plots(rows: pd.DataFrame, starts: pd.DataFrame) -> Iterator[Chart]:
+    main, is_change = _main_row(rows), rows["kind"] == CHANGE
+    title, axis = (
+        f"{capitalised(main.group)} against {main.against}",
+        f"Difference in {main.outcome}, points",
+    )
+    yield _forest_plot(title, axis, main, rows[~is_change], starts)
+    for row in named_rows(rows[is_change]):
+        name = f"{title}: change from {row.condition}"
+        yield _forest_plot(name, f"Change in the {axis.lower()}", row, rows[is_change], starts)
+
+
+def _forest_plot(
+    title: str, axis: str, row: Any, summaries: pd.DataFrame, starts: pd.DataFrame
+) -> Chart:
+    """Draw the starts behind one `row`, unless they are too many, above the `summaries`."""
+    own = starts[(starts["kind"] == row.kind) & (starts["condition"] == row.condition)]
+    own = (
+        own.sort_values(["in_group", "lead"], ascending=False) if len(own) <= MAX_ROWS else own[:0]
+    )
+    height = height_for_rows(len(own) + len(summaries) + 1)
+    return Chart(
+        f"Forest plot: {title}", title, height, partial(_draw_forest, own, summaries, axis)
+    )
+
+
+def _draw_forest(
+    starts: pd.DataFrame, summaries: pd.DataFrame, axis_label: str, axes: Axes
+) -> None:
+    axes.axvline(0, color=MUTED, lw=0.8)
+    places, marks = np.arange(len(starts)), dict[str, Any]()
+    for name, inside, colour in (("group", True, ACCENT), ("against", False, CONTRAST)):
+        chosen = (starts["in_group"] == inside).to_numpy()
+        low, high = (100 * starts[f"lead_{end}"][chosen] for end in ("low", "high"))
+        axes.hlines(places[chosen], low, high, colour, lw=1.2)
+        (mark,) = axes.plot(100 * starts["lead"][chosen], places[chosen], "s", color=colour, ms=4)
+        marks |= {summaries[name].iloc[0]: mark} if chosen.any() else {}
+    below = len(starts) + np.arange(len(summaries))
+    axes.hlines(
+        below, 100 * summaries["difference_low"], 100 * summaries["difference_high"], INK, lw=2
+    )
+    (marks["difference"],) = axes.plot(100 * summaries["difference"], below, "D", color=INK)
+    axes.axhline(len(starts) - 0.5, color=MUTED, lw=0.5)
+    axes.set_xlabel(axis_label)
+    axes.grid(axis="x")
+    label_rows(axes, [*starts["start"], *summaries["condition"]])
+    legend_below(axes, marks)

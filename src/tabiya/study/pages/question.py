@@ -1,0 +1,94 @@
+"""Answer first about the start that a study asks about."""
+
+from typing import Any
+
+import pandas as pd
+
+from tabiya.report.figures import interval_chart
+from tabiya.report.page import Finding, Gallery
+from tabiya.report.tables import (
+    P_VALUE,
+    PERCENT,
+    POINTS,
+    WHOLE,
+    Column,
+    Table,
+    named_rows,
+    text_columns,
+)
+from tabiya.runtime.words import p_value
+from tabiya.study.analysis import ALPHA
+from tabiya.study.analysis.study import StudyAnalysis
+from tabiya.study.data import Family
+from tabiya.study.pages import MAX_PANELS, StudySection
+from tabiya.study.pages.words import capitalised, games_that_would_tell, under, whose
+
+_COLUMNS = [
+    *text_columns("family", "condition"),
+    Column("Its rate %", "rate", PERCENT),
+    Column("Lead over the others, points", "lead", POINTS, "lead"),
+    *(Column("Rank", "rank", WHOLE), Column("Of", "starts", WHOLE), P_VALUE),
+]
+
+
+def question_section(analysis: StudyAnalysis) -> StudySection | None:
+    if (frame := analysis.table("question")).empty:
+        return None
+    data, start = analysis.study.data, frame["start"].iloc[0]
+    findings, charts = [], []
+    for name, rows in frame.groupby("family", sort=False):
+        findings.append(_finding(data.family(str(name)), rows, is_only=len(rows) == len(frame)))
+        if len(rows) > 1:
+            title, axis = f"{start} against the other starts", "Its lead, in points"
+            charts.append(interval_chart(title, rows, list(rows["condition"]), "lead", axis, 100))
+    method = "By Mantel–Haenszel, within conditions. " + (
+        "The spec named this start before the games, so p needs no correction."
+        if frame["was_named"].all()
+        else "The start was named after the games, so p is multiplied by the number of starts."
+    )
+    return StudySection(
+        f"About {start}",
+        galleries=[
+            Gallery("Is it better or worse than the rest?", "Bars are 95% intervals.", charts)
+        ],
+        tables=[Table("Its lead", method, frame, _COLUMNS, "question")],
+        findings=findings,
+    )
+
+
+def _finding(family: Family, rows: pd.DataFrame, is_only: bool) -> Finding:
+    overall, *conditions = named_rows(rows)
+    others = [name for name in family.starts if name != overall.start]
+    rivals = others[0] if len(others) == 1 else "the other starts"
+    rivals += "" if is_only else f" in {family.name}"
+    verb = "scores" if family.main_outcome == "score" else "wins"
+    rates = (
+        f"it {verb} {PERCENT(overall.rate)}%{whose(family)}, against "
+        f"{PERCENT(min(max(overall.rate - overall.lead, 0), 1))}%"
+    )
+    details = [f"The gap is {_gap(overall)}."]
+    if overall.p < ALPHA:
+        claim = f"does {'better' if overall.lead > 0 else 'worse'} than"
+    else:
+        claim = "is not shown to do better or worse than"
+        played = max(cell.games for cell in family.cells)
+        details[0] += f" {games_that_would_tell(overall.games_needed, played, 'games a cell')}"
+    details += [
+        f"{capitalised(under(row.condition))} it is {_place(row)}, with a gap of {_gap(row)}."
+        for row in conditions[:MAX_PANELS]
+    ]
+    return Finding(f"{overall.start} {claim} {rivals}: {rates}.", details)
+
+
+def _gap(row: Any) -> str:
+    p = (
+        "no test can be made"
+        if pd.isna(row.p)
+        else "corrected " * (not row.was_named) + p_value(row.p)
+    )
+    return f"{POINTS(row.lead)} points ({POINTS(row.lead_low)} to {POINTS(row.lead_high)}; {p})"
+
+
+def _place(row: Any) -> str:
+    place = {1: "first", row.starts: "last"}.get(row.rank, f"number {row.rank}")
+    return f"{place} of {row.starts}"
