@@ -139,6 +139,7 @@ SAMPLES = [
     ("run-1", "spec.toml", spec, ["1.e4", "knight odds"]),
     ("run-1", "run.sqlite", run, [4, 4, 8, True]),
     ("run-1", "protocol.md", run, [4, 4, 8, True]),
+    ("run-2", "run.sqlite", searches, [404, 3, 35, 2, 63]),
     ("library-1", "library.json", library, ["w2", 24, "g1f3", -1300, 599, 1]),
     ("library-2", "library.json", library, ["w2", 24, "g1f3", -1300, 599, 1]),
     ("job-1", "job.json", job, ["finished", "prepare", "Simulated F"]),

@@ -38,6 +38,7 @@ def simulated(layout, effect, sds, effects, of_change=False):
         yield design.difference(values, effects)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize(
     ("sds", "effects", "of_change", "least"),

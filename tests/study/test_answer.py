@@ -24,6 +24,14 @@ def test_the_answer_begins_with_the_start_that_the_spec_names(run):
     assert row["p"] == report.tables["against_rest"].query("start == '4'")["p"].iloc[0]
 
 
+def test_an_adaptive_study_answers_with_an_interval_that_holds_at_any_stop(run):
+    fixed = run(100, **connect_four('about = "4"')).tables["question"].iloc[0]
+    report = run(100, "more", **connect_four('about = "4"\nallocation = "adaptive"'))
+    row = report.tables["question"].iloc[0]
+    assert row["lead_high"] - row["lead_low"] > fixed["lead_high"] - fixed["lead_low"]
+    assert report.to_dict()["findings"][0]["headline"].startswith("4 ")
+
+
 def test_a_start_that_is_named_afterwards_pays_for_the_choice():
     report = tabiya.report_study(COUNTS, about=tabiya.report_study(COUNTS).to_frame()["start"][4])
     (row,) = report.tables["question"].itertuples()

@@ -37,21 +37,21 @@ def test_the_search_refines_itself_resumes_and_is_extended(tmp_path):
     report = tabiya.find_even_handicap(GIVER, "random", tmp_path, games=4, **QUICK)
     games, [row] = records(tmp_path), report.tables["even"].itertuples()
     surveyed = [
-        [g.start for g in games if g.family == "survey" and g.block == b] for b in (1, 2, 3)
+        [g.start for g in games if g.family == "survey" and g.block == b] for b in (1, 2, 3, 4)
     ]
-    assert [(len(each), len(set(each))) for each in surveyed] == [(15, 15), (12, 6), (12, 3)]
+    assert [(len(each), len(set(each))) for each in surveyed] == [(9, 9), (8, 8), (8, 4), (8, 2)]
     assert any(name.endswith("move") for name in surveyed[1])
     fresh = [game for game in games if game.family == "new games"]
     assert {(game.fen, game.counts_for) for game in fresh} == {(row.fen, row.side)}
     assert {getattr(game, row.side) for game in fresh} == {row.giver}
     assert f"{row.side.title()} removes the queen on d" in str(report)
     assert row.fen in str(report)
-    assert tabiya.study_status(tmp_path).planned == len(games) == 43
+    assert tabiya.study_status(tmp_path).planned == len(games) == 37
     assert len(report.figure_names) == 2
 
     edit(tmp_path, "DELETE FROM games WHERE number > 20")
     extended = tabiya.find_even_handicap(GIVER, "random", tmp_path, games=8, **QUICK)
-    assert records(tmp_path)[:43] == games
+    assert records(tmp_path)[:37] == games
     assert extended.tables["even"][["handicap", "games"]].to_numpy().tolist() == [[row.handicap, 8]]
 
 
@@ -103,7 +103,7 @@ def test_a_clean_sweep_chooses_the_handicap_that_comes_nearest(tmp_path, players
         (0.44, 0.58, "For an even game, a plays White. White removes the rook on a1."),
         (0, 0.97, "too few to tell. About 90 would do"),
         (0.51, 0.6, "too small"),
-        (0.4, 0.49, "too large"),
+        (0.2, 0.49, "No even start"),
     ],
 )
 def test_odds_are_called_even_only_on_a_narrow_interval(low, high, said):

@@ -24,14 +24,14 @@ def answer(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "said"),
     [
-        (["a,x,200,130,0", "b,x,200,90,0"], "a is the best start."),
-        (["a,x,50,50,0", "b,x,50,0,0"], "a is the best start."),
+        (["a,x,200,130,0", "b,x,200,90,0"], "a is the better start."),
+        (["a,x,50,50,0", "b,x,50,0,0", "c,x,50,0,0"], "a is the best start."),
         (["a,x,200,105,0", "b,x,200,100,0"], "differ no more than chance would make them."),
-        (["a,x,2,2,0", "b,x,2,0,0"], "though no test shows that yet."),
+        (["a,x,2,2,0", "b,x,2,0,0"], "but from only 2 games."),
         (["a,x,2,2,0", "b,x,900,600,0", "c,x,900,300,0"], "No start is shown to be the best."),
         (["a,x,4,3,0", "b,x,900,540,0", "c,x,900,400,0"], "Allowing for luck, b is likelier"),
         (["a,x,90,90,0", "b,x,90,90,0", "c,x,90,9,0"], "a and b share the lead"),
-        (["a,x,90,0,90", "b,x,90,0,90"], "No start is shown to be the best."),
+        (["a,x,90,0,90", "b,x,90,0,90"], "Neither start is shown to be better."),
         (
             ["a,x,200,112,0", "b,x,200,98,0"],
             "is 7.0 points ahead of b. If that gap is real, about 800",
@@ -64,15 +64,15 @@ def test_a_but_never_introduces_a_high_chance(answer, wins):
 
 
 def test_draws_make_the_same_lead_surer(answer):
-    assert "No start" in answer("a,x,200,112,0", "b,x,200,98,0")
-    assert "a is the best" in answer("a,x,200,32,160", "b,x,200,18,160")
+    assert "Neither start" in answer("a,x,200,112,0", "b,x,200,98,0")
+    assert "a is the better" in answer("a,x,200,32,160", "b,x,200,18,160")
 
 
 def test_a_run_that_may_have_been_stopped_on_a_look_needs_a_wider_lead(answer):
     rows = "a,x,200,120,0", "b,x,200,90,0"
-    assert "a is the best" in answer(*rows)
-    assert "No start is shown" in answer(*rows, size_was_fixed=False)
-    assert "a is the best" in answer("a,x,200,160,0", "b,x,200,90,0", size_was_fixed=False)
+    assert "a is the better" in answer(*rows)
+    assert "Neither start is shown" in answer(*rows, size_was_fixed=False)
+    assert "a is the better" in answer("a,x,200,160,0", "b,x,200,90,0", size_was_fixed=False)
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -238,7 +238,7 @@ def even(
     weaker: Annotated[str, typer.Argument(help="The player who takes the odds.")],
     out: Out = Path("tabiya-even"),
     handicaps: Annotated[
-        list[str] | None, option("--handicaps", "N,N+move,R", "Default: 30, up to Q+R+R+N.")
+        list[str] | None, option("--handicaps", "N,N+move,R", "Default: 54, up to Q+R+R+N+2P.")
     ] = None,
     survey_games: Annotated[
         int, option("--survey-games", "N", "For each handicap, at first.")

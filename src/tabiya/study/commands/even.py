@@ -51,7 +51,7 @@ def find_even_handicap(
         weaker: The player who takes them, given in the same way.
         out: The run's folder.
         handicaps: Two or more, such as "N", "R+P" or "N+move". The giver has White, unless it gives
-            the move or Black's squares, as in "f7". By default 30, from no odds upward.
+            the move or Black's squares, as in "f7". By default 54, from no odds upward.
         survey_games: The games with each handicap in the survey's first stage.
         games: The new games with the fairest one.
         nodes: The most nodes for each move, for a player with no limit of its own. By default an
@@ -112,7 +112,7 @@ def _players(
             f"Give two ratings, without {parameter('nodes')}, or two programs. To set a program "
             "against a model of people, name the model, as maia-1500."
         )
-    names = [f"the {given[0]} player", f"the {'other ' * (given[0] == given[1])}{given[1]} player"]
+    names = [f"the {given[0]} model", f"the {'other ' * (given[0] == given[1])}{given[1]} model"]
     return dict(zip(names, rated_players(*map(int, given)), strict=True))
 
 

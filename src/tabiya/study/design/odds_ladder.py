@@ -12,10 +12,8 @@ from tabiya.runtime.progress import note
 
 NO_ODDS, THE_MOVE = "no odds", "the move"
 # By custom the pawn is the f-pawn, whose absence opens the king and develops nothing.
-_RUNGS = (
-    *("", "f2", "c2 f2", "b1", "b1 f2", "a1", "a1 f2", "a1 c2 f2", "a1 b1"),
-    *("d1", "d1 f2", "d1 b1", "d1 a1", "d1 a1 b1", "d1 a1 h1 b1"),
-)
+_PAWNS = ("", "f2", "c2 f2")
+_PIECES = ("", "b1", "a1", "a1 b1", "d1", "d1 b1", "d1 a1", "d1 a1 b1", "d1 a1 h1 b1")
 _AND_MOVE = re.compile(r"(?:^|[\s+]+(?:and )?)(?:the )?move$")
 
 
@@ -23,7 +21,8 @@ def ladder_starts(handicaps: Sequence[str] | None) -> list[dict[str, Any]]:
     """List the starts. The giver has White, unless the odds include the move."""
     if handicaps is None:
         starts = []
-        for handicap in map(Handicap.parse, _RUNGS):
+        rungs = (Handicap.parse(f"{pieces} {pawns}") for pieces in _PIECES for pawns in _PAWNS)
+        for handicap in sorted(rungs, key=lambda each: each.points_given):
             name = NO_ODDS if handicap.is_empty else handicap.name
             with_move = THE_MOVE if handicap.is_empty else f"{name} and move"
             starts += [

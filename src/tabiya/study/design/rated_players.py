@@ -1,4 +1,4 @@
-"""Two models of people whose games are as uneven as their ratings say.
+"""Two models of people whose games are about as uneven as their ratings say.
 
 Maia imitates single moves, and its whole games make less of a rating than people's do. So each
 player gets the Maia nearest to its rating, and temperatures make up the rest of the gap. The

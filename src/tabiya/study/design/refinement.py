@@ -1,12 +1,13 @@
 """The sizes of a survey that refines its search for the fairest handicap.
 
-It first plays every second handicap, to find how the score falls. Each later stage gives more
-games to fewer handicaps: those that then seem nearest to even, whether played yet or not.
+It first plays a few handicaps from along the list, to find how the score falls. Each later stage
+gives more games to fewer: those that then seem nearest to even, whether played yet or not.
 """
 
+import math
 from typing import NamedTuple
 
-MOST_PLAYED_AT_FIRST = 8  # With no more handicaps than this, the first stage plays them all.
+MOST_PLAYED_AT_FIRST = 10
 
 
 class Refinement(NamedTuple):
@@ -18,11 +19,15 @@ class Refinement(NamedTuple):
 
 def first_stage(handicaps: int) -> list[int]:
     """List the places of the handicaps that are played first."""
-    return list(range(0, handicaps, 1 if handicaps <= MOST_PLAYED_AT_FIRST else 2))
+    return list(range(0, handicaps, math.ceil(handicaps / MOST_PLAYED_AT_FIRST)))
 
 
 def refinements(handicaps: int) -> list[Refinement]:
-    return [Refinement(min(6, handicaps), 2), Refinement(min(3, handicaps), 4)]
+    return [
+        Refinement(min(8, handicaps), 1),
+        Refinement(min(4, handicaps), 2),
+        Refinement(min(2, handicaps), 4),
+    ]
 
 
 def cells_worth(handicaps: int) -> int:

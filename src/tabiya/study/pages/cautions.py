@@ -1,6 +1,6 @@
 """Word the cautions that a reader needs before trusting a study's answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from tabiya.runtime.words import counted, listed
 from tabiya.study.analysis.study import StudyAnalysis
@@ -8,9 +8,22 @@ from tabiya.study.data import StudyData
 from tabiya.study.pages.words import under
 
 
-def cautions(analysis: StudyAnalysis) -> Iterator[str]:
-    data = analysis.study.data
-    yield from data.cautions
+def cautions(analysis: StudyAnalysis, answered: Set[str]) -> Iterator[str]:
+    """`answered` names the families whose ranking is no part of the answer."""
+    data, protocol = analysis.study.data, analysis.study.registration
+    told = (
+        {f"This run {each.removeprefix('it ')}." for each in protocol.departures}
+        if protocol
+        else set()
+    )
+    yield from (caution for caution in data.cautions if caution not in told)
+    ranked = [each for each in analysis.verdicts if len(each.view.family.starts) > 1]
+    ranked = [each for each in ranked if each.view.family.name not in answered]
+    if ranked and analysis.study.starts_are_inferred:
+        yield (
+            "The starts are taken as allotted by chance. If the players chose their openings, as "
+            "people do, use `tabiya games openings`."
+        )
     if data.is_sequential:
         yield (
             "The results decided how many games were played, so the answer, the figures and the "
@@ -31,7 +44,7 @@ def cautions(analysis: StudyAnalysis) -> Iterator[str]:
         )
     if not analysis.study.compared and any(not family.knows_draws for family in data.families):
         yield "Draws are not given, so only wins are analysed. Wins fall when draws rise."
-    if len(analysis.tables["tests"]) and any(each.is_sparse for each in analysis.verdicts):
+    if len(analysis.tables["tests"]) and any(each.is_sparse for each in ranked):
         yield "Many cells are too small or too one-sided for the p-values to be accurate."
 
 

@@ -73,14 +73,14 @@ def _main_row(rows: pd.DataFrame) -> Any:
 
 def _finding(rows: pd.DataFrame, is_corrected: bool) -> Finding:
     main, corrected = _main_row(rows), "corrected " * is_corrected
-    group = f"“{main.group}” starts"
-    against = "the others" if main.against == "the others" else f"“{main.against}” ones"
+    group = f"Starts marked “{main.group}”"
+    against = "the others" if main.against == "the others" else f"those marked “{main.against}”"
     verb = "score" if main.outcome == "score" else "win"
     size = f"{PERCENT(abs(main.difference))} points {'more' if main.difference > 0 else 'less'}"
     if main.p_holm < ALPHA:
         headline = f"{group} {verb} {size} than {against}."
     elif np.isnan(main.p):
-        headline = f"Nothing can be said of {group} at large, as one start cannot stand for a kind."
+        headline = f"{group} are too few: one start cannot stand for a kind."
     else:
         headline = f"{group} are not shown to {verb} more or less than {against}."
     details = []

@@ -46,6 +46,8 @@ def question_section(analysis: StudyAnalysis) -> StudySection | None:
         if frame["was_named"].all()
         else "The start was named after the games, so p is multiplied by the number of starts."
     )
+    if not data.size_was_fixed:
+        method = "These intervals hold at any stopping point."
     return StudySection(
         f"About {start}",
         galleries=[
@@ -67,10 +69,12 @@ def _finding(family: Family, rows: pd.DataFrame, is_only: bool) -> Finding:
         f"{PERCENT(min(max(overall.rate - overall.lead, 0), 1))}%"
     )
     details = [f"The gap is {_gap(overall)}."]
-    if overall.p < ALPHA:
+    is_sure = overall.lead_low > 0 or overall.lead_high < 0
+    if is_sure if pd.isna(overall.p) else overall.p < ALPHA:
         claim = f"does {'better' if overall.lead > 0 else 'worse'} than"
     else:
         claim = "is not shown to do better or worse than"
+    if not pd.isna(overall.games_needed):
         played = max(cell.games for cell in family.cells)
         details[0] += f" {games_that_would_tell(overall.games_needed, played, 'games a cell')}"
     details += [
@@ -81,12 +85,8 @@ def _finding(family: Family, rows: pd.DataFrame, is_only: bool) -> Finding:
 
 
 def _gap(row: Any) -> str:
-    p = (
-        "no test can be made"
-        if pd.isna(row.p)
-        else "corrected " * (not row.was_named) + p_value(row.p)
-    )
-    return f"{POINTS(row.lead)} points ({POINTS(row.lead_low)} to {POINTS(row.lead_high)}; {p})"
+    test = "" if pd.isna(row.p) else f"; {'corrected ' * (not row.was_named)}{p_value(row.p)}"
+    return f"{POINTS(row.lead)} points ({POINTS(row.lead_low)} to {POINTS(row.lead_high)}{test})"
 
 
 def _place(row: Any) -> str:

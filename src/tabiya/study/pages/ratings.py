@@ -78,4 +78,6 @@ def _finding(frame: pd.DataFrame, scale: str, style: Style, p: float | None) -> 
     if p is not None and p < ALPHA:
         advice = f"Trust each match's own result more than these nearest ratings, {scale}."
         return Finding(f"The matches do not fit one Elo scale ({p_value(p)}).", [advice, *ranking])
-    return Finding(f"{frame['player'].iloc[0]} heads the rating list, {scale}.", ranking)
+    if frame["p_above_next"].iloc[0] < 1 - ALPHA / 2:
+        return Finding(f"No player is shown to be the strongest. The ratings, {scale}:", ranking)
+    return Finding(f"{frame['player'].iloc[0]} is the strongest. The ratings, {scale}:", ranking)

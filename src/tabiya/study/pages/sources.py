@@ -29,6 +29,7 @@ from tabiya.study.pages import MAX_FAMILIES, StudySection
 from tabiya.study.pages.families.charts import score_charts
 from tabiya.study.pages.words import family_heading, family_label, whose
 
+FEWEST_STARTS_FOR_AN_ORDER = 5  # With fewer, a correlation's interval runs from −1 to 1.
 _CELLS = [
     *text_columns("source", "start", "condition"),
     *(GAMES, *RESULTS, SCORE, Column("Wins %", "win_rate", PERCENT)),
@@ -115,8 +116,9 @@ def _source_sentence(test: Any, leads: pd.DataFrame) -> str:
     if test.p >= ALPHA:
         return f"In {test.source} the starts are not shown to differ ({p_value(test.p)})."
     return (
-        f"In {test.source} the starts differ ({p_value(test.p)}), from {best.start} at "
-        f"{POINTS(best.lead)} points to {worst.start} at {POINTS(worst.lead)}."
+        f"In {test.source} the starts differ ({p_value(test.p)}), from {best.start}, "
+        f"{PERCENT(best.lead)} points above their mean, to {worst.start}, "
+        f"{PERCENT(-worst.lead)} below."
     )
 
 
@@ -129,7 +131,7 @@ def _agreement_sentence(row: Any) -> str:
         )
     else:
         gaps = f"The gaps are not shown to differ ({p_value(row.p)})."
-    if pd.isna(getattr(row, "spearman", None)):
+    if row.starts < FEWEST_STARTS_FOR_AN_ORDER or pd.isna(getattr(row, "spearman", None)):
         return f"{row.first} and {row.second} share {row.starts} starts. {gaps}"
     return (
         f"{row.first} and {row.second} order {row.starts} starts with a correlation of "

@@ -57,6 +57,9 @@ def study_page(analysis: StudyAnalysis, for_paper: bool = False) -> Page:
     last = [section for section in sections if not section.comes_first]
     answered = {name for section in sections for name in section.answers_for}
     families = [_family_section(verdict, answered) for verdict in analysis.verdicts[:MAX_FAMILIES]]
+    families = (
+        [] if "even" in analysis.tables else families
+    )  # Ranking such handicaps means nothing.
     size = [
         counted(sum(cell.games_played for cell in data.cells), "game"),
         counted(len({cell.key[:2] for cell in data.cells if cell.games_played}), "start"),
@@ -70,7 +73,10 @@ def study_page(analysis: StudyAnalysis, for_paper: bool = False) -> Page:
             *family_findings(analysis, answered),
             *(finding for section in last for finding in section.findings),
         ],
-        cautions=[*(text for each in sections for text in each.cautions), *cautions(analysis)],
+        cautions=[
+            *(text for each in sections for text in each.cautions),
+            *cautions(analysis, answered),
+        ],
         sections=[*first, *families, *last],
         mentions=mishap_links(analysis),
         methods=paragraph if for_paper else "",

@@ -24,12 +24,14 @@ class FileOrigin:
         name: Its name, without the folders.
         starts_by: How its games were sorted into starts, in words.
         position: For people's games, the FEN from which the compared moves were played.
+        is_inferred: Whether its starts were found from the games' moves or tags.
     """
 
     holds: Literal["counts", "games"]
     name: str
     starts_by: str | None = None
     position: str | None = None
+    is_inferred: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,13 @@ class LoadedStudy:
     @property
     def is_as_registered(self) -> bool:
         return self.registration is not None and not self.registration.departures
+
+    @property
+    def starts_are_inferred(self) -> bool:
+        """Whether imported games were sorted into starts that their players may have chosen."""
+        return any(
+            isinstance(each, FileOrigin) and each.is_inferred for each in self.origins.values()
+        )
 
     @property
     def run(self) -> RunOrigin | None:

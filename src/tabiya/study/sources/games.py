@@ -30,6 +30,7 @@ MAX_GAMES = 2_000_000
 MAX_PAIRINGS = 12  # With more, each has too few games from a start to be a condition of its own.
 MAX_RATED_PLAYERS = 50  # More are a crowd, unless the user asks for their ratings.
 MAX_ANCHORED_PLAYERS = 500
+MOST_ARE_PAIRED = 0.9  # Such games are a match, in which the first move is of no interest.
 MIN_GAMES_PER_START = 10  # For starts that are found unasked.
 ALL_STARTS, ALL_GAMES = "the whole set", "all games"
 
@@ -78,11 +79,6 @@ def read_games(
             games, how = _with_pairings(odds).assign(family=FAMILY), "the missing pieces"
         else:
             games, how = _with_starts(_with_pairings(games), starts_by, side)
-            if games["start"].nunique() > 1:
-                cautions.append(
-                    "The starts are taken as allotted by chance. If the players chose their "
-                    "openings, as people do, use `tabiya games openings`."
-                )
         cells = list(_cells(games))
         if rates_all and (players := _player_count(games)) > MAX_ANCHORED_PLAYERS:
             raise InputError(
@@ -92,7 +88,8 @@ def read_games(
     data = StudyData(
         path.name.partition(".")[0], cells, cautions=cautions, forfeits=_forfeits(games)
     )
-    origins = {path.name: FileOrigin("games", path.name, starts_by=how)}
+    is_inferred = not is_our_own and "whose" not in games
+    origins = {path.name: FileOrigin("games", path.name, starts_by=how, is_inferred=is_inferred)}
     has_matches = not is_our_own and (rates_all or _player_count(games) <= MAX_RATED_PLAYERS)
     for_white = games["result"].map(
         {each.value: each.points_for(chess.WHITE) for each in GameResult}
@@ -177,7 +174,10 @@ def _with_starts(
     how = str(starts_by or _likely_starts(games))
     starts = _starts(games, how).fillna("unknown").str[:MAX_NAME_LENGTH]
     arranged = games.assign(family=DEFAULT_FAMILY, start=starts, counts_for=side or "white")
-    return arranged, f"the first {how} plies" if how.isdecimal() else how
+    return (
+        arranged,
+        "the first move" if how == "1" else f"the first {how} plies" if how.isdecimal() else how,
+    )
 
 
 def _likely_starts(games: pd.DataFrame) -> str:
@@ -189,7 +189,9 @@ def _likely_starts(games: pd.DataFrame) -> str:
 
     if games["fen"].nunique() > 1:
         return "fen" if is_usable(games["fen"]) else "none"
-    return "Opening" if is_usable(games["opening"]) else "1"
+    if is_usable(games["opening"]):
+        return "Opening"
+    return "none" if games["pair"].notna().mean() > MOST_ARE_PAIRED else "1"
 
 
 def _starts(games: pd.DataFrame, how: str) -> "pd.Series[Any]":

@@ -10,6 +10,7 @@ from tabiya.play.starts import Opening
 from tabiya.report.tables import Row, named_rows
 from tabiya.rules.colours import colour_named
 from tabiya.rules.results import GameResult
+from tabiya.study.design.spec import Spec
 from tabiya.study.runs.records import GameRecord, Records
 from tabiya.study.sources.examples import HEAD_PLIES, ShownGame, continuations, typical_games
 
@@ -27,7 +28,10 @@ def run_details(records: Records) -> tuple[list[ShownGame], dict[str, pd.DataFra
     flagged = games.dropna(subset="overrun_ms").astype({"overrun_ms": int})
     worst_first = flagged.sort_values("overrun_ms", ascending=False, kind="stable")
     shown = [
-        *(_shown(records, row.number, row.kind) for row in named_rows(typical_games(games))),
+        *(
+            _shown(records, row.number, row.kind)
+            for row in named_rows(typical_games(_in_order(games, records.spec)))
+        ),
         *(_shown(records, number, "time") for number in worst_first["number"][:MAX_MISHAPS_SHOWN]),
         *_faulty(records),
     ]
@@ -39,6 +43,17 @@ def run_details(records: Records) -> tuple[list[ShownGame], dict[str, pd.DataFra
         "engines": _engines(records),
         "time_losses": time_losses[["game", "player", "ply", "overrun_ms"]].reset_index(drop=True),
     }
+
+
+def _in_order(games: pd.DataFrame, spec: Spec) -> pd.DataFrame:
+    """Order the starts as the spec does, but a survey's choice or the one in question first."""
+    starts = sorted(spec.starts, key=lambda start: not (start.best_of or start.name == spec.about))
+    places = {(start.family, start.name): place for place, start in enumerate(starts)}
+    games = games.assign(
+        place=[places[key] for key in zip(games["family"], games["start"], strict=True)]
+    )
+    is_chosen = games["place"] == 0
+    return games[is_chosen] if spec.aims_at_even and is_chosen.any() else games.sort_values("place")
 
 
 def _game_row(game: GameRecord, records: Records) -> Row:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from tabiya.report.tables import Row
-from tabiya.stats.comparisons.contrasts import change
+from tabiya.stats.comparisons.contrasts import Contrast
 from tabiya.stats.comparisons.leader import is_within
 from tabiya.stats.comparisons.ranks import (
     Ranking,
@@ -19,7 +19,7 @@ from tabiya.stats.comparisons.ranks import (
     shrunk_ranking,
 )
 from tabiya.stats.intervals import ALPHA
-from tabiya.stats.rates import Floats
+from tabiya.stats.rates import Floats, Rates
 from tabiya.study.analysis.families.compare import ComparedCells, compared_cells
 from tabiya.study.data import Family, StudyData, points_and_units
 
@@ -89,7 +89,11 @@ def ranks(rankings: Iterable[RankedCells]) -> Iterator[Row]:
 def _games_to_trail_leader(group: ComparedCells) -> Floats:
     """Give the games a cell that would show each start's gap to the leader, were it true."""
     leader = int(np.argmax(group.rates.mean))
-    growth = change(group.rates, group.rates[[leader]]).growth_needed
+    own, best = group.rates, group.rates[[leader]]
+    # The variance is that of equal starts, as a test takes it.
+    middle = (own.mean + best.mean) / 2
+    variance = Rates(middle, own.size).variance + Rates(middle, best.size).variance
+    growth = Contrast(best.mean - own.mean, variance).growth_needed
     growth[leader] = np.nan
     return np.ceil(growth * [(cell.games + group.cells[leader].games) / 2 for cell in group.cells])
 

@@ -72,20 +72,20 @@ def _results(spec: Spec, contrasts: pd.DataFrame) -> Iterator[str]:
     for row in islice(named_rows(contrasts), MAX_ROWS_DRAWN):
         is_main = row.family == contrasts["family"].iloc[0] and chosen & {row.start, row.against}
         if is_main and not math.isnan(row.difference_low):
+            where = f"{capitalised(under(row.condition))}, " * (len(spec.conditions) > 1)
             yield (
-                f"{capitalised(under(row.condition))}, "
-                f"{row.start} less {row.against} is {POINTS(row.difference)} "
-                f"points ({POINTS(row.difference_low)} to {POINTS(row.difference_high)})."
+                f"{where}“{row.start}” leads “{row.against}” by {POINTS(row.difference)} points "
+                f"({POINTS(row.difference_low)} to {POINTS(row.difference_high)})."
             )
 
 
 def _choices_finding(
     chosen: pd.DataFrame, bias: Overstatement | None, results: Iterator[str]
 ) -> Finding:
+    where = " " + chosen["condition"].map(under) if chosen["condition"].nunique() > 1 else ""
     details = [
-        f"For {family}, it chose "
-        f"{listed(list(rows['choice'] + ' ' + rows['condition'].map(under)))}."
-        for family, rows in chosen.groupby("family", sort=False)
+        f"For “{family}”, it chose {listed(list(choices))}."
+        for family, choices in (chosen["choice"] + where).groupby(chosen["family"], sort=False)
     ]
     if not bias:
         return Finding("The survey's choices are frozen, but have no new results yet.", details)

@@ -23,6 +23,7 @@ from tabiya.study.pages.words import (
 )
 
 CLEARLY_LIKELIER = 0.05
+FEWEST_GAMES_FOR_A_CHANCE = 10  # With fewer, a sweep's own variance is far too small.
 
 
 def family_findings(analysis: StudyAnalysis, answered: Set[str] = frozenset()) -> list[Finding]:
@@ -76,6 +77,10 @@ def _headline(view: FamilyTables) -> str:
         return _headline_without_ranks(view)
     best = ranks[ranks["shown_best"]]
     title = "best start" if view.data.is_experiment else "highest-scoring move"
+    if view.data.is_experiment and len(view.family.starts) == 2:
+        title = "better start"
+        if best.empty:
+            return "Neither start is shown to be better."
     if best.empty:
         return (
             "No start is shown to be the best."
@@ -135,6 +140,8 @@ def _ranking(view: FamilyTables, condition: str, ranks: pd.DataFrame) -> Iterato
         yield f"{lead}, but the starts differ no more than chance would make them."
     elif len(leaders) > 1:
         yield f"{lead}."
+    elif (games := view.estimates(condition)["games"].iloc[0]) < FEWEST_GAMES_FOR_A_CHANCE:
+        yield f"{lead}, but from only {counted(games, 'game')}."
     elif leader["p_best_shrunk"] >= 0.5:
         yield (
             f"{lead}. It is probably {is_best} (a chance of {p_best}), "

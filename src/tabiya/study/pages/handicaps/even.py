@@ -25,12 +25,16 @@ from tabiya.report.tables import (
 from tabiya.rules.colours import colour_named
 from tabiya.runtime.parameters import parameter
 from tabiya.runtime.words import counted, shortened
-from tabiya.study.analysis.designs.survey import EvenVerdict
+from tabiya.study.analysis.designs.survey import WIDEST_EVEN, EvenVerdict
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import StudySection
 from tabiya.study.pages.words import rounded_up
 
 BOARD_INCHES = 4.2
+_ONLY_MODELS = (
+    "These are odds between models of Lichess players, and no games of people at odds have checked "
+    "them. The weaker model errs more at random than a person does, so start with smaller odds."
+)
 _CHOICE = [
     *text_columns("condition", "handicap"),
     Column("Survey %", "survey_score", PERCENT),
@@ -52,7 +56,9 @@ def even_section(analysis: StudyAnalysis) -> StudySection | None:
         own = curve[curve["condition"] == row.condition] if len(curve) else curve
         name, flipped = f"The start, {row.condition}", row.side == "black"
         charts.append(
-            board_chart(name, odds_in_words(row), row.fen, flipped=flipped, inches=BOARD_INCHES)
+            board_chart(
+                name, f"The start: {row.handicap}", row.fen, flipped=flipped, inches=BOARD_INCHES
+            )
         )
         if len(own):
             title = f"What {row.giver} scores when giving odds"
@@ -81,6 +87,8 @@ def even_section(analysis: StudyAnalysis) -> StudySection | None:
             ),
         ],
         findings=list(map(even_finding, rows, analysis.even_verdicts)),
+        cautions=[_ONLY_MODELS]
+        * any(player.temperature for player in run.spec.seated_players.values()),
         answers_for={name for s in run.spec.starts if s.best_of for name in (s.best_of, s.family)},
     )
 
@@ -119,11 +127,16 @@ def even_finding(row: Any, verdict: EvenVerdict) -> Finding:
             [f"{result} {advice}", start],
         )
     cure = "larger" if verdict.size == "too small" else "smaller"
-    advice = f"So these odds are {verdict.size}. Try {cure} ones."
-    return Finding(
-        f"No even start was found. The nearest has {row.giver} as {row.side.title()}. {odds}.",
-        [f"{result} {advice}", start],
-    )
+    if verdict.within <= WIDEST_EVEN:
+        headline = f"For a nearly even game, {row.giver} plays {row.side.title()}. {odds}."
+        advice = f"So these odds are a little {verdict.size}, and the next {cure} may be fairer."
+    else:
+        headline = (
+            f"No even start was found. In the nearest, {row.giver} plays {row.side.title()}. "
+            f"{odds}."
+        )
+        advice = f"So these odds are {verdict.size}. Try {cure} ones."
+    return Finding(headline, [f"{result} {advice}", start])
 
 
 def _draw(survey: pd.DataFrame, chosen: Any, axes: Axes) -> None:
