@@ -114,7 +114,7 @@ def test_the_masters_of_a_real_round_robin_get_p_values_and_no_flag(real_data):
 
 @pytest.mark.parametrize(
     ("calibration", "version", "holds"),
-    [("classical", "17.1", True), ("classical", "14", False), ("titled-blitz", "17.1", False)],
+    [("classical", "17.1", True), ("classical", "14", False), ("titled-blitz", "19", True)],
 )
 def test_a_measured_version_of_stockfish_gets_no_warning(calibration, version, holds, monkeypatch):
     screener = Screener.prepare("stockfish", None, None, calibration)

@@ -58,6 +58,14 @@ def test_typical_games_and_continuations_are_the_same_from_a_run_and_its_pgn(run
     assert len(imported.tables["continuations"]) == len(report.tables["continuations"])
 
 
+def test_the_answers_two_rates_weigh_the_conditions_alike(tmp_path):
+    rows = "a,x,1000,200,0\nb,x,10,2,0\na,y,10,8,0\nb,y,1000,800,0\n"
+    (tmp_path / "c.csv").write_text(f"start,condition,games,wins,draws\n{rows}")
+    assert "it scores 50.0%, against 50.0%" in str(
+        tabiya.report_study(tmp_path / "c.csv", about="a")
+    )
+
+
 def test_a_paper_gets_figures_tables_and_methods(tmp_path):
     counts = tmp_path / "50% _odd.csv"
     counts.write_text(

@@ -154,6 +154,7 @@ def test_any_pgn_gets_an_anchored_rating_list(tmp_path):
     assert ratings[["rank", "player"]].to_numpy().tolist() == [[1, "a"], [2, "b"], [3, "c"]]
     assert list(ratings["elo"]) == pytest.approx([2800 + 400 * 0.2796, 2800, 2795.6], abs=1)
     assert ratings["p_above_next"][0] > 0.99 > 0.7 > ratings["p_above_next"][1] > 0.5
+    assert list(ratings["shown_strongest"]) == [True, False, False]
     assert "no chain of games links them to the list: x and y" in str(report)
     with pytest.raises(tabiya.InputError, match='"d" played no match'):
         tabiya.report_study(tmp_path / "m.pgn", anchor=("d", 2800))

@@ -33,6 +33,15 @@ def test_the_fairest_is_seldom_a_lucky_neighbour():
     assert np.mean(np.isin(chosen, [3, 4, 5])) > 0.9
 
 
+def test_after_a_sweep_the_largest_odds_are_nearest_whatever_the_games_of_each():
+    def won(games):
+        return CellResults("", "", "").observe(
+            ObservedGame(1, None, "white", "1-0", "", 1, n) for n in range(games)
+        )
+
+    assert nearest_to_even([won(2), won(8), won(16)], np.array([1.0, 9, 19])) == [2, 1, 0]
+
+
 def test_the_search_refines_itself_resumes_and_is_extended(tmp_path):
     report = tabiya.find_even_handicap(GIVER, "random", tmp_path, games=4, **QUICK)
     games, [row] = records(tmp_path), report.tables["even"].itertuples()
@@ -50,9 +59,9 @@ def test_the_search_refines_itself_resumes_and_is_extended(tmp_path):
     assert len(report.figure_names) == 2
 
     edit(tmp_path, "DELETE FROM games WHERE number > 20")
-    extended = tabiya.find_even_handicap(GIVER, "random", tmp_path, games=8, **QUICK)
+    extended = tabiya.find_even_handicap(GIVER, "random", tmp_path, games=7, **QUICK)
     assert records(tmp_path)[:37] == games
-    assert extended.tables["even"][["handicap", "games"]].to_numpy().tolist() == [[row.handicap, 8]]
+    assert extended.tables["even"][["handicap", "games"]].to_numpy().tolist() == [[row.handicap, 7]]
 
 
 def test_a_search_of_the_first_release_goes_on_with_its_own_ladder(tmp_path):
@@ -109,7 +118,15 @@ def test_a_clean_sweep_chooses_the_handicap_that_comes_nearest(tmp_path, players
 def test_odds_are_called_even_only_on_a_narrow_interval(low, high, said):
     start = {"fen": chess.STARTING_FEN.replace("RNBQKBNR w KQ", "1NBQKBNR w K"), "side": "white"}
     row = Mock(
-        **start, giver="a", games=2, games_needed=90, score=low, score_low=low, score_high=high
+        **start,
+        giver="a",
+        placements=1,
+        both_colours=False,
+        games=2,
+        games_needed=90,
+        score=low,
+        score_low=low,
+        score_high=high,
     )
     headline, details = even_finding(row, even_verdict(low, high))
     assert said in " ".join([headline, *details])
@@ -149,4 +166,4 @@ def test_two_ratings_are_played_by_maia(tmp_path, home, real_data):
     )
     scores = report.to_frame().set_index("start")["score"]
     assert scores["no odds"] > 0.5 > scores["Q+R+R+B+N"]
-    assert "was the network maia-1900, drawing moves" in report.path.read_text("utf-8")
+    assert "was the network maia-1900 (SHA-256 " in report.path.read_text("utf-8")

@@ -80,7 +80,7 @@ def test_a_colours_advantage_does_not_pass_for_a_groups(run):
     [
         ('test = "groups"', "needs a group"),
         ('test = "groups", group = { centrl = true }', 'Did you mean "central"'),
-        ('test = "groups", group = { central = "yes" }', "no start of “central = yes”"),
+        ('test = "groups", group = { central = "yes" }', "no start has “central = yes”"),
         ('test = "groups_change", group = { central = true }', "needs two conditions"),
         ('test = "start", effects = "fixed"', "takes no effects"),
     ],
@@ -99,3 +99,22 @@ def test_one_start_does_not_stand_for_its_kind(run):
     report = run(30, **connect_four() | {"starts": starts})
     assert pd.isna(report.tables["contrasts"]["p"].item())
     assert "one start cannot stand for a kind" in str(report)
+
+
+def test_the_same_group_in_two_families_gives_two_contrasts(run):
+    starts = ", ".join(
+        f'{{ name = "{column}", moves = "{column}", family = "{family}", '
+        f"attributes = {{ mid = {str(column == 4).lower()} }} }}"
+        for family in "AB"
+        for column in (4, 1)
+    )
+    keys = 'test = "groups", group = { mid = true }, effects = "fixed"'
+    hypotheses = ", ".join(f'{{ name = "{f}", family = "{f}", {keys} }}' for f in "AB")
+    tables = run(
+        20, **connect_four(f"hypotheses = [{hypotheses}]") | {"starts": f"[{starts}]"}
+    ).tables
+    assert list(tables["contrasts"]["group"]) == ["mid, in A", "mid, in B", "mid"]
+    alone, drawn = tables["contrasts"].iloc[0], tables["contrast_starts"].iloc[0]
+    assert (drawn["lead_low"], drawn["lead_high"]) == pytest.approx(
+        (alone["fixed_low"], alone["fixed_high"])
+    )

@@ -136,7 +136,7 @@ def test_the_answer_is_the_papers(analysis):
     white, black = family_findings(analysis)
     assert white.headline == "White’s starts. No start is shown to be the best."
     assert (
-        "1.d4 leads with 52.8% wins for White (47.0 to 58.4). It is probably best (a chance of 5"
+        "1.d4 leads with 52.8% wins for White (47.0 to 58.4). Its chance of being best is 5"
         in white.details[1]
     )
     assert (

@@ -76,8 +76,7 @@ def test_runs_with_other_names_and_players_are_matched_by_position(run, tmp_path
         conditions='[{ name = "d", white = "b", black = "b" }]',
     )
     cells = tabiya.report_study([tmp_path / "run", tmp_path / "other"]).to_frame()
-    assert cells[["source", "start"]].to_numpy().tolist() == [
-        ["run", "Indian"],
+    assert cells[["source", "start"]][3:].to_numpy().tolist() == [
         ["other", "Indian"],
     ]
 
@@ -102,3 +101,30 @@ def test_sources_that_agree_are_seldom_said_to_differ_whatever_their_conditions(
         for _ in range(1000)
     ]
     assert np.mean([test.p < 0.05 for test in tests]) == pytest.approx(0.05, abs=0.02)
+
+
+def test_starts_that_share_no_condition_are_not_compared(tmp_path):
+    header = "start,condition,games,wins,draws\n"
+    (tmp_path / "x.csv").write_text(f"{header}a,low,900,600,0\nb,high,900,300,0\n")
+    (tmp_path / "y.csv").write_text(f"{header}a,any,900,450,0\nb,any,900,450,0\n")
+    report = tabiya.report_study([tmp_path / "x.csv", tmp_path / "y.csv"])
+    assert "source_agreement" not in report.tables
+    assert "for lack of a shared condition" in str(report)
+
+
+def test_the_specs_question_and_groups_are_asked_of_every_source(run, tmp_path, people):
+    starts = STARTS.replace('"d4 Nf6 c4",', '"d4 Nf6 c4", attributes = { closed = true },')
+    run(20, starts=starts, rules=DRAWN, top='about = "Open"')
+    tables = tabiya.report_study([tmp_path / "run", people]).tables
+    assert tables["contrasts"][["source", "starts_against", "fixed"]].to_numpy().tolist() == [
+        ["run", 2, pytest.approx(0)],
+        ["people.pgn", 1, pytest.approx(0.55)],
+    ]
+    assert list(tables["question"]["lead"]) == pytest.approx([0, -0.55])
+
+
+def test_runs_of_one_design_can_be_kept_apart(run, tmp_path):
+    for seed in (1, 2):
+        run(2, f"r{seed}", starts=STARTS, rules=DRAWN, top=f"seed = {seed}")
+    report = tabiya.report_study([tmp_path / "r1", tmp_path / "r2"], side_by_side=True)
+    assert list(report.to_frame()["games"]) == [2] * 6

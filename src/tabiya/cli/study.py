@@ -12,6 +12,7 @@ from tabiya.cli.common import (
     Json,
     OptionalOut,
     Out,
+    Pool,
     Workers,
     comma_joined,
     comma_parted,
@@ -341,6 +342,10 @@ def report(
     ] = None,
     sprt: SprtBounds = None,
     player: Annotated[str | None, option("--player", "NAME", "Whose gain --sprt tests.")] = None,
+    side_by_side: Annotated[
+        bool, typer.Option("--side-by-side", help="Never pool the sources.")
+    ] = False,
+    pool: Pool = None,
     paper: Annotated[
         bool, typer.Option("--paper", help="Also write PDF and LaTeX to DIR/paper.")
     ] = False,
@@ -361,6 +366,8 @@ def report(
         anchor=_anchor(anchor),
         sprt=_sprt_bounds(sprt),
         player=player,
+        side_by_side=side_by_side,
+        pool=pool,
         paper=paper,
     )
     show(answer, json)

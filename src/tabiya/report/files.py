@@ -86,7 +86,9 @@ def _base64(data: bytes) -> str:
 
 def _write_figures(charts: Mapping[str, Chart], folder: Path) -> dict[Chart, str]:
     """Return each chart's SVG in Base64, for the page."""
-    images = {}
+    images: dict[Chart, str] = {}
+    if not charts:
+        return images
     with progress("Drawing", len(charts), "figures") as advance:
         for name, chart in charts.items():
             rendered = chart.render()

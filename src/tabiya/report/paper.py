@@ -4,18 +4,20 @@ r"""A report's parts for a paper: PDF figures, LaTeX tables, its methods, and a 
 50\% of R\&D: $\chi$\textsuperscript{2} $>$ $-$1
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tabiya.report.chart import Chart, image_of
 from tabiya.report.page import Page, file_names
 from tabiya.report.tables import Table
-from tabiya.runtime.progress import progress
+from tabiya.runtime.progress import note, progress
 from tabiya.runtime.storage.files import make_folder, write_text
 
 PAPER_FOLDER = "paper"
 LETTERS_ACROSS = 95  # At \small, within margins of 2 cm.
 MAX_ROWS_IN_A_FLOAT = 45
+MAX_WAITING_FLOATS = 12  # LaTeX can hold back only so many.
 
 # LaTeX reads accented Latin letters by itself. These are its own signs, and those that we write.
 _LATEX = str.maketrans(
@@ -26,10 +28,17 @@ _LATEX = str.maketrans(
     | {"χ": r"$\chi$", "²": r"\textsuperscript{2}", "\n": " "}
 )
 _PREAMBLE = r"""\documentclass{article}
-\usepackage[T1]{fontenc}
+\usepackage{iftex}
+\ifpdftex
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+  \usepackage[T1]{fontenc}
+\else
+  \usepackage{fontspec} % For other alphabets, add \setmainfont with a font that has them.
+\fi
 \usepackage[margin=2cm]{geometry}
 \usepackage{booktabs,graphicx}
 \begin{document}"""
+_BEYOND_PDFLATEX = re.compile("[^\x00-\u017f\u2013-\u2026]")
 
 
 def latex(text: str) -> str:
@@ -37,34 +46,51 @@ def latex(text: str) -> str:
 
 
 def write_paper(page: Page, charts: Mapping[str, Chart], folder: Path) -> None:
-    """Write `figure-*.pdf`, `table-*.tex`, `methods.tex`, and `paper.tex`, which includes them."""
-    write_text(make_folder(folder) / "methods.tex", f"{latex(page.methods)}\n")
-    parts = [_PREAMBLE, rf"\section*{{{latex(page.title)}}}", r"\input{methods}"]
-    captions = {
-        chart: chart.caption or gallery.caption
-        for section in page.sections
-        for gallery in section.galleries
-        for chart in gallery.charts
+    """Write `figure-*.pdf`, `table-*.tex`, `answer.tex`, `methods.tex` and `paper.tex`.
+
+    The last includes the others, but of the tables only those that the page shows open.
+    """
+    answer = (" ".join([headline, *details]) for headline, details in page.findings)
+    texts = {
+        "answer": "\n\n".join(map(latex, [*answer, *page.cautions])),
+        "methods": latex(page.methods),
     }
-    with progress("Drawing", len(charts), "figures for print") as advance:
-        for name, chart in charts.items():
-            (folder / f"figure-{name}.pdf").write_bytes(image_of(chart.figure(), "pdf"))
-            parts.append(_figure(name, f"{_as_sentence(chart.title)} {captions.get(chart, '')}"))
-            advance(1)
-    taken = set[str]()
+    main = [
+        _PREAMBLE,
+        rf"\section*{{{latex(page.title)}}}",
+        r"\input{answer}",
+        r"\section*{Methods}",
+        r"\input{methods}",
+    ]
+    main += _figures(page, charts, make_folder(folder))
     for section in page.sections:
-        for table in (
-            each for each in section.tables if not each.frame.empty and each.shown_columns
-        ):
-            taken.add(
-                name := next(
-                    n for n in file_names(f"{section.title} {table.title}") if n not in taken
-                )
-            )
-            write_text(folder / f"table-{name}.tex", "\n".join(_table(name, section.title, table)))
-            parts.append(rf"\input{{table-{name}}}")
-        parts.append(r"\clearpage")  # LaTeX can hold back only so many floats.
-    write_text(folder / "paper.tex", "\n".join([*parts, "\\end{document}\n"]))
+        for table in section.tables:
+            if len(table.frame) and table.shown_columns:
+                names = file_names(f"table {section.title} {table.title}")
+                name = next(each for each in names if each not in texts)
+                texts[name] = "\n".join(_table(name, section.title, table))
+                main += [rf"\input{{{name}}}"] if table.expanded else []
+    texts["paper"] = "\n".join([*main, r"\end{document}"])
+    for name, text in texts.items():
+        write_text(folder / f"{name}.tex", f"{text}\n")
+    if sign := _BEYOND_PDFLATEX.search("".join(texts.values())):
+        note(
+            f"Note: pdflatex cannot set {sign[0]}. Use XeLaTeX or LuaLaTeX, "
+            "with a font that has it."
+        )
+
+
+def _figures(page: Page, charts: Mapping[str, Chart], folder: Path) -> Iterator[str]:
+    """Write each figure's file, and yield the LaTeX that includes it."""
+    galleries = (gallery for section in page.sections for gallery in section.galleries)
+    captions = {chart: chart.caption or each.caption for each in galleries for chart in each.charts}
+    with progress("Drawing", len(charts), "figures for print") as advance:
+        for number, (name, chart) in enumerate(charts.items(), 1):
+            (folder / f"figure-{name}.pdf").write_bytes(image_of(chart.figure(), "pdf"))
+            yield _figure(name, f"{_as_sentence(chart.title)} {captions.get(chart, '')}")
+            if not number % MAX_WAITING_FLOATS:
+                yield r"\clearpage"
+            advance(1)
 
 
 def _as_sentence(title: str) -> str:
@@ -74,7 +100,7 @@ def _as_sentence(title: str) -> str:
 def _figure(name: str, caption: str) -> str:
     return (
         "\\begin{figure}[htbp]\\centering\n"
-        f"\\includegraphics[width=.7\\linewidth,height=.8\\textheight,keepaspectratio]{{figure-{name}}}\n"
+        f"\\includegraphics[width=.55\\linewidth,height=.8\\textheight,keepaspectratio]{{figure-{name}}}\n"
         f"\\caption{{{latex(caption)}}}\\label{{fig:{name}}}\n\\end{{figure}}"
     )
 
@@ -86,14 +112,15 @@ def _table(name: str, section: str, table: Table) -> Iterator[str]:
         *([" ".join(c).strip() for c in r] for r in table.rows),
     ]
     rows = rows[: 1 + MAX_ROWS_IN_A_FLOAT]
-    caption = f"{section}: {_as_sentence(table.title)} {table.caption}"
+    title = table.title if table.title == section else f"{section}: {table.title}"
+    caption = f"{_as_sentence(title)} {table.caption}"
     if len(rows) <= len(table.frame):
         caption += f" These are the first {len(rows) - 1} of {len(table.frame):,} rows."
     is_wide = sum(2 + max(map(len, cells)) for cells in zip(*rows, strict=True)) > LETTERS_ACROSS
     header, *body = (" & ".join(map(latex, row)) + r" \\" for row in rows)
     yield r"\begin{table}[htbp]\centering\small"
-    yield rf"\caption{{{latex(caption)}}}\label{{tab:{name}}}"
+    yield rf"\caption{{{latex(caption)}}}\label{{{name}}}\medskip"
     yield r"\resizebox{\linewidth}{!}{%" if is_wide else "{%"
     yield rf"\begin{{tabular}}{{{''.join('l' if each.is_text else 'r' for each in columns)}}}"
     yield from (r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}")
-    yield "\\end{table}\n"
+    yield r"\end{table}"

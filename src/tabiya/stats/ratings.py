@@ -15,6 +15,8 @@ from tabiya.stats.intervals import ELO_PER_LOGIT, Estimate, Z
 from tabiya.stats.rates import Floats, Rates
 from tabiya.stats.regression.logistic import Fit, fit_logistic
 
+_MAX_STEPS = 100
+
 
 class Ratings(NamedTuple):
     """Ratings in Elo, with their covariance."""
@@ -31,12 +33,18 @@ class Ratings(NamedTuple):
         """
         seated = np.abs(design)
         draws = scores.size * (seated @ (1 / (scores.size @ seated))) / 2
-        padded = Rates((scores.successes + draws / 2) / (scores.size + draws), scores.size + draws)
-        fitted = fit_logistic(padded, design).means
-        # Only differences are known, and the pseudo-inverse picks the solution that sums to 0.
-        values = np.linalg.pinv(design, rcond=1e-12) @ special.logit(fitted)
-        information = design.T * (padded.size * fitted * (1 - fitted)) @ design
-        covariance = np.linalg.pinv(information, rcond=1e-12)
+        points, games = scores.successes + draws / 2, scores.size + draws
+        values = np.zeros(design.shape[1])
+        # Newton's method, on a matrix of players. A general fit would decompose one of matches.
+        for _ in range(_MAX_STEPS):
+            fitted = special.expit(design @ values)
+            # Only differences are known, and the pseudo-inverse keeps to ratings that sum to 0.
+            information = design.T * (games * fitted * (1 - fitted)) @ design
+            covariance = np.linalg.pinv(information, rcond=1e-12, hermitian=True)
+            step = covariance @ ((points - games * fitted) @ design)
+            values += step / max(1, np.abs(step).max())
+            if np.abs(step).max() < 1e-9:
+                break
         return cls(ELO_PER_LOGIT * values, ELO_PER_LOGIT**2 * covariance)
 
     def anchored(self, player: int, elo: float) -> Self:

@@ -20,7 +20,9 @@ SHIPPED_NAMES: dict[str, str] = {
 }
 USUAL = SHIPPED_NAMES[Venue.LICHESS]
 # Other versions of Stockfish with which false alarms held: docs/fairplay-results.md.
-MEASURED_VERSIONS = {"classical": ("16", "17.1", "19")}
+MEASURED_VERSIONS = dict.fromkeys(
+    ("classical", "titled-blitz", "lichess-rapid"), ("16", "17.1", "19")
+)
 
 
 def load_calibration(name: PathName) -> Calibration:

@@ -3,7 +3,9 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import stats
+from scipy.sparse.csgraph import connected_components
 
 from tabiya.stats.comparisons.spread import SIMULATIONS, ChiSquare
 from tabiya.stats.rates import Floats, Rates
@@ -19,7 +21,7 @@ class StartEffects(NamedTuple):
     def of(cls, grid: Rates) -> Self:
         """Fit a level for each start and each condition, by weighted least squares.
 
-        The grid is [starts, conditions]. Cells may be empty, but every start must have games.
+        The grid is [starts, conditions]. Cells may be empty, but the starts must be linked.
         """
         cells, (rows, columns) = grid[grid.played], np.nonzero(grid.played)
         starts, conditions = grid.size.shape
@@ -49,6 +51,12 @@ class StartEffects(NamedTuple):
         return rng.multivariate_normal(
             self.values, self.covariance, SIMULATIONS, check_valid="ignore"
         )
+
+
+def linked_starts(grid: Rates) -> NDArray[np.bool_]:
+    """Mark the largest set of starts that shared conditions link. No other can be compared."""
+    groups = connected_components(grid.played @ grid.played.T, directed=False)[1]
+    return np.asarray(groups == np.bincount(groups).argmax())
 
 
 def spearman(one: Floats, other: Floats) -> Floats:

@@ -65,13 +65,22 @@ def outlook(elo: float, elo0: float, elo1: float, alpha: float, beta: float) -> 
     (0.5, 41900.0)
     """
     lower, upper = bounds(alpha, beta)
-    variance = ((elo1 - elo0) / NORMALISED_ELO_PER_SD) ** 2  # Of the ratio, for each game.
     tilt = (elo0 + elo1 - 2 * elo) / (elo1 - elo0)
     if abs(tilt) < 1e-6:
-        return -lower / (upper - lower), -lower * upper / variance
+        return -lower / (upper - lower), games_left(0, elo0, elo1, lower, upper)
     below, above = np.expm1(np.clip([tilt * lower, tilt * upper], -500, 500))
     passing = float(below / (below - above))
-    return passing, (passing * upper + (1 - passing) * lower) / (-tilt * variance / 2)
+    return passing, (passing * upper + (1 - passing) * lower) / (-tilt * _variance(elo0, elo1) / 2)
+
+
+def games_left(llr: float, elo0: float, elo1: float, lower: float, upper: float) -> float:
+    """Give the expected further games, if the true normalised Elo is halfway between the two."""
+    return max((upper - llr) * (llr - lower), 0) / _variance(elo0, elo1)
+
+
+def _variance(elo0: float, elo1: float) -> float:
+    """That of the ratio's step in one game."""
+    return ((elo1 - elo0) / NORMALISED_ELO_PER_SD) ** 2
 
 
 def _fit_logistic(shares: Floats, elo: float) -> Floats:

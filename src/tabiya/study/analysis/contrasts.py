@@ -13,7 +13,7 @@ from tabiya.stats.intervals import with_interval
 from tabiya.stats.rates import Rates
 from tabiya.study.analysis import TablesByName, filled
 from tabiya.study.data import OutcomeMeasure, StudyData
-from tabiya.study.design.groups import ComparedStart, compared_starts, group_name
+from tabiya.study.design.groups import ComparedStart, compared_starts, group_name, in_mixed_strata
 from tabiya.study.design.questions import Attribute, Hypothesis
 from tabiya.study.design.spec import Spec
 
@@ -31,58 +31,95 @@ class Groups(NamedTuple):
 
     @classmethod
     def of(cls, hypothesis: Hypothesis, spec: Spec) -> "Groups":
-        names = group_name(hypothesis.group), group_name(hypothesis.against_group)
+        where = f", in {hypothesis.family}" if hypothesis.family else ""
+        names = group_name(hypothesis.group) + where, group_name(hypothesis.against_group)
         return cls(*names, spec.groups_of(hypothesis), hypothesis.outcome)
 
-    @property
-    def design(self) -> GroupDesign:
-        members = self.members
-        return GroupDesign.of([m.is_in_group for m in members], [m.stratum for m in members])
 
-    def values(self, data: StudyData) -> dict[tuple[str, str], Contrast]:
-        """Give each start's value, by its kind and condition, wherever all starts have results.
+class Comparison(NamedTuple):
+    """The values of the starts that can be compared in one way.
 
-        The kinds are "rate", under each condition and `OVERALL`, and `CHANGE`.
-        """
-        rows = []
-        for start, _, _ in self.members:
-            family = data.family(start.family)
-            rows.append(family.grid(self.outcome)[family.starts.index(start.name)])
-        grid, conditions = Rates.side_by_side(rows), family.conditions  # [conditions, starts]
-        values = {
-            ("rate", condition): Contrast(grid[row].mean, grid[row].variance)
-            for row, condition in enumerate(conditions)
-            if grid[row].played.all()
-        }
-        if len(conditions) > 1 and grid.played.all():
-            mean = Contrast(grid.mean.mean(axis=0), grid.variance.mean(axis=0) / len(grid))
-            values["rate", OVERALL] = mean
-            values[CHANGE, f"{conditions[0]} to {conditions[-1]}"] = change(grid[0], grid[-1])
-        return values
+    Attributes:
+        kind: "rate", or `CHANGE`.
+        condition: A condition's name, `OVERALL`, or those of the first and the last.
+    """
+
+    kind: str
+    condition: str
+    members: Sequence[ComparedStart]
+    values: Contrast
+
+
+def design_of(members: Sequence[ComparedStart]) -> GroupDesign:
+    return GroupDesign.of([m.is_in_group for m in members], [m.stratum for m in members])
+
+
+def comparisons(groups: Groups, data: StudyData) -> Iterator[Comparison]:
+    """Compare under each condition, over all and in the change, the starts that have results."""
+    conditions = list(dict.fromkeys(cell.condition for cell in data.cells))
+    grid = _member_rates(groups, data, conditions)
+
+    def comparable(columns: list[int]) -> list[int]:
+        played = [
+            m for m, row in zip(groups.members, grid.played[:, columns], strict=True) if row.all()
+        ]
+        kept = {member.start[:2] for member in in_mixed_strata(played)}
+        return [row for row, member in enumerate(groups.members) if member.start[:2] in kept]
+
+    usable = [column for column in range(len(conditions)) if comparable([column])]
+    scopes = [("rate", conditions[column], [column]) for column in usable]
+    if len(usable) > 1:
+        first, last = usable[0], usable[-1]
+        scopes += [
+            ("rate", OVERALL, usable),
+            (CHANGE, f"{conditions[first]} to {conditions[last]}", [first, last]),
+        ]
+    for kind, name, columns in scopes:
+        if rows := comparable(columns):
+            cells = grid[np.ix_(rows, columns)]
+            mean = Contrast(cells.mean.mean(axis=1), cells.variance.mean(axis=1) / len(columns))
+            values = change(cells[:, 0], cells[:, 1]) if kind == CHANGE else mean
+            yield Comparison(kind, name, [groups.members[row] for row in rows], values)
+
+
+def _member_rates(groups: Groups, data: StudyData, conditions: list[str]) -> Rates:
+    """Shape: [members, conditions]. People's games may lack a start, or a band of it."""
+    rates = Rates(*np.zeros((2, len(groups.members), len(conditions))))
+    families = {f.name: f for f in data.families if groups.outcome in f.outcomes}
+    for row, member in enumerate(groups.members):
+        if (family := families.get(member.start.family)) and member.start.name in family.starts:
+            own = family.grid(groups.outcome)[family.starts.index(member.start.name)]
+            columns = list(map(conditions.index, family.conditions))
+            rates.mean[row, columns], rates.size[row, columns] = own.mean, own.size
+    return rates
 
 
 def contrast_tables(data: StudyData, spec: Spec | None) -> TablesByName:
-    """Give `contrasts`, and `contrast_starts` with the values behind each of its rows."""
-    if not spec:
-        return {}
-    compared = [Groups.of(each, spec) for each in spec.hypotheses if each.group]
-    for implied in _implied(spec):
-        if not any(
-            each.members == implied.members and each.outcome == "score" for each in compared
-        ):
-            compared.append(implied)
+    """Give `contrasts`, and `contrast_starts` with each start of the group behind its rows."""
     contrasts, starts = [], list[Row]()
-    for groups in {each[:2] + each[3:]: each for each in compared if each.members}.values():
-        for (kind, condition), values in groups.values(data).items():
+    for groups in _compared_groups(spec) if spec and not data.is_sequential else ():
+        for comparison in comparisons(groups, data):
             label = {"group": groups.group, "against": groups.against, "outcome": groups.outcome}
-            label |= {"kind": kind, "condition": condition}
-            contrasts.append(label | _contrast_row(groups, values))
-            starts += (label | row for row in _start_rows(groups, values))
+            label |= {"kind": comparison.kind, "condition": comparison.condition}
+            contrasts.append(label | _contrast_row(comparison))
+            starts += (label | row for row in _start_rows(comparison))
     frame = pd.DataFrame(contrasts)
     if contrasts:
         scopes = frame.groupby(["kind", "condition"])["p"]
         frame["p_holm"] = scopes.transform(lambda p: adjusted_p_values(list(p), "holm"))
     return filled(contrasts=frame, contrast_starts=pd.DataFrame(starts))
+
+
+def _compared_groups(spec: Spec) -> list[Groups]:
+    """List those of the hypotheses, and then any others that the attributes make."""
+    stated = [Groups.of(each, spec) for each in spec.hypotheses if each.group]
+    distinct: list[Groups] = []
+    for groups in (*stated, *_implied(spec)):
+        if (groups.members, groups.outcome) not in [
+            (each.members, each.outcome) for each in distinct
+        ]:
+            distinct.append(groups)
+    return distinct
 
 
 def _implied(spec: Spec) -> Iterator[Groups]:
@@ -99,12 +136,13 @@ def _implied(spec: Spec) -> Iterator[Groups]:
             yield Groups(group_name(group), group_name(against), members)
 
 
-def _contrast_row(groups: Groups, values: Contrast) -> Row:
-    design, inside = groups.design, sum(member.is_in_group for member in groups.members)
+def _contrast_row(comparison: Comparison) -> Row:
+    members, values = comparison.members, comparison.values
+    design, inside = design_of(members), sum(member.is_in_group for member in members)
     random, fixed = design.difference(values, "random"), design.difference(values, "fixed")
     return {
         "starts": inside,
-        "starts_against": len(groups.members) - inside,
+        "starts_against": len(members) - inside,
         **with_interval("difference", random.estimate),
         "p": random.p,
         **with_interval("fixed", fixed.estimate),
@@ -112,12 +150,14 @@ def _contrast_row(groups: Groups, values: Contrast) -> Row:
     }
 
 
-def _start_rows(groups: Groups, values: Contrast) -> Iterator[Row]:
-    """Give each start's value, less the mean of the other group in its stratum."""
-    strata = np.array([member.stratum for member in groups.members])
-    is_against = np.array([not member.is_in_group for member in groups.members])
-    baselines = [values.value[is_against & (strata == stratum)].mean() for stratum in strata]
-    shifted = Contrast(values.value - baselines, values.variance)
-    for index, (start, is_in_group, stratum) in enumerate(groups.members):
-        place = {"family": start.family, "start": start.name, "stratum": stratum}
-        yield place | {"in_group": is_in_group, **with_interval("lead", shifted.estimate(index))}
+def _start_rows(comparison: Comparison) -> Iterator[Row]:
+    """Set each start of the group against the mean of the other group in its stratum."""
+    members, (value, variance) = comparison.members, comparison.values
+    for index, (start, is_in_group, stratum) in enumerate(members):
+        if is_in_group:
+            rivals = np.array([m.stratum == stratum and not m.is_in_group for m in members])
+            lead = Contrast(
+                value - value[rivals].mean(), variance + variance[rivals].mean() / rivals.sum()
+            )
+            place = {"family": start.family, "start": start.name, "stratum": stratum}
+            yield place | with_interval("lead", lead.estimate(index))

@@ -23,7 +23,7 @@ class Pilot(NamedTuple):
         games: All its games with a result.
         size: Its own size, with its rates.
         mean: Its mean score, or its share of wins if it has no draws.
-        draw_rate: Its share of draws.
+        draw_rate: Its share of draws, or NaN if it does not give them.
         sd: The SD of its starts' true scores, as far as it can tell. It may be 0.
         lead: If it is one match, the first player's lead in normalised Elo.
     """
@@ -61,7 +61,7 @@ def read_pilot(data: StudyData, alpha: float) -> Pilot:
         games=sum(cell.games for cell in data.cells),
         size=size,
         mean=tally(family.cells, outcome).mean,
-        draw_rate=tally(family.cells, "draw").mean,
+        draw_rate=tally(family.cells, "draw").mean if family.knows_draws else np.nan,
         sd=_true_sd(family),
         lead=normalised_elo(tally(data.cells, "score")) if is_match else UNKNOWN,
     )

@@ -8,43 +8,46 @@ from tabiya.runtime.errors import InputError, suggestion
 from tabiya.runtime.parameters import parameter
 from tabiya.stats.comparisons import contrasts
 from tabiya.stats.intervals import ALPHA, Estimate, anytime_interval, difference, with_interval
+from tabiya.study.analysis import TablesByName, filled
 from tabiya.study.analysis.contrasts import OVERALL
-from tabiya.study.data import Family, tally
+from tabiya.study.data import Family, StudyData, tally
+from tabiya.study.design.spec import Spec
 from tabiya.study.sources import LoadedStudy
 
 
-def question_table(study: LoadedStudy, about: str | None) -> pd.DataFrame:
-    """Give a row over all conditions, and one for each, in every family that has the start.
+def start_in_question(study: LoadedStudy, about: str | None) -> str | None:
+    """Give the start that the user names, once it is checked, or else the spec's."""
+    starts = [cell.start for cell in study.data.cells]
+    if about and about not in starts:
+        raise InputError(
+            f'{parameter("about")}: there is no start "{about}". {suggestion(about, starts)}'
+        )
+    return about or (study.design.about if study.design else None)
+
+
+def question_tables(data: StudyData, start: str | None, spec: Spec | None) -> TablesByName:
+    """Give `question`: a row over all conditions and one for each, in each family of the start.
 
     Unless the spec named the start before the games, `p` allows for having picked it.
     """
-    named = study.spec.about if study.spec else None
-    if not (start := about or named):
-        return pd.DataFrame()
-    data = study.data
-    if not (families := [family for family in data.families if start in family.starts]):
-        hint = suggestion(start, (name for family in data.families for name in family.starts))
-        raise InputError(f'{parameter("about")}: there is no start "{start}". {hint}')
-    rows = []
-    for family in families:
-        count = len(family.conditions)
+    rows, was_named = [], bool(spec and spec.about == start)
+    for family in data.families:
+        if not start or start not in family.starts:
+            continue
+        index, count = family.starts.index(start), len(family.conditions)
         scopes = {OVERALL: list(range(count))}
         scopes |= {name: [column] for column, name in enumerate(family.conditions) if count > 1}
-        rows += [
-            {"family": family.name, "start": start, "condition": condition, **row}
-            for condition, columns in scopes.items()
-            if (
-                row := _row(
-                    family, family.starts.index(start), columns, data.size_was_fixed, start == named
-                )
-            )
-        ]
-    return pd.DataFrame(rows)
+        for condition, columns in scopes.items():
+            if not (row := _row(family, index, columns, was_named)):
+                continue
+            if not data.size_was_fixed:
+                row |= with_interval("lead", _anytime_lead(family, index, columns))
+                row |= {"p": np.nan, "games_needed": np.nan}
+            rows.append({"family": family.name, "start": start, "condition": condition, **row})
+    return filled(question=pd.DataFrame(rows))
 
 
-def _row(
-    family: Family, start: int, columns: list[int], size_was_fixed: bool, was_named: bool
-) -> Row | None:
+def _row(family: Family, start: int, columns: list[int], was_named: bool) -> Row | None:
     grid = family.grid(family.main_outcome)[:, columns]
     lead = contrasts.lead(grid)
     if np.isnan(lead.value[start]):
@@ -52,24 +55,19 @@ def _row(
     ranked = lead.value[~np.isnan(lead.value)].round(12)
     choices = 1 if was_named or len(ranked) == 2 else len(ranked)
     p = np.minimum(contrasts.mantel_haenszel(grid, start).p * choices, 1)
-    cells = [family.column(family.conditions[column])[start] for column in columns]
-    games = max(cell.games for cell in cells)
-    row = {
-        "rate": grid[start].pooled,
-        **with_interval("lead", lead.estimate(start)),
+    games = max(family.column(family.conditions[column])[start].games for column in columns)
+    # Mantel and Haenszel's weights, by which the others' rate is this one less the lead.
+    own, all_starts = grid[start], grid.size.sum(axis=0)
+    weights = own.size * (all_starts - own.size) / np.maximum(all_starts, 1)
+    return {
+        "rate": np.average(np.nan_to_num(own.mean), weights=weights),
+        **with_interval("lead", Estimate(*np.clip(lead.estimate(start), -1, 1))),
         "rank": int((ranked > lead.value[start].round(12)).sum()) + 1,
         "starts": len(ranked),
         "p": p,
         "was_named": was_named,
         "games_needed": np.nan if p < ALPHA else games * lead.growth_needed[start],
     }
-    if size_was_fixed:
-        return row
-    return (
-        row
-        | with_interval("lead", _anytime_lead(family, start, columns))
-        | {"p": np.nan, "games_needed": np.nan}
-    )
 
 
 def _anytime_lead(family: Family, start: int, columns: list[int]) -> Estimate:

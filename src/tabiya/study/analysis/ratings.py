@@ -10,13 +10,14 @@ import pandas as pd
 from tabiya.runtime.errors import InputError, suggestion
 from tabiya.runtime.parameters import parameter
 from tabiya.stats.comparisons.factorial import ENOUGH_EXPECTED
-from tabiya.stats.intervals import with_interval
+from tabiya.stats.intervals import ALPHA, with_interval
 from tabiya.stats.rates import Rates
 from tabiya.stats.ratings import Ratings, linked_groups, one_scale_test
 from tabiya.study.analysis import TablesByName, filled
 from tabiya.study.data import CellResults, tally
 
 MIN_PLAYERS = 3  # Without an anchor, two are told by their match alone.
+MAX_PLAYERS_TESTED = 50  # The test of one scale is slow for more, whose matches are short anyway.
 
 Matches = dict[tuple[str, str], list[CellResults]]
 
@@ -60,7 +61,7 @@ def rating_tables(cells: Sequence[CellResults], anchor: Anchor | None = None) ->
     ratings = Ratings.fit(seats, scores)
     if anchor:
         ratings = ratings.anchored(players.index(anchor.player), anchor.elo)
-    test = one_scale_test(seats, scores)
+    test = one_scale_test(seats, scores) if len(players) <= MAX_PLAYERS_TESTED else None
     is_sparse = bool(np.median(scores.size) < 2 * ENOUGH_EXPECTED)
     return filled(
         ratings=_ranked(matches, players, ratings),
@@ -91,6 +92,8 @@ def _ranked(matches: Matches, players: list[str], ratings: Ratings) -> pd.DataFr
             "rank": rank,
             "score": points[player] / games[player],
             "p_above_next": ratings.chance_above(player, order[rank]) if order[rank:] else np.nan,
+            "shown_strongest": rank == 1
+            and all(ratings.chance_above(player, other) > 1 - ALPHA / 2 for other in order[1:]),
         }
         for rank, player in enumerate(order, 1)
     )

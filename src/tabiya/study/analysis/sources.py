@@ -1,13 +1,13 @@
 """Analyse sources that are set side by side: each one's scores, and how far they agree."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations, compress
 
 import numpy as np
 import pandas as pd
 
 from tabiya.report.tables import Row
-from tabiya.stats.comparisons.agreement import StartEffects, spearman
+from tabiya.stats.comparisons.agreement import StartEffects, linked_starts, spearman
 from tabiya.stats.comparisons.contrasts import Contrast
 from tabiya.stats.intervals import ALPHA, Estimate, with_interval
 from tabiya.study.analysis import TablesByName, filled
@@ -21,14 +21,13 @@ _Effects = dict[str, tuple[list[str], StartEffects]]
 
 def source_tables(sources: Mapping[str, StudyData], together: StudyData) -> TablesByName:
     """Give `cells` and `tests` with a column `source`, `source_leads` and `source_agreement`."""
-    cells = pd.concat(cell_table(data).assign(source=name) for name, data in sources.items())
     tests, leads, agreement = [], list[Row](), list[Row]()
     rng = np.random.default_rng(together.seed)
     for name in (family.name for family in together.families):
         effects: _Effects = {}
         for source, family in _families_named(name, sources).items():
             grid = family.grid(family.main_outcome)
-            if (played := np.any(grid.played, axis=1)).sum() < 2:
+            if (played := linked_starts(grid)).sum() < 2:
                 continue
             starts, fitted = (
                 list(compress(family.starts, played.tolist())),
@@ -41,10 +40,21 @@ def source_tables(sources: Mapping[str, StudyData], together: StudyData) -> Tabl
         agreement += ({"family": name} | row for row in _agreement_rows(effects, rng))
     columns = ["family", "outcome", "term", "statistic", "df", "p", "source"]
     return {
-        "cells": cells.reset_index(drop=True),
+        **by_source(sources, lambda data: {"cells": cell_table(data)}),
         "tests": pd.DataFrame(tests, columns=columns),
         **filled(source_leads=pd.DataFrame(leads), source_agreement=pd.DataFrame(agreement)),
     }
+
+
+def by_source(
+    sources: Mapping[str, StudyData], tables_of: Callable[[StudyData], TablesByName]
+) -> TablesByName:
+    """Make some tables of each source, and join those of one name with a column `source`."""
+    parts: dict[str, list[pd.DataFrame]] = {}
+    for source, data in sources.items():
+        for name, frame in tables_of(data).items():
+            parts.setdefault(name, []).append(frame.assign(source=source))
+    return {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
 
 
 def _families_named(name: str, sources: Mapping[str, StudyData]) -> dict[str, Family]:

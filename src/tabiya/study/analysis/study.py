@@ -27,10 +27,10 @@ from tabiya.study.analysis.handicaps.piece_values import (
     piece_value_tables,
 )
 from tabiya.study.analysis.pooled_runs import run_comparison_tables, unbalanced_family
-from tabiya.study.analysis.question import question_table
+from tabiya.study.analysis.question import question_tables, start_in_question
 from tabiya.study.analysis.ratings import Anchor, rating_tables
-from tabiya.study.analysis.sources import source_tables
-from tabiya.study.data import Family
+from tabiya.study.analysis.sources import by_source, source_tables
+from tabiya.study.data import Family, StudyData
 from tabiya.study.design.questions import Sprt
 from tabiya.study.sources import LoadedStudy
 
@@ -81,11 +81,16 @@ class StudyAnalysis:
 def analyse_study(study: LoadedStudy, asked: Questions | None = None) -> StudyAnalysis:
     """Make every analysis that the study supports."""
     data, run, asked = study.data, study.run, asked or Questions()
+    start = start_in_question(study, asked.about)
+
+    def answers(source: StudyData) -> TablesByName:
+        return question_tables(source, start, study.design) | contrast_tables(source, study.design)
+
     if study.compared:
-        return StudyAnalysis(study, source_tables(study.compared, data), asked=asked)
+        tables = source_tables(study.compared, data) | by_source(study.compared, answers)
+        return StudyAnalysis(study, tables, asked=asked)
     tables = filled(
         first_move_bounds=bounds_table(data, asked.draw_rates or {}),
-        question=question_table(study, asked.about),
         hypotheses=hypotheses.hypotheses_table(study, {}),
         extended_hypotheses=hypotheses.extension_table(study, {}),
         forfeits=pd.DataFrame(data.forfeits.by_player()),
@@ -96,8 +101,7 @@ def analyse_study(study: LoadedStudy, asked: Questions | None = None) -> StudyAn
     handicaps, fits = scores.handicap_summaries(data), piece_value_fits(data)
     tables = family_tables(data) | tables | run_comparison_tables(study.pooled_runs, data)
     tables |= scores.handicap_tables(handicaps, data) | piece_value_tables(fits)
-    if not data.is_sequential:
-        tables |= contrast_tables(data, study.spec)
+    tables |= answers(data)
     if not data.is_sequential or asked.anchor:
         tables |= rating_tables(study.match_cells or data.cells, asked.anchor)
     if study.match_cells:

@@ -76,24 +76,26 @@ def find_even_handicap(
     document: dict[str, Any] = {
         "title": f"What odds can {giver} give {taker}?",
         "seed": seed,
-        "games_per_cell": survey_games,
+        "games_per_cell": games,
         "rules": {"at_cap": "draw"},
         "players": players,
         "conditions": [{"name": f"{giver} gives odds", "odds": [giver, taker]}],
         "starts": [
-            *(start | {"family": "survey"} for start in ladder),
-            fairest | {"refine": True, "games_per_cell": games},
+            *(start | {"family": "survey", "games_per_cell": survey_games} for start in ladder),
+            fairest | {"refine": True},
         ],
     }
-    size = survey_games
-    if (begun := _begun_search(out)) and (first_games := begun.starts[-1].games_per_cell):
-        # The new games are a multiple of the spec's size, so a larger size extends them.
-        size = math.ceil(games * begun.games_per_cell / first_games)
-        document["starts"][-1]["games_per_cell"] = first_games
+    size = games
+    if begun := _begun_search(out):
+        document["games_per_cell"] = begun.games_per_cell
         is_same_list = handicaps is None or list(handicaps) == [s.name for s in begun.starts[:-1]]
-        if is_same_list and not begun.refines:  # An older search keeps its ladder, in both colours.
+        if is_same_list and not begun.refines:
+            # An older search keeps its ladder. Its new games are a multiple of the spec's size.
             kept = {"starts": {"__all__": {"lines"}}}
             document["starts"] = begun.model_dump(exclude=kept, exclude_none=True)["starts"]
+            size = math.ceil(
+                games * begun.games_per_cell / (begun.starts[-1].games_per_cell or games)
+            )
     return run_spec(spec_from_document(document, "the search"), out, workers, size)
 
 

@@ -12,7 +12,7 @@ from tabiya.runtime.parallel.workers import Workers
 from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
 from tabiya.runtime.storage.files import PathName
 from tabiya.runtime.storage.outputs import RUN_FILE
-from tabiya.stats.power import StudySize
+from tabiya.stats.power import LARGEST_EFFECT, StudySize
 from tabiya.study.analysis.pilot import read_pilot
 from tabiya.study.analysis.plan import PlanAnalysis, PlanGoal, analyse_plan
 from tabiya.study.design.limits import MAX_CONDITIONS, MAX_GAMES_PER_CELL, MAX_STARTS_PER_FAMILY
@@ -137,6 +137,10 @@ def plan_study(
         size = StudySize(*_largest_family(planned, rounds), goal.variance, alpha or planned.alpha)
         trial = time_trial(file, rounds, trial_games, workers) if trial_games else None
         plan = analyse_plan(size, goal._replace(sprt=test or planned.sprt), trial, planned)
+    if test and planned and not planned.is_one_match:
+        raise InputError(
+            f"{parameter('sprt')} plans one match, and this spec is none. Leave one out."
+        )
     return PlanReport(tables=plan.tables, analysis=plan, spec=planned).save(out)
 
 
@@ -150,6 +154,10 @@ def _from_pilot(
     if (goal.mean, goal.draw_rate) != (defaults.PLAN_MEAN_SCORE, 0):
         options = f"{parameter('mean')} and {parameter('draw_rate')}"
         raise InputError(f"{path} gives the mean and the draws. Leave out {options}.")
+    if max(goal.effects) > LARGEST_EFFECT:
+        raise InputError(
+            f"{parameter('effects')}: no more than {LARGEST_EFFECT:g} can be planted in a pilot."
+        )
     spec, trial = None, None
     if path.is_dir():
         with Records.open(path) as records, records.snapshot():

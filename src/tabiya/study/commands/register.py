@@ -111,6 +111,13 @@ def register_study(
 def _analysis_plan(spec: Spec) -> Iterator[str]:
     for number, hypothesis in enumerate(spec.hypotheses, 1):
         yield f"H{number} is tested by {_test_in_words(spec, hypothesis)}."
+        if hypothesis.group:
+            members = spec.groups_of(hypothesis)
+            inside, outside = (
+                listed([m.start.name for m in members if m.is_in_group == wanted], most=50)
+                for wanted in (True, False)
+            )
+            yield f"H{number} sets {inside} against {outside}."
     yield (
         f"A hypothesis is supported if its p-value is under {spec.alpha:g} after Holm's correction "
         "over all of them. Every other test is exploratory."
@@ -159,7 +166,7 @@ def _prose(protocol: RegisteredProtocol, spec_text: str) -> Iterator[str]:
             f"{games}{' at most' if spec.is_sequential else ''}, in a seeded random order.",
             f"Conditions: {listed(spec.condition_names, most=50)}.",
             *(
-                f"Starts in {family}: {listed([start.name for start in starts], most=50)}."
+                f"The family “{family}”: {listed([start.name for start in starts], most=50)}."
                 for family, starts in spec.families.items()
             ),
             *(

@@ -13,6 +13,7 @@ from tabiya.runtime.errors import InputError
 from tabiya.runtime.parameters import check_count, parameter, takes_numpy_numbers
 from tabiya.runtime.storage.files import PathName, as_paths
 from tabiya.runtime.storage.outputs import LIBRARY_FILE, RUN_FILE, check_store
+from tabiya.runtime.words import listed
 from tabiya.study.analysis.ratings import Anchor
 from tabiya.study.analysis.study import Questions, StudyAnalysis, analyse_study
 from tabiya.study.design.questions import Sprt
@@ -22,6 +23,7 @@ from tabiya.study.pages.study import study_page
 from tabiya.study.runs.pgn import write_pgn
 from tabiya.study.runs.records import Records
 from tabiya.study.sources import FileOrigin, LoadedStudy
+from tabiya.study.sources.by_position import compared_by_position
 from tabiya.study.sources.counts import read_counts
 from tabiya.study.sources.pooled import pool_studies
 from tabiya.study.sources.run import read_run
@@ -93,6 +95,8 @@ def report_study(
     anchor: tuple[str, float] | None = None,
     sprt: tuple[float, float] | None = None,
     player: str | None = None,
+    side_by_side: bool = False,
+    pool: str | None = None,
     paper: bool = False,
 ) -> StudyReport:
     """Analyse a run, a CSV file of counts or a set of games.
@@ -117,6 +121,8 @@ def report_study(
         anchor: A player and its rating, such as `("stockfish", 3500)`, which fix a rating list.
         sprt: The two hypotheses of a sequential test of a match, in normalised Elo.
         player: The player whose gain that tests. By default it is White in the first game.
+        side_by_side: Whether to keep sources apart even if their cells have the same names.
+        pool: Whose ratings people's games have, such as "fide". By default, the tags say.
         paper: Whether to write PDF figures, LaTeX tables and the methods to `out/paper`.
 
     Returns:
@@ -140,11 +146,13 @@ def report_study(
         check_count("starts_by", starts_by, MAX_PLIES_IN_START)
     asked = _questions(draw_rates, about, anchor, sprt, player)
     _check_out(out, paths)
-    reading = _GamesReading(starts_by, side, bands, encoding, rates_all=bool(anchor))
+    reading = _GamesReading(starts_by, side, bands, encoding, pool, rates_all=bool(anchor))
     sources = _read_sources(paths, out, protocol, reading)
-    whole = pool_studies(sources) if len(sources) > 1 else next(iter(sources.values()))
-    if whole.compared and any(asked):
-        raise InputError("These sources are set side by side. Ask more of them one at a time.")
+    combine = compared_by_position if side_by_side else pool_studies
+    whole = combine(sources) if len(sources) > 1 else next(iter(sources.values()))
+    if whole.compared and (draw_rates or anchor or sprt):
+        options = listed(list(map(parameter, ("draw_rates", "anchor", "sprt"))))
+        raise InputError(f"These sources are set side by side, and {options} are for one alone.")
     analysis = analyse_study(whole, asked)
     return StudyReport(tables=analysis.tables, analysis=analysis, paper=paper).save(out)
 
@@ -173,6 +181,7 @@ class _GamesReading(NamedTuple):
     side: str | None
     bands: Sequence[int]
     encoding: str | None
+    pool: str | None
     rates_all: bool
 
     def read(self, path: Path, spec: Spec | None, must_look_up: bool) -> LoadedStudy:
@@ -181,7 +190,7 @@ class _GamesReading(NamedTuple):
         from tabiya.study.sources.games import read_games
         from tabiya.study.sources.lookup import has_peoples_games, look_up
 
-        with open_games(path, encoding=self.encoding) as library:
+        with open_games(path, encoding=self.encoding, pool=self.pool) as library:
             # Games with handicaps are matched by their missing pieces, whoever played them.
             has_own_starts = self.starts_by or self.side or (spec and spec.starts[0].handicap)
             if spec and (must_look_up or (not has_own_starts and has_peoples_games(library))):
@@ -202,7 +211,7 @@ def _read_sources(
             own_protocol = Path(protocol) if protocol and path == paths[0] else None
             sources[label] = _read_run(path, out, own_protocol)
         elif path.suffix.lower() == ".toml":
-            given_spec = _spec_beside_games(path, paths)
+            given_spec = _spec_beside_games(path, paths, reading)
         else:
             origins = {path.name: FileOrigin("counts", path.name)}
             sources[label] = LoadedStudy(read_counts(path, reading.encoding), origins)
@@ -213,7 +222,14 @@ def _read_sources(
     return {label: sources[label] for label in labelled if label in sources}
 
 
-def _spec_beside_games(path: Path, sources: list[Path]) -> Spec:
+def _spec_beside_games(path: Path, sources: list[Path], reading: _GamesReading) -> Spec:
+    if (
+        reading.starts_by
+        or reading.side
+        or sum(each.suffix.lower() == ".toml" for each in sources) > 1
+    ):
+        options = f"{parameter('starts_by')}, {parameter('side')}"
+        raise InputError(f"{path} gives the starts. Leave out {options} and any other spec.")
     if not any(map(_is_games, sources)):
         raise InputError(
             f"{path}: this is a spec. Play it first, with `tabiya study run`, or give people's "

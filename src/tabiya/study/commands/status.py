@@ -21,6 +21,7 @@ from tabiya.study.data import StudyData
 from tabiya.study.design.spec import Spec
 from tabiya.study.pages.designs.sequential import leaders_finding, sprt_finding
 from tabiya.study.runs.records import Records
+from tabiya.study.runs.scoreboard import Scoreboard
 from tabiya.study.runs.stages import planned_games
 from tabiya.study.sources.run import run_data, run_origin
 
@@ -52,6 +53,7 @@ class StudyStatus(Answer):
     faults: int
     seconds_left: float | None
     _forfeits: Forfeits
+    _standing: str
     _cells: pd.DataFrame
     _spec: Spec
     _sequential_tables: TablesByName
@@ -75,6 +77,8 @@ class StudyStatus(Answer):
             )
         resume = " The same command plays the rest." if self.state == "stopped" else ""
         lines = [self.title, f"{', '.join(parts)}.{resume}"]
+        if self._standing:
+            lines.append(f"{self._standing}. That interval does not allow for looking.")
         lines += [f"{each.in_words()}." for each in self._forfeits.by_player()] + self._verdicts
         promise = "These 95% intervals hold however often you look, and wherever you stop."
         return "\n\n".join(["\n".join(lines), plain_table(self._cells, _COLUMNS), promise])
@@ -106,7 +110,7 @@ def study_status(run: PathName) -> StudyStatus:
     with Records.open(folder) as records, records.snapshot():
         data, origin = run_data(records), run_origin(records)
         games, planned = records.game_count(), planned_games(records)
-        pace_s = records.mean_seconds()
+        pace_s, standing = records.mean_seconds(), Scoreboard(records).standing()
     cells = cell_table(StudyData(data.title, data.cells, size_was_fixed=False))
     return StudyStatus(
         title=data.title,
@@ -116,6 +120,7 @@ def study_status(run: PathName) -> StudyStatus:
         faults=len(origin.faults),
         seconds_left=pace_s and pace_s * (planned - games) / origin.launches[-1].workers,
         _forfeits=data.forfeits,
+        _standing=standing,
         _cells=cells[[*_COUNTS, "score", *cells.filter(like="anytime"), "counts_for"]],
         _spec=origin.spec,
         _sequential_tables=sequential_tables(origin, data),

@@ -83,6 +83,8 @@ def _check_start(spec: Spec, start: Start) -> None:
         _check_candidate(start, candidate, place)
     if start.refine and [each for each in spec.starts if each.family != start.best_of] != [start]:
         raise InputError(f"{place}, refine: the study may hold only this start and its survey.")
+    if start.refine and len({each.games_per_cell for each in spec.starts if each != start}) > 1:
+        raise InputError(f"{place}, refine: give all the survey's starts the same games_per_cell.")
     if len({each.aim for each in spec.starts if each.best_of}) > 1:
         raise InputError(f"{place}: every best_of needs the same aim. Split the study.")
 
@@ -97,8 +99,6 @@ def _check_candidate(start: Start, candidate: Start, place: str) -> None:
         )
     if start.aim and not candidate.handicap and candidate.lines != (Opening(),):
         raise InputError(f'{place}, aim: "{candidate.name}" is no handicap. Give it remove.')
-    if start.refine and candidate.games_per_cell:
-        raise InputError(f'{place}, refine: it sets the sizes. Remove that of "{candidate.name}".')
 
 
 def _check_player_kinds(spec: Spec) -> None:
@@ -120,8 +120,7 @@ def _check_player_kinds(spec: Spec) -> None:
 
 
 def _check_sprt(spec: Spec) -> None:
-    is_one_match = len(spec.starts) == len(spec.conditions) == 1 and spec.conditions[0].match
-    if spec.sprt and not is_one_match:
+    if spec.sprt and not spec.is_one_match:
         raise InputError(
             'sprt: it tests one match. Keep one condition, with match = ["a", "b"], and one '
             "start, which may be a whole book."
@@ -185,6 +184,12 @@ def _check_groups(spec: Spec, hypothesis: Hypothesis, place: str) -> None:
     known = {name for start in spec.starts for name in start.labelled.attributes}
     for name in [*(hypothesis.group or ()), *(hypothesis.against_group or ())]:
         _check_known(place, "attribute", name, ["family", *sorted(known)])
+    for selection in filter(None, (hypothesis.group, hypothesis.against_group)):
+        if not any(start.labelled.matches(selection) for start in spec.starts):
+            raise InputError(
+                f"{place}: no start has “{group_name(selection)}”. Write the value as the starts "
+                "do, with quotes only around text."
+            )
     sizes = Counter(each.is_in_group for each in spec.groups_of(hypothesis))
     if not sizes:
         raise InputError(

@@ -56,12 +56,18 @@ def compared_starts(
     chosen = [each for each in starts if each.matches(group) or each.matches(against or {})]
 
     def within(stratum_of: Callable[[LabelledStart], str]) -> list[ComparedStart]:
-        members = [ComparedStart(each, each.matches(group), stratum_of(each)) for each in chosen]
-        kinds = {(each.stratum, each.is_in_group) for each in members}
-        return [each for each in members if (each.stratum, not each.is_in_group) in kinds]
+        return in_mixed_strata(
+            [ComparedStart(each, each.matches(group), stratum_of(each)) for each in chosen]
+        )
 
     by_family = within(lambda start: start.family)
     return by_family if len(by_family) == len(chosen) else within(lambda start: start.side)
+
+
+def in_mixed_strata(members: Sequence[ComparedStart]) -> list[ComparedStart]:
+    """Keep the starts whose stratum holds both groups."""
+    kinds = {(each.stratum, each.is_in_group) for each in members}
+    return [each for each in members if (each.stratum, not each.is_in_group) in kinds]
 
 
 def spelled(value: Attribute) -> str:

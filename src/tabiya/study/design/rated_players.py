@@ -21,9 +21,11 @@ ELO_BY_TEMPERATURE = {0.3: 198, 0.55: 98, 0.8: 0, 1.05: -131, 1.3: -308, 1.6: -4
 
 def rated_players(stronger: int, weaker: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """Give the keys of both players, for a spec."""
-    if not LOWEST_RATING <= weaker <= stronger <= HIGHEST_RATING:
+    if stronger < weaker:
+        raise InputError("The stronger player gives the odds. Give the higher one first.")
+    if weaker < LOWEST_RATING or stronger > HIGHEST_RATING:
         raise InputError(
-            f"Give two ratings from {LOWEST_RATING} to {HIGHEST_RATING}, the higher one first. "
+            f"Give two ratings from {LOWEST_RATING} to {HIGHEST_RATING}. "
             "Beyond them there is no model of people: try engines, as stockfish,elo=2400."
         )
     networks = [min(max(round(each, -2), LOWEST_MAIA), HIGHEST_MAIA) for each in (stronger, weaker)]

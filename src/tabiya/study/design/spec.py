@@ -301,6 +301,11 @@ class Spec(Settings):
         return any(start.refine for start in self.starts)
 
     @property
+    def is_one_match(self) -> bool:
+        """Whether it has one start, which may be a whole book, and one match as its condition."""
+        return len(self.starts) == len(self.conditions) == 1 and bool(self.conditions[0].match)
+
+    @property
     def is_sequential(self) -> bool:
         """Whether results decide how many games a cell gets."""
         return self.allocation == "adaptive" or self.sprt is not None

@@ -10,9 +10,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from tabiya.report.chart import Chart
-from tabiya.report.figures import height_for_rows, label_rows, legend_below
+from tabiya.report.figures import height_for_rows, label_rows
 from tabiya.report.page import Finding, Gallery
-from tabiya.report.style import ACCENT, CONTRAST, INK, MUTED
+from tabiya.report.style import ACCENT, INK, MUTED
 from tabiya.report.tables import (
     HOLM,
     PERCENT,
@@ -29,12 +29,13 @@ from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.contrasts import CHANGE, OVERALL
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import MAX_ROWS, StudySection
-from tabiya.study.pages.words import capitalised, under
+from tabiya.study.pages.words import capitalised, from_source, under
 
 MAX_CONTRASTS, MAX_CONDITIONS_TOLD = 4, 4
-_KEYS = ["group", "against", "outcome"]
+WIDE_INTERVAL = 0.2
+_KEYS = ["source", "group", "against", "outcome"]
 _COLUMNS = [
-    *text_columns("group", "against", "kind", "condition"),
+    *text_columns("source", "group", "against", "kind", "condition"),
     *count_columns("starts", "starts_against"),
     *(Column("Starts of this kind, points", "difference", POINTS, "difference"), HOLM),
     *(Column("These starts, points", "fixed", POINTS, "fixed"), Column("p", "fixed_p", p_style)),
@@ -49,13 +50,15 @@ _METHOD = (
 def contrasts_section(analysis: StudyAnalysis) -> StudySection | None:
     if (frame := analysis.table("contrasts")).empty:
         return None
-    starts = analysis.table("contrast_starts").groupby(_KEYS, sort=False)
+    keys = [key for key in _KEYS if key in frame]
+    starts = analysis.table("contrast_starts").groupby(keys, sort=False)
     findings, charts = [], list[Chart]()
-    for key, rows in islice(frame.groupby(_KEYS, sort=False), MAX_CONTRASTS):
-        findings.append(_finding(rows, is_corrected=starts.ngroups > 1))
+    for key, rows in islice(frame.groupby(keys, sort=False), MAX_CONTRASTS):
+        findings.append(_finding(rows, is_corrected=not rows["p"].equals(rows["p_holm"])))
         charts += _forest_plots(rows, starts.get_group(key))
     caption = (
-        "Each start is drawn against the mean of the starts that its group is compared with. The "
+        "Each square is a start of the group, "
+        "against the mean of those that it is compared with. The "
         "diamonds are the groups' difference, for starts of this kind. Bars are 95% intervals."
     )
     return StudySection(
@@ -68,7 +71,7 @@ def contrasts_section(analysis: StudyAnalysis) -> StudySection | None:
 
 def _main_row(rows: pd.DataFrame) -> Any:
     rates = list(named_rows(rows[rows["kind"] != CHANGE]))
-    return next((row for row in rates if row.condition == OVERALL), rates[0])
+    return max(rates, key=lambda row: (row.starts + row.starts_against, row.condition == OVERALL))
 
 
 def _finding(rows: pd.DataFrame, is_corrected: bool) -> Finding:
@@ -98,13 +101,17 @@ def _finding(rows: pd.DataFrame, is_corrected: bool) -> Finding:
             f"{main.starts_against} ({p_value(main.fixed_p)}). To say so of their kind takes more "
             "starts, and not more games."
         )
-    return Finding(headline, details)
+    elif not main.p_holm < ALPHA and main.difference_high - main.difference_low > WIDE_INTERVAL:
+        details.append(
+            "That interval is too wide to rule out a large difference. It takes more starts."
+        )
+    return Finding(from_source(main, headline), details)
 
 
 def _forest_plots(rows: pd.DataFrame, starts: pd.DataFrame) -> Iterator[Chart]:
     main, is_change = _main_row(rows), rows["kind"] == CHANGE
     title, axis = (
-        f"{capitalised(main.group)} against {main.against}",
+        from_source(main, f"{capitalised(main.group)} against {main.against}"),
         f"Difference in {main.outcome}, points",
     )
     yield _forest_plot(title, axis, main, rows[~is_change], starts)
@@ -118,10 +125,8 @@ def _forest_plot(
 ) -> Chart:
     """Draw the starts behind one `row`, unless they are too many, above the `summaries`."""
     own = starts[(starts["kind"] == row.kind) & (starts["condition"] == row.condition)]
-    own = (
-        own.sort_values(["in_group", "lead"], ascending=False) if len(own) <= MAX_ROWS else own[:0]
-    )
-    height = height_for_rows(len(own) + len(summaries) + 1)
+    own = own.sort_values("lead", ascending=False) if len(own) <= MAX_ROWS else own[:0]
+    height = height_for_rows(len(own) + len(summaries))
     return Chart(
         f"Forest plot: {title}", title, height, partial(_draw_forest, own, summaries, axis)
     )
@@ -131,20 +136,15 @@ def _draw_forest(
     starts: pd.DataFrame, summaries: pd.DataFrame, axis_label: str, axes: Axes
 ) -> None:
     axes.axvline(0, color=MUTED, lw=0.8)
-    places, marks = np.arange(len(starts)), dict[str, Any]()
-    for name, inside, colour in (("group", True, ACCENT), ("against", False, CONTRAST)):
-        chosen = (starts["in_group"] == inside).to_numpy()
-        low, high = (100 * starts[f"lead_{end}"][chosen] for end in ("low", "high"))
-        axes.hlines(places[chosen], low, high, colour, lw=1.2)
-        (mark,) = axes.plot(100 * starts["lead"][chosen], places[chosen], "s", color=colour, ms=4)
-        marks |= {summaries[name].iloc[0]: mark} if chosen.any() else {}
+    places = np.arange(len(starts))
+    axes.hlines(places, 100 * starts["lead_low"], 100 * starts["lead_high"], ACCENT, lw=1.2)
+    axes.plot(100 * starts["lead"], places, "s", color=ACCENT, ms=4)
     below = len(starts) + np.arange(len(summaries))
     axes.hlines(
         below, 100 * summaries["difference_low"], 100 * summaries["difference_high"], INK, lw=2
     )
-    (marks["difference"],) = axes.plot(100 * summaries["difference"], below, "D", color=INK)
+    axes.plot(100 * summaries["difference"], below, "D", color=INK)
     axes.axhline(len(starts) - 0.5, color=MUTED, lw=0.5)
     axes.set_xlabel(axis_label)
     axes.grid(axis="x")
     label_rows(axes, [*starts["start"], *summaries["condition"]])
-    legend_below(axes, marks)

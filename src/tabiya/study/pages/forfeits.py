@@ -37,7 +37,8 @@ def forfeits_section(analysis: StudyAnalysis) -> StudySection | None:
         headline += ", so the figures below are no fair measure of play"
         if on_time and analysis.study.run:
             details.append(
-                "Play again with a time margin, a longer clock, fewer workers or a limit of nodes."
+                "Play again in a new folder, with a larger time margin, a longer clock, "
+                "fewer workers or a limit of nodes."
             )
     table = Table("Forfeits", "They count as losses.", frame, _COLUMNS, "forfeits", expanded=True)
     caption = "How far the last move overran the clock. It is a draw if the other side cannot mate."

@@ -17,11 +17,11 @@ _COLUMNS = [
 
 
 def groups_section(analysis: StudyAnalysis) -> StudySection | None:
-    if (frame := analysis.table("groups")).empty or "even" in analysis.tables:
+    """Show the pooled scores, unless the contrasts or a search for even odds say more."""
+    if (frame := analysis.table("groups")).empty or analysis.tables.keys() & {"contrasts", "even"}:
         return None
     caption = "Each group's games are pooled. Groups may differ in other ways too."
-    has_forest_plots = "contrasts" in analysis.tables
-    charts = [] if has_forest_plots else _charts(frame)
+    charts = _charts(frame)
     return StudySection(
         "Groups of starts",
         galleries=[Gallery("Scores by attribute", f"{caption} Bars are 95% intervals.", charts)],

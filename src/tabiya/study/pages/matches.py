@@ -22,6 +22,8 @@ from tabiya.study.pages import StudySection
 from tabiya.study.pages.words import games_that_would_tell
 
 MAX_SENTENCES = 12
+GAMES_FOR_A_SWEEP = 12  # Six pairs are the fewest whose exact interval leaves out 50%.
+SEQUENTIAL_HEADLINE = "The match, with a wide interval that holds wherever it was stopped:"
 _PAIR_HEADERS = ["Pairs with 0", "½", "1", "1½", "2 points"]
 
 
@@ -44,9 +46,11 @@ def match_sentence(match: "pd.Series[Any]", anytime: bool) -> str:
     else:
         gap = f"{SIGNED(match['elo'])} Elo (95% interval {SIGNED(low)} to {SIGNED(high)})"
     sentence = f"{opening} ({record}): {gap}."
-    if low <= 0 <= high and not anytime and match["elo"]:
-        return f"{sentence} {games_that_would_tell(match['games_needed'], match['games'])}"
-    return sentence
+    if anytime or not (low <= 0 <= high and match["elo"]):
+        return sentence
+    if match["score"] in (0, 1):
+        return f"{sentence} A sweep of {GAMES_FOR_A_SWEEP} games would show the gap."
+    return f"{sentence} {games_that_would_tell(match['games_needed'], match['games'])}"
 
 
 def _ends(match: "pd.Series[Any]", anytime: bool) -> tuple[float, float]:
@@ -86,6 +90,7 @@ def matches_section(analysis: StudyAnalysis) -> StudySection | None:
     findings, anytime, asked = [], bool(analysis.asked.sprt), analysis.asked
     if len(frame) <= MAX_SENTENCES:
         headline = match_headline(frame.iloc[0], anytime) if len(frame) == 1 else "Match by match:"
+        headline = SEQUENTIAL_HEADLINE if anytime else headline
         findings = [
             Finding(headline, [match_sentence(row, anytime) for _, row in frame.iterrows()])
         ]

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from importlib.metadata import version
+from pathlib import PurePath
 
 from tabiya.play.adjudication import ADJUDICATED_DRAW, ADJUDICATED_WIN
 from tabiya.play.settings import PlayerSpec, Rules
 from tabiya.play.tablebases import TABLEBASE_DRAW, TABLEBASE_WIN
+from tabiya.report.tables import named_rows
 from tabiya.runtime.version import __version__
 from tabiya.runtime.words import counted, listed
 from tabiya.study.analysis.study import StudyAnalysis
@@ -24,11 +26,21 @@ def methods(analysis: StudyAnalysis) -> str:
     sentences: list[str] = []
     for name, origin in analysis.study.origins.items():
         if isinstance(origin, FileOrigin):
-            starts = f", with starts taken by {origin.starts_by}" if origin.starts_by else ""
-            sentences.append(f"The {origin.holds} in {origin.name} were read{starts}.")
+            sentences.append(_file(origin, analysis.study.sources.get(name, analysis.study.data)))
         else:
             sentences += _run(origin, f"In {name}, " * (len(analysis.study.origins) > 1))
     return " ".join([*sentences, *_counts(analysis.study.data), *_analysis(analysis)])
+
+
+def _file(file: FileOrigin, data: StudyData) -> str:
+    games = counted(sum(cell.games_played for cell in data.cells), "game")
+    sentence = f"The results of {games} were read from {file.name}."
+    if file.starts_by not in (None, "none"):
+        sentence += f" Starts were told apart by {file.starts_by}."
+    if not data.is_experiment:
+        bands = listed(list(dict.fromkeys(cell.condition for cell in data.cells)))
+        sentence += f" Games were grouped by their players' mean rating: {bands}."
+    return sentence
 
 
 def _run(run: RunOrigin, where: str) -> Iterator[str]:
@@ -45,7 +57,14 @@ def _run(run: RunOrigin, where: str) -> Iterator[str]:
             if name in run.engines
             else f"a {player.bot} bot"
         )
+        if player.net:
+            program += f" (SHA-256 {run.engines[name].sha256[:12]}…)"
         yield f"The player “{name}” was {', '.join([program, *_settings(player)])}."
+    for start in (each for each in spec.starts if each.book and len(each.lines) > 1):
+        yield (
+            f"Openings were drawn from {len(start.lines):,} lines of "
+            f"{PurePath(str(start.book)).name}."
+        )
     yield from _rules(spec.rules)
 
 
@@ -104,15 +123,18 @@ def _counts(data: StudyData) -> Iterator[str]:
 
 def _analysis(analysis: StudyAnalysis) -> Iterator[str]:
     study = analysis.study
-    sources = list(study.compared.values()) or [study.data]
-    yield "A draw counts as half a win, and two games with the colours swapped are one observation."
+    sources, cells = study.sources.values(), [*study.data.cells, *study.match_cells]
+    if any(cell.knows_draws for cell in cells):
+        yield "A draw counts as half a win."
+    if any(unit.games == 2 for cell in cells for unit in cell.units):
+        yield "Two games with the colours swapped are one observation."
     if not all(data.is_experiment for data in sources):
         yield (
             "People's scores were adjusted to equal ratings by least squares, "
             "with errors that allow "
             "for players with many games."
         )
-    if all(data.size_was_fixed for data in sources):
+    if all(data.size_was_fixed for data in sources) and not analysis.asked.sprt:
         yield "Scores have Wilson's 95% intervals at their effective sample sizes."
     else:
         yield (
@@ -131,10 +153,14 @@ def _analysis(analysis: StudyAnalysis) -> Iterator[str]:
             "Groups of starts were compared by least squares within strata, with HC2 errors."
         ),
         "ratings": "Ratings are those of the Bradley–Terry model.",
-        "sprt": "The sequential test is the generalised SPRT on the scores of pairs of games.",
         "hypotheses": "The hypotheses were corrected together by Holm's method.",
     }
     yield from (sentence for table, sentence in by_table.items() if table in analysis.tables)
+    for test in named_rows(analysis.table("sprt")):
+        yield (
+            f"The generalised SPRT on pairs of games tested {test.elo0:g} against {test.elo1:g} "
+            f"{test.scale} Elo, with error rates of {test.alpha:g} and {test.beta:g}."
+        )
     if protocol := study.registration:
         departures = f", and the run departs from it: {listed(protocol.departures)}" * bool(
             protocol.departures

@@ -20,9 +20,12 @@ from tabiya.study.pages.designs.outlook import group_power_section, sprt_outlook
 from tabiya.study.pages.words import rounded_up
 from tabiya.study.runs.trial import Trial
 
+SAFE_MULTIPLE = 3  # Of a sequential test's longest mean length. About 3% of such tests run longer.
+
 _TEST_WORDS = {
     "against even": "A score that far from 50%",
     "two starts": "Between two starts",
+    "one against the rest": "Between one start and the rest",
     "four cells": "Between two starts' changes from the first condition to the last",
     "one start's change": "In one start's change against the rest",
     "omnibus, one start": "By the overall interaction test, if one start changes",
@@ -33,7 +36,12 @@ def plan_page(plan: PlanAnalysis, spec: Spec | None) -> Page:
     size, title = plan.size, f"Plan: {spec.title}" if spec else "Plan"
     time = _time_section(plan, plan.trial) if plan.trial else None
     if sprt := sprt_outlook_section(plan):
-        return page_of(title, "A match that stops once its test is decided.", [sprt, time])
+        return page_of(
+            title,
+            "A match that stops once its test is decided.",
+            [sprt, time],
+            _too_short(plan) if spec else [],
+        )
     leader = _leader_section(plan) if "leader" in plan.tables else None
     sections = [group_power_section(plan), leader, _power_section(plan), time, _pilot_section(plan)]
     sizes = listed([f"{games:,.0f}" for games in dict.fromkeys(size.games)])
@@ -50,16 +58,28 @@ def plan_page(plan: PlanAnalysis, spec: Spec | None) -> Page:
     )
 
 
+def _too_short(plan: PlanAnalysis) -> list[str]:
+    limit, longest = plan.size.games[0], plan.tables["sprt_curves"]["games"].max()
+    if limit >= SAFE_MULTIPLE * longest:
+        return []
+    return [
+        f"The spec stops at {limit:,.0f} games, so the test may end undecided, which these chances "
+        f"leave out. About {rounded_up(SAFE_MULTIPLE * longest):,} are nearly always enough."
+    ]
+
+
 def _pilot_section(plan: PlanAnalysis) -> StudySection | None:
     if not (pilot := plan.pilot):
         return None
-    details = [f"It has a mean of {PERCENT(pilot.mean)}%, with {PERCENT(pilot.draw_rate)}% draws."]
-    if plan.size.starts > 1:
+    draws = "" if math.isnan(pilot.draw_rate) else f", with {PERCENT(pilot.draw_rate)}% draws"
+    details = [f"It has a mean of {PERCENT(pilot.mean)}%{draws}."]
+    if pilot.sd:
         details.append(
-            f"Its starts' true scores seem to have an SD of {PERCENT(pilot.sd)} points, "
-            "but a pilot "
-            "can tell that only roughly."
+            f"The SD of {PERCENT(pilot.sd)} points above is its own, "
+            "which it can tell only roughly."
         )
+    elif plan.size.starts > 1:
+        details.append("Its starts differ no more than luck would make them, so it gives no SD.")
     headline = (
         f"The effects were planted in the rates of a pilot of {counted(pilot.games, 'game')}."
     )
@@ -99,11 +119,14 @@ def _leader_section(plan: PlanAnalysis) -> StudySection:
 def _power_section(plan: PlanAnalysis) -> StudySection:
     frame, curves = plan.tables["power"], plan.tables["power_curves"]
     size, goal, effect = plan.size, plan.goal, plan.goal.effects[0]
+    told = (
+        ["two starts", "four cells"] if size.starts == 2 else list(_TEST_WORDS)
+    )  # Else they repeat.
     details = [
         f"{_TEST_WORDS[row.test]}: {chance(row.power)}. For {goal.target:.0%}, it takes "
         + (f"{PERCENT(row.detectable)} points, or " * math.isfinite(row.detectable))
         + f"{WHOLE(row.games_needed)} games a cell."
-        for row in named_rows(frame[(frame["effect"] == effect) & frame["test"].isin(_TEST_WORDS)])
+        for row in named_rows(frame[(frame["effect"] == effect) & frame["test"].isin(told)])
     ]
     split = len(EFFECTS) * len(size.tests)
     at_size, for_effect = f"At {size.games[0]:,.0f} games a cell", f"For {100 * effect:g} points"

@@ -21,10 +21,10 @@ from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.data import Family
 from tabiya.study.pages import MAX_PANELS, StudySection
-from tabiya.study.pages.words import capitalised, games_that_would_tell, under, whose
+from tabiya.study.pages.words import capitalised, from_source, games_that_would_tell, under, whose
 
 _COLUMNS = [
-    *text_columns("family", "condition"),
+    *text_columns("source", "family", "condition"),
     Column("Its rate %", "rate", PERCENT),
     Column("Lead over the others, points", "lead", POINTS, "lead"),
     *(Column("Rank", "rank", WHOLE), Column("Of", "starts", WHOLE), P_VALUE),
@@ -34,19 +34,25 @@ _COLUMNS = [
 def question_section(analysis: StudyAnalysis) -> StudySection | None:
     if (frame := analysis.table("question")).empty:
         return None
-    data, start = analysis.study.data, frame["start"].iloc[0]
+    study, start = analysis.study, frame["start"].iloc[0]
     findings, charts = [], []
-    for name, rows in frame.groupby("family", sort=False):
-        findings.append(_finding(data.family(str(name)), rows, is_only=len(rows) == len(frame)))
+    for _, rows in frame.groupby([key for key in ("source", "family") if key in frame], sort=False):
+        first = next(named_rows(rows))
+        family = study.sources[getattr(first, "source", "")].family(first.family)
+        findings.append(_finding(family, rows, is_only=frame["family"].nunique() == 1))
         if len(rows) > 1:
-            title, axis = f"{start} against the other starts", "Its lead, in points"
-            charts.append(interval_chart(title, rows, list(rows["condition"]), "lead", axis, 100))
+            title = from_source(first, f"{start} against the other starts")
+            charts.append(
+                interval_chart(
+                    title, rows, list(rows["condition"]), "lead", "Its lead, in points", 100
+                )
+            )
     method = "By Mantel–Haenszel, within conditions. " + (
         "The spec named this start before the games, so p needs no correction."
         if frame["was_named"].all()
         else "The start was named after the games, so p is multiplied by the number of starts."
     )
-    if not data.size_was_fixed:
+    if not study.data.size_was_fixed:
         method = "These intervals hold at any stopping point."
     return StudySection(
         f"About {start}",
@@ -69,6 +75,8 @@ def _finding(family: Family, rows: pd.DataFrame, is_only: bool) -> Finding:
         f"{PERCENT(min(max(overall.rate - overall.lead, 0), 1))}%"
     )
     details = [f"The gap is {_gap(overall)}."]
+    if len({cell.games_played for cell in family.cells}) > len(family.conditions) > 1:
+        details[0] += " Both rates weigh the conditions alike."
     is_sure = overall.lead_low > 0 or overall.lead_high < 0
     if is_sure if pd.isna(overall.p) else overall.p < ALPHA:
         claim = f"does {'better' if overall.lead > 0 else 'worse'} than"
@@ -81,7 +89,7 @@ def _finding(family: Family, rows: pd.DataFrame, is_only: bool) -> Finding:
         f"{capitalised(under(row.condition))} it is {_place(row)}, with a gap of {_gap(row)}."
         for row in conditions[:MAX_PANELS]
     ]
-    return Finding(f"{overall.start} {claim} {rivals}: {rates}.", details)
+    return Finding(from_source(overall, f"{overall.start} {claim} {rivals}: {rates}."), details)
 
 
 def _gap(row: Any) -> str:

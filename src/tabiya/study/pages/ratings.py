@@ -65,7 +65,7 @@ def ratings_section(analysis: StudyAnalysis) -> StudySection | None:
 
 def _finding(frame: pd.DataFrame, scale: str, style: Style, p: float | None) -> Finding:
     ranking = [
-        f"{row.rank}. {row.player}: {style(row.elo)}"
+        f"{row.player}: {style(row.elo)}"
         + (f" ± {WHOLE(row.elo_high - row.elo)}" if row.elo_high > row.elo else "")
         + (
             "."
@@ -78,6 +78,6 @@ def _finding(frame: pd.DataFrame, scale: str, style: Style, p: float | None) -> 
     if p is not None and p < ALPHA:
         advice = f"Trust each match's own result more than these nearest ratings, {scale}."
         return Finding(f"The matches do not fit one Elo scale ({p_value(p)}).", [advice, *ranking])
-    if frame["p_above_next"].iloc[0] < 1 - ALPHA / 2:
+    if not frame["shown_strongest"].any():
         return Finding(f"No player is shown to be the strongest. The ratings, {scale}:", ranking)
     return Finding(f"{frame['player'].iloc[0]} is the strongest. The ratings, {scale}:", ranking)

@@ -20,7 +20,7 @@ from tabiya.report.tables import (
     named_rows,
     text_columns,
 )
-from tabiya.runtime.words import p_value
+from tabiya.runtime.words import listed, p_value
 from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.families.verdict import FamilyTables
 from tabiya.study.analysis.study import StudyAnalysis
@@ -39,7 +39,7 @@ _LEADS = [*text_columns("source", "start"), Column("Lead, points", "lead", POINT
 _AGREEMENT = [
     *(*text_columns("first", "second"), Column("Starts", "starts", WHOLE)),
     Column("Spearman", "spearman", DECIMAL),
-    *(Column("With the luck redrawn", "true_spearman", DECIMAL, "true_spearman"), P_VALUE),
+    *(Column("Allowing for luck", "true_spearman", DECIMAL, "true_spearman"), P_VALUE),
 ]
 
 
@@ -73,6 +73,13 @@ def _section(analysis: StudyAnalysis, family: Family, needs_name: bool) -> Study
         )
     ]
     details = [_source_sentence(row, leads) for row in named_rows(view.rows("tests"))]
+    details += [
+        f"In {source}, {listed(apart)} cannot be compared with the rest, "
+        "for lack of a shared condition."
+        for source, rows in cells[cells["games"] > 0].groupby("source", sort=False)
+        if rows["start"].nunique() > 1
+        if (apart := sorted(set(rows["start"]) - _compared_starts(leads, str(source))))
+    ]
     details += map(_agreement_sentence, named_rows(agreement))
     headline = _headline(agreement)
     leads_caption = "Each start less the mean of all, with a level fitted for each condition."
@@ -101,12 +108,16 @@ def _section(analysis: StudyAnalysis, family: Family, needs_name: bool) -> Study
     )
 
 
+def _compared_starts(leads: pd.DataFrame, source: str) -> set[str]:
+    return set(leads.loc[leads["source"] == source, "start"]) if len(leads) else set()
+
+
 def _headline(agreement: pd.DataFrame) -> str:
     if agreement.empty:
         return "No two sources have games of two of the same starts, so none can be compared."
     differing = (agreement["p"] < ALPHA / len(agreement)).sum()
     if not differing:
-        return "The sources are not shown to disagree about the gaps between the starts."
+        return "The gaps between the starts may well be the same in all sources."
     which = "The sources" if differing == len(agreement) else "Some of the sources"
     return f"{which} disagree about the gaps between the starts."
 
@@ -115,10 +126,14 @@ def _source_sentence(test: Any, leads: pd.DataFrame) -> str:
     best, *_, worst = named_rows(leads[leads["source"] == test.source])
     if test.p >= ALPHA:
         return f"In {test.source} the starts are not shown to differ ({p_value(test.p)})."
+    highest, lowest = (
+        f"{row.start} at {POINTS(row.lead)} points ({POINTS(row.lead_low)} to "
+        f"{POINTS(row.lead_high)})"
+        for row in (best, worst)
+    )
     return (
-        f"In {test.source} the starts differ ({p_value(test.p)}), from {best.start}, "
-        f"{PERCENT(best.lead)} points above their mean, to {worst.start}, "
-        f"{PERCENT(-worst.lead)} below."
+        f"In {test.source} the starts differ ({p_value(test.p)}). Beside their mean, they run from "
+        f"{highest} to {lowest}."
     )
 
 

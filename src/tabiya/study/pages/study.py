@@ -48,8 +48,8 @@ _OPTIONAL_SECTIONS = (
 def study_page(analysis: StudyAnalysis, for_paper: bool = False) -> Page:
     data, paragraph = analysis.study.data, methods(analysis)
     sections = [
-        *source_sections(analysis),
         *(section for make in _OPTIONAL_SECTIONS if (section := make(analysis))),
+        *source_sections(analysis),
         StudySection("Methods", paragraph, comes_first=False),
         *configuration_sections(analysis),
     ]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import Any
 
 from tabiya.runtime.words import as_number, listed
 from tabiya.study.data import Family
@@ -56,6 +57,11 @@ def family_label(name: str) -> str:
     return _OWN_FAMILIES[name] if name in ("white", "black") else capitalised(name)
 
 
+def from_source(row: Any, text: str) -> str:
+    """Say which source a row is of, if its table has several."""
+    return f"{row.source}: {text}" if hasattr(row, "source") else text
+
+
 def whose(family: Family) -> str:
     """Say whose results a family counts, as words to follow "a score of 52%"."""
     sides = family.counts_for
@@ -73,8 +79,8 @@ def games_that_would_tell(games: float, played: float = 0, unit: str = "games") 
     >>> games_that_would_tell(1234, unit="games a cell")
     'If that gap is real, about 1,200 games a cell would show it.'
     """
-    if not games <= MAX_GAMES_PER_CELL:
-        return "A gap as small as that is beyond the reach of any study."
+    if not games <= MAX_GAMES_PER_CELL:  # A tie gives no gap to go by.
+        return "`tabiya study plan` says how many games a gap of any size takes."
     if games <= played:  # The lead is clear, but too few games stand behind it for the exact test.
         games = 2 * played
     return f"If that gap is real, about {rounded_up(games):,} {unit} would show it."

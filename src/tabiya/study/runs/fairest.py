@@ -17,12 +17,20 @@ from tabiya.study.runs.results import cell_results
 MOVE_IN_PAWNS = 0.6
 # The curve ignores which pieces are missing, and so counts for only this many games of a handicap.
 CURVE_GAMES = 30
+SWEEP_MARGIN = 0.01  # A score of 0 or 1 has no finite fit.
 
 
 def odds_size(start: Start) -> float:
     """Give the odds in pawns, by the textbook's values. A giver with Black also gives the move."""
     gives_move = start.side == "black" and not start.both_colours
     return (start.handicap.points_given if start.handicap else 0) + MOVE_IN_PAWNS * gives_move
+
+
+def _squeezed(results: Sequence[CellResults]) -> Rates:
+    """Keep the scores a little from 0 and 1, and alike however many games they are of."""
+    games = np.array([cell.games for cell in results], float)
+    scores = np.array([cell.total("score") for cell in results]) / np.maximum(games, 1)
+    return Rates(scores.clip(SWEEP_MARGIN, 1 - SWEEP_MARGIN), games)
 
 
 def score_curve(results: Sequence[CellResults], sizes: Floats) -> Floats:
@@ -32,21 +40,17 @@ def score_curve(results: Sequence[CellResults], sizes: Floats) -> Floats:
 
     from tabiya.stats.regression.logistic import fit_logistic
 
-    games = np.array([cell.games for cell in results], float)
-    points = np.array([cell.total("score") for cell in results])
-    padded = Rates((points + 0.5) / (games + 1), games + 1)  # A sweep would have no finite fit.
-    design, played = np.column_stack([np.ones(len(sizes)), sizes]), games > 0
-    if not played.any():
+    rates, design = _squeezed(results), np.column_stack([np.ones(len(sizes)), sizes])
+    if not (played := rates.played).any():
         return np.full(len(sizes), 0.5)
-    fitted = special.logit(fit_logistic(padded[played], design[played]).means)
+    fitted = special.logit(fit_logistic(rates[played], design[played]).means)
     return np.asarray(special.expit(design @ np.linalg.lstsq(design[played], fitted)[0]))
 
 
 def nearest_to_even(results: Sequence[CellResults], sizes: Floats) -> list[int]:
     """Order handicaps by their distance from even, with each score drawn towards the curve."""
-    games = np.array([cell.games for cell in results])
-    points = np.array([cell.total("score") for cell in results])
-    scores = (points + CURVE_GAMES * score_curve(results, sizes)) / (games + CURVE_GAMES)
+    own = _squeezed(results)
+    scores = (own.successes + CURVE_GAMES * score_curve(results, sizes)) / (own.size + CURVE_GAMES)
     leads = (scores - 0.5).round(6)
     # Of equals, as after a clean sweep, a giver who is ahead takes the largest, or else the least.
     return list(np.lexsort((-np.sign(leads) * sizes, np.abs(leads))))

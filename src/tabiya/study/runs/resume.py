@@ -29,7 +29,8 @@ def check_resumable(
     if size < (stored := records.games_per_cell()):
         raise InputError(
             f"{folder} holds a run of {stored} games a cell, which cannot shrink to {size}. "
-            f"Ask for {stored} ({parameter('games_per_cell')}, or a match's {parameter('games')}), "
+            f"Ask for {stored} ({parameter('games_per_cell')}, "
+            f"or {parameter('games')} of a match or a search for odds), "
             f"or give another {parameter('out')}."
         )
 

@@ -25,11 +25,11 @@ class Scoreboard:
             self._results.observe([without_block(game)])
 
     def in_words(self) -> str:
-        return "; ".join(filter(None, [*self._standing(), self._forfeits.in_words()]))
+        return "; ".join(filter(None, [self.standing(), self._forfeits.in_words()]))
 
-    def _standing(self) -> list[str]:
+    def standing(self) -> str:
         if not (results := self._results) or not results.games:
-            return []
+            return ""
         # They are imported here, as statistics are slow to load.
         from tabiya.stats.comparisons.sprt import bounds
         from tabiya.stats.intervals import elo_difference
@@ -45,4 +45,4 @@ class Scoreboard:
         if sprt := self._sprt:
             lower, upper = bounds(sprt.alpha, sprt.beta)
             parts.append(f"LLR {ratio_of(results, sprt):.2f} ({lower:.2f}, {upper:.2f})")
-        return parts
+        return "; ".join(parts)

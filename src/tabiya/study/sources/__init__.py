@@ -69,6 +69,7 @@ class LoadedStudy:
         pooled_runs: For pooled sources, each one's own results in the cells of `data`, by name.
         before_extension: For a registered run that was extended, the registered games' results.
         compared: For sources that are set side by side, each one's own results, by name.
+        starts_from: The spec whose starts were looked up, or matched across sources.
         examples: The games to show on a board.
         details: Tables that are read straight from the games, by the names of their files.
     """
@@ -81,12 +82,23 @@ class LoadedStudy:
     pooled_runs: Mapping[str, StudyData] = field(default_factory=dict)
     before_extension: StudyData | None = None
     compared: Mapping[str, StudyData] = field(default_factory=dict)
+    starts_from: Spec | None = None
     examples: Sequence[ShownGame] = ()
     details: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
     def is_as_registered(self) -> bool:
         return self.registration is not None and not self.registration.departures
+
+    @property
+    def design(self) -> Spec | None:
+        """The spec whose starts these are, even if its hypotheses cannot be tested here."""
+        return self.spec or self.starts_from
+
+    @property
+    def sources(self) -> Mapping[str, StudyData]:
+        """The results of each source that is set side by side, or else all under the name ""."""
+        return self.compared or {"": self.data}
 
     @property
     def starts_are_inferred(self) -> bool:

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from tabiya.runtime.errors import InputError
-from tabiya.runtime.words import listed
+from tabiya.runtime.words import counted, listed
 from tabiya.study.data import CellResults, StudyData
+from tabiya.study.design.spec import army_of
 from tabiya.study.sources import LoadedStudy
 
 _Name = tuple[str, str]  # Of a family and a start.
 
 
 def compared_by_position(sources: Mapping[str, LoadedStudy]) -> LoadedStudy:
-    """Keep the starts that the first source shares with another, under the first's names.
+    """Keep the first source's starts, and each other source's results for them.
 
     Two starts are the same if they count for the same side, and have the same position. Where a
     source does not know its positions, as a file of counts does not, the name must be the same.
@@ -26,10 +27,9 @@ def compared_by_position(sources: Mapping[str, LoadedStudy]) -> LoadedStudy:
             "the same starts, counted for the same side. Counts and unrated games go by the "
             f"starts' names, such as {first.data.cells[0].start}."
         )
-    shared = {key for name, each in matched.items() if name != first_name for key in each.values()}
     compared = {}
     for name, source in sources.items():
-        names = {own: new for own, new in matched[name].items() if new in shared}
+        names = matched[name]
         cells = [
             replace(cell, family=names[cell.key[:2]][0], start=names[cell.key[:2]][1])
             for cell in source.data.cells
@@ -46,7 +46,9 @@ def compared_by_position(sources: Mapping[str, LoadedStudy]) -> LoadedStudy:
         first.data.title, list(_full_grids(together)), first.data.seed, cautions=cautions
     )
     origins = {name: each for name, source in sources.items() for each in source.origins.values()}
-    return LoadedStudy(data, origins, compared=compared, examples=first.examples)
+    return LoadedStudy(
+        data, origins, compared=compared, starts_from=first.design, examples=first.examples
+    )
 
 
 def _matched(first: StudyData, other: StudyData) -> dict[_Name, _Name]:
@@ -61,7 +63,7 @@ def _matched(first: StudyData, other: StudyData) -> dict[_Name, _Name]:
             if not (twin := known.get(key)) or twin.key[:2] in names.values():
                 continue
             is_another_position = key[0] != "position" and cell.line and twin.line
-            sides = {cell.counts_for, twin.counts_for} - {""}
+            sides = {_side(cell), _side(twin)} - {""}
             if not is_another_position and len(sides) < 2:
                 names.setdefault(cell.key[:2], twin.key[:2])
     return names
@@ -71,9 +73,16 @@ def _one_cell_of_each_start(data: StudyData) -> list[CellResults]:
     return list({cell.key[:2]: cell for cell in data.cells if cell.games}.values())
 
 
+def _side(cell: CellResults) -> str:
+    """A start that is also played mirrored counts for the same army as one that is not."""
+    return {army_of(colour): colour for colour in ("White", "Black")}.get(
+        cell.counts_for, cell.counts_for
+    )
+
+
 def _keys(cell: CellResults) -> list[tuple[str, str]]:
     """List the ways to recognise a start, the surest first."""
-    position = [("position", f"{cell.line.board().epd()} {cell.counts_for}")] if cell.line else []
+    position = [("position", f"{cell.line.board().epd()} {_side(cell)}")] if cell.line else []
     return [*position, ("family and name", repr(cell.key[:2])), ("name", cell.start)]
 
 
@@ -96,6 +105,8 @@ def _cautions(
             len(_one_cell_of_each_start(each)) for each in (source.data, compared[name])
         )
         if after < before:
-            yield f"{name}: of its {before} starts, only the {after} that are shared are shown."
+            yield (
+                f"{name}: left out {counted(before - after, 'start')} that the first source lacks."
+            )
         if not all(family.knows_draws for family in compared[name].families):
             yield f"{name}: draws are not given, so its figures are of wins alone."

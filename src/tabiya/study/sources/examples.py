@@ -73,11 +73,12 @@ def _continuation_rows(rows: pd.DataFrame) -> Iterator[Row]:
     games = rows[rows["fen"] == rows["fen"].mode()[0]]
     if len(games) < LEAST_SHARE_FROM_ONE_POSITION * len(rows):
         return
-    heads = games["head"].str.split()
     # What the first and the last in alphabetical order share, all do.
     ends = zip(games["head"].min().split(), games["head"].max().split(), strict=False)
     shared = [move for move, _ in takewhile(lambda moves: moves[0] == moves[1], ends)]
-    next_moves = heads.str[len(shared) : len(shared) + CONTINUATION_PLIES].str.join(" ")
+    # A pattern, since splitting every head into a list would take gigabytes.
+    pattern = rf"^(?:\S+ ?){{{len(shared)}}}((?:\S+ ?){{0,{CONTINUATION_PLIES}}}).*"
+    next_moves = games["head"].str.replace(pattern, r"\1", regex=True).str.strip()
     counts = next_moves[next_moves != ""].value_counts().head(CONTINUATIONS)
     board = Opening(games["fen"].iloc[0], tuple(shared), bool(games["chess960"].iloc[0])).board()
     for moves, count in counts[counts > 1].items():

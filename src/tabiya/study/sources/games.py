@@ -29,7 +29,7 @@ from tabiya.study.sources.library_examples import library_examples
 MAX_GAMES = 2_000_000
 MAX_PAIRINGS = 12  # With more, each has too few games from a start to be a condition of its own.
 MAX_RATED_PLAYERS = 50  # More are a crowd, unless the user asks for their ratings.
-MAX_ANCHORED_PLAYERS = 500
+MAX_ANCHORED_PLAYERS = 200
 MOST_ARE_PAIRED = 0.9  # Such games are a match, in which the first move is of no interest.
 MIN_GAMES_PER_START = 10  # For starts that are found unasked.
 ALL_STARTS, ALL_GAMES = "the whole set", "all games"

@@ -39,10 +39,11 @@ def look_up(spec: Spec, library: Library, path: Path, bands: Sequence[int]) -> L
     check_bands(bands)
     mention_omissions(library)
     sought = [(start.lines[0].board(), start.side) for start in starts]
-    found = [
-        games.assign(family=start.family, start=start.name)
-        for start, (games, _) in zip(starts, games_from_each(library, sought), strict=True)
-    ]
+    found, sampled = [], []
+    for start, (games, count) in zip(starts, games_from_each(library, sought), strict=True):
+        found.append(games.assign(family=start.family, start=start.name))
+        if len(games) < count:
+            sampled.append(f"{len(games):,} of the {count:,} games of {start.name}")
     games = in_bands(pd.concat(found, ignore_index=True), bands)
     sizes = games.groupby(["family", "start", "band"], observed=True)["band"].transform("size")
     if (kept := games[sizes >= defaults.OPENINGS_MIN_GAMES]).empty:
@@ -53,20 +54,24 @@ def look_up(spec: Spec, library: Library, path: Path, bands: Sequence[int]) -> L
     cells = list(_cells(starts, kept))
     played = {cell.key[:2] for cell in cells if cell.games}
     cautions = [NOT_AN_EXPERIMENT, *library.omissions(), *rating_cautions(library)]
+    if sampled:
+        cautions.append(f"Fixed samples are used: {listed(sampled, most=3)}.")
     if missing := [start.name for start in spec.starts if (start.family, start.name) not in played]:
         cautions.append(
             f"Left out, with under {counted(defaults.OPENINGS_MIN_GAMES, 'game')} in every band or "
             f"no single position: {listed(missing)}."
         )
     data = StudyData(spec.title, cells, spec.seed, cautions=cautions, is_experiment=False)
-    origin = FileOrigin("games", path.name, starts_by="the positions of the spec's starts")
+    origin = FileOrigin("games", path.name, starts_by="their positions, in any order of moves")
     examples, details = people_examples(library, kept)
-    return LoadedStudy(data, {path.name: origin}, examples=examples, details=details)
+    return LoadedStudy(
+        data, {path.name: origin}, starts_from=spec, examples=examples, details=details
+    )
 
 
 def _cells(starts: Sequence[Start], games: pd.DataFrame) -> Iterator[CellResults]:
     by_name = {(start.family, start.name): start for start in starts}
-    for (family, band), rows in games.groupby(["family", "band"], observed=True):
+    for (band, family), rows in games.groupby(["band", "family"], observed=True):
         names = [start.name for start in starts if start.family == family]
         for cell in band_cells(rows, str(family), str(band), names):
             start = by_name[cell.family, cell.start]

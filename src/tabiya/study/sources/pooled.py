@@ -8,6 +8,7 @@ from itertools import combinations, pairwise
 from tabiya.play.forfeits import Forfeits
 from tabiya.play.starts import Opening
 from tabiya.runtime.errors import InputError
+from tabiya.runtime.parameters import parameter
 from tabiya.runtime.words import counted, listed
 from tabiya.study.data import CellResults, SamplingUnit, StudyData
 from tabiya.study.design.differences import differences
@@ -90,7 +91,10 @@ def _other_settings(specs: Mapping[str, Spec]) -> Iterator[str]:
     for (one, first), (other, second) in pairwise(specs.items()):
         settings = [c for c in differences(first, second) if c.startswith(("rules", "players"))]
         if settings:
-            yield f"From {one} to {other}, {listed(settings, most=4)}."
+            yield (
+                f"From {one} to {other}, {listed(settings, most=4)}. To keep them apart, "
+                f"give {parameter('side_by_side')}."
+            )
 
 
 def _pooled(cells: Sequence[CellResults]) -> CellResults:

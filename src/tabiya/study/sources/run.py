@@ -152,6 +152,7 @@ def _technical_cautions(records: Records) -> list[str]:
     cautions = []
     if faults := records.faults():
         culprits = listed(sorted({fault.player for fault in faults}))
+        kinds = listed(sorted({fault.kind for fault in faults}))
         handling = {
             "retry": "No such game was scored: each was played again from the start. "
             "If faults come in positions of one kind, that biases the results.",
@@ -161,7 +162,8 @@ def _technical_cautions(records: Records) -> list[str]:
             [f"game {number}" for number in dict.fromkeys(f.game for f in faults)], most=5
         )
         cautions.append(
-            f"{counted(len(faults), 'engine fault')}, by {culprits}, in {games}. {handling}"
+            f"{counted(len(faults), 'engine fault')} ({kinds}), by {culprits}, in {games}. "
+            f"{handling}"
         )
     by_time = any(each.movetime_ms or each.clock for each in records.spec.seated_players.values())
     if by_time and len({launch.hardware for launch in records.launches()}) > 1:

@@ -107,6 +107,8 @@ def _engines(records: Records) -> pd.DataFrame:
         ),
         columns=["player", "depth", "nodes", "seconds"],
     )
+    counts = ["depth", "nodes"]
+    moves[counts] = moves[counts].where(moves[counts] > 0)  # Some engines report neither.
     means = moves.groupby("player", sort=False, as_index=False).agg(
         moves=("depth", "size"),
         depth=("depth", "mean"),

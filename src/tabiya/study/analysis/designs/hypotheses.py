@@ -12,7 +12,7 @@ from tabiya.stats.comparisons import contrasts
 from tabiya.stats.comparisons.contrasts import adjusted_p_values
 from tabiya.stats.comparisons.factorial import likelihood_ratio_tests
 from tabiya.stats.intervals import UNKNOWN, Estimate, with_interval
-from tabiya.study.analysis.contrasts import CHANGE, OVERALL, Groups
+from tabiya.study.analysis.contrasts import CHANGE, OVERALL, Groups, comparisons, design_of
 from tabiya.study.analysis.designs.blocks import block_contrast, difference_terms
 from tabiya.study.data import Family, OutcomeMeasure, StudyData
 from tabiya.study.design.questions import Hypothesis
@@ -75,11 +75,12 @@ def evaluate_groups(hypothesis: Hypothesis, spec: Spec, data: StudyData) -> Hypo
     wanted = "rate", hypothesis.condition or (OVERALL if len(names) > 1 else names[0])
     if hypothesis.test == "groups_change":
         wanted = CHANGE, f"{names[0]} to {names[-1]}"
-    if (values := groups.values(data).get(wanted)) is None:
-        return HypothesisTest()
-    difference = groups.design.difference(values, hypothesis.effects or "random")
-    measure = "relative change" if wanted[0] == CHANGE else "difference"
-    return HypothesisTest(difference.p, difference.estimate, measure)
+    for kind, condition, members, values in comparisons(groups, data):
+        if (kind, condition) == wanted and members == groups.members:
+            difference = design_of(members).difference(values, hypothesis.effects or "random")
+            measure = "relative change" if kind == CHANGE else "difference"
+            return HypothesisTest(difference.p, difference.estimate, measure)
+    return HypothesisTest()
 
 
 def relative_changes(family: Family, outcome: OutcomeMeasure) -> contrasts.Contrast | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,12 @@ from tabiya.stats.comparisons.sprt import outlook
 from tabiya.stats.intervals import Estimate
 from tabiya.stats.power import StudySize
 from tabiya.study.analysis import TablesByName
-from tabiya.study.analysis.contrasts import Groups
+from tabiya.study.analysis.contrasts import design_of
 from tabiya.study.design.questions import Hypothesis, Sprt
 from tabiya.study.design.spec import Spec
 
 CURVE_POINTS = 61
+_COPIES = (1, 2, 3, 4, 6, 8, 12, 20)  # Of a design's starts, among which enough are sought.
 
 
 def sprt_tables(sprt: Sprt, variance: float, pilot_lead: Estimate) -> TablesByName:
@@ -52,25 +54,32 @@ def sprt_tables(sprt: Sprt, variance: float, pilot_lead: Estimate) -> TablesByNa
 def group_power_rows(
     spec: Spec, size: StudySize, effects: Sequence[float], sds: Sequence[float], target: float
 ) -> Iterator[Row]:
-    """Give the power of each hypothesis about groups. With random effects, it depends on the SD."""
+    """Give the power of each hypothesis about groups, at the strictest level of Holm."""
     for hypothesis in (each for each in spec.hypotheses if each.group):
-        design, variance = (
-            Groups.of(hypothesis, spec).design,
-            _start_variance(hypothesis, spec, size),
-        )
-        sides = 2 if hypothesis.direction == "either" else 1
-        for effect in effects:
-            for sd in [None] if hypothesis.effects == "fixed" else sds:
-                growth = design.growth_for(target, effect, variance, sd, sides, size.alpha)
-                yield {
-                    "hypothesis": hypothesis.name,
-                    "effect": effect,
-                    "sd": sd,
-                    "games_per_cell": size.games[0],
-                    "power": design.power(effect, variance, sd, sides, size.alpha),
-                    "target": target,
-                    "games_needed": np.ceil(growth * size.games[0]),
-                }
+        members = spec.groups_of(hypothesis)
+        variance = _start_variance(hypothesis, spec, size)
+        level = 2 if hypothesis.direction == "either" else 1, size.alpha / len(spec.hypotheses)
+        for effect, sd in product(effects, [None] if hypothesis.effects == "fixed" else sds):
+            powers = (
+                design_of(members * copies).power(effect, variance, sd, *level)
+                for copies in _COPIES
+            )
+            enough = next(
+                (n for n, power in zip(_COPIES, powers, strict=True) if power >= target), math.inf
+            )
+            design = design_of(members)
+            yield {
+                "hypothesis": hypothesis.name,
+                "effect": effect,
+                "sd": sd,
+                "games_per_cell": size.games[0],
+                "power": design.power(effect, variance, sd, *level),
+                "target": target,
+                "games_needed": np.ceil(
+                    size.games[0] * design.growth_for(target, effect, variance, sd, *level)
+                ),
+                "starts_needed": enough * len(members),
+            }
 
 
 def _start_variance(hypothesis: Hypothesis, spec: Spec, size: StudySize) -> float:

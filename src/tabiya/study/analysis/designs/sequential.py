@@ -9,7 +9,7 @@ from tabiya.report.tables import Row
 from tabiya.runtime.errors import InputError, suggestion
 from tabiya.runtime.parameters import parameter
 from tabiya.stats.comparisons.leader import is_within, shown_margin
-from tabiya.stats.comparisons.sprt import bounds, sprt_log_likelihood_ratio
+from tabiya.stats.comparisons.sprt import bounds, games_left, sprt_log_likelihood_ratio
 from tabiya.study.analysis import TablesByName, filled
 from tabiya.study.analysis.ratings import matches_of
 from tabiya.study.data import CellResults, StudyData, points_and_units
@@ -55,6 +55,8 @@ def _sprt_table(
     lower, upper = bounds(sprt.alpha, sprt.beta)
     state = {"verdict": verdict, "games": games, "llr": llr, "lower": lower, "upper": upper}
     row = state | sprt.model_dump() | {"player": players[0], "opponent": players[1]}
+    is_open = verdict == "undecided" and sprt.scale == "normalised"
+    row["games_left"] = games_left(llr, sprt.elo0, sprt.elo1, lower, upper) if is_open else np.nan
     return {"sprt": pd.DataFrame([row])}
 
 

@@ -20,6 +20,7 @@ from tabiya.study.sources import RunOrigin
 
 OVERALL = "overall"
 WIDEST_EVEN = 0.15  # About 100 Elo. The default of 200 new games is enough to come within it.
+EXTENSION_COST = 2.5  # In games, of the wider intervals that an extended run must have.
 
 
 class Overstatement(NamedTuple):
@@ -74,6 +75,11 @@ def even_verdict(low: float, high: float) -> EvenVerdict:
     return EvenVerdict("even" if within <= WIDEST_EVEN else "unclear", within)
 
 
+def games_to_judge(games: float, low: float, high: float) -> float:
+    """Give the games that make an interval `WIDEST_EVEN` wide, which always has a verdict."""
+    return games * ((high - low) / WIDEST_EVEN) ** 2
+
+
 def _chosen_cells(
     spec: Spec, data: StudyData, choices: SurveyChoices
 ) -> Iterator[tuple[CellResults, CellResults]]:
@@ -125,7 +131,7 @@ def _even_row(survey: CellResults, fresh: CellResults, spec: Spec, data: StudyDa
         "fen": start.lines[0].fen,
         "side": start.side,
         "both_colours": start.both_colours,
-        # An interval half as wide as `WIDEST_EVEN` either way always gives a verdict.
-        "games_needed": fresh.games
-        * ((results["score_high"] - results["score_low"]) / WIDEST_EVEN) ** 2,
+        "placements": len(start.lines),
+        "games_needed": games_to_judge(fresh.games, results["score_low"], results["score_high"])
+        * (EXTENSION_COST if data.size_was_fixed else 1),
     }

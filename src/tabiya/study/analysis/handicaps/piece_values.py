@@ -13,7 +13,8 @@ from scipy import stats
 from tabiya.play.handicaps import POINTS, Handicap
 from tabiya.report.tables import Row
 from tabiya.rules.colours import ColourName
-from tabiya.stats.intervals import ELO_PER_LOGIT, Estimate, with_interval
+from tabiya.stats.comparisons.contrasts import Contrast
+from tabiya.stats.intervals import ELO_PER_LOGIT, Estimate, Z, with_interval
 from tabiya.stats.rates import Rates
 from tabiya.stats.regression.jackknife import JackknifeFit, fit_jackknifed
 from tabiya.study.analysis import TablesByName
@@ -42,6 +43,15 @@ class PieceValues(NamedTuple):
     rms_error: float
     textbook_rms_error: float
     p: float
+
+    @property
+    def growth_for_pawn(self) -> float | None:
+        """The factor on the bundles that would show a pawn's worth, if it seems to have any."""
+        pawn = self.values.set_index("term").loc["pawn"]
+        worth = Contrast(
+            np.array([pawn["elo"]]), np.array([(pawn["elo_high"] - pawn["elo"]) / Z]) ** 2
+        )
+        return float(worth.growth_needed[0]) if worth.value[0] > 0 else None
 
 
 # By family and condition. A fit is None where the games cannot identify the values.

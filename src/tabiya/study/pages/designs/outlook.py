@@ -20,6 +20,7 @@ _GROUPS = [
     *(Column("Hypothesis", "hypothesis"), Column("Effect, points", "effect", PERCENT)),
     *(Column("SD within a group, points", "sd", PERCENT), Column("Power %", "power", PERCENT)),
     Column("Games a cell needed", "games_needed", WHOLE),
+    Column("Or starts needed", "starts_needed", WHOLE),
 ]
 
 
@@ -65,7 +66,8 @@ def group_power_section(plan: PlanAnalysis) -> StudySection | None:
         for name, rows in frame[frame["effect"] == effect].groupby("hypothesis", sort=False)
     ]
     caption = (
-        "Uncorrected. A claim about a kind of start must also overcome how its starts differ from "
+        "At the strictest level of Holm's correction. "
+        "A claim about a kind of start must also overcome how its starts differ from "
         "each other, which no number of games can do."
     )
     table = Table("Power for groups", caption, frame, _GROUPS, "group_power", expanded=True)
@@ -78,11 +80,9 @@ def _sentence(row: Any) -> str:
         if row.sd and not math.isnan(row.sd)
         else "For these starts"
     )
-    if math.isinf(row.games_needed):
-        return (
-            f"{spread}: {chance(row.power)}. No number of games gives {row.target:.0%}: add starts."
-        )
-    return (
-        f"{spread}: {chance(row.power)}. For {row.target:.0%}, "
-        f"play about {rounded_up(row.games_needed):,} games a cell."
-    )
+    ways = {"games a cell": row.games_needed, "starts of this many games": row.starts_needed}
+    reachable = [
+        f"about {rounded_up(count):,} {way}" for way, count in ways.items() if math.isfinite(count)
+    ]
+    needs = " or ".join(reachable) or "far more starts"
+    return f"{spread}: {chance(row.power)}. A power of {row.target:.0%} takes {needs}."

@@ -28,7 +28,7 @@ from tabiya.study.data import CellResults
 from tabiya.study.design.questions import Stop
 from tabiya.study.design.spec import Spec
 from tabiya.study.pages import MAX_PANELS, MAX_ROWS, StudySection
-from tabiya.study.pages.words import family_label, under
+from tabiya.study.pages.words import family_label, rounded_up, under
 
 _SPRT = [
     Column("Verdict", "verdict"),
@@ -71,15 +71,20 @@ def sprt_finding(frame: pd.DataFrame) -> Finding:
         "H0": f"SPRT failed: {player} does not lead {opponent} by {sprt.elo1:g} {unit}.",
         "copies": "SPRT undecided: the players only repeat their games. Give a larger book.",
         "undecided": (
-            f"SPRT undecided so far on whether {player} leads {opponent}. "
-            "More games may be played without harm to the test."
+            f"SPRT undecided: {player} may lead {opponent} by {sprt.elo0:g} or by {sprt.elo1:g} "
+            f"{unit}."
         ),
     }[sprt.verdict]
     detail = (
-        f"After {sprt.games:,} games the log-likelihood ratio of {sprt.elo1:g} against "
-        f"{sprt.elo0:g} is {DECIMAL(sprt.llr)}, with bounds at {DECIMAL(sprt.lower)} and "
-        f"{DECIMAL(sprt.upper)}."
+        f"After {sprt.games:,} games the log-likelihood ratio is {DECIMAL(sprt.llr)}. The test "
+        f"passes at {DECIMAL(sprt.upper)}, and fails at {DECIMAL(sprt.lower)}."
     )
+    if sprt.verdict == "undecided":
+        detail += " More games do it no harm."
+        if not math.isnan(sprt.games_left):
+            detail += (
+                f" A gain halfway between would take about {rounded_up(sprt.games_left):,} more."
+            )
     return Finding(headline, [detail])
 
 

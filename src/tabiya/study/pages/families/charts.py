@@ -18,7 +18,7 @@ from tabiya.report.figures import (
     show_percent,
 )
 from tabiya.report.page import Gallery
-from tabiya.report.style import ACCENT, CONTRAST, FAINT, INK, SERIES
+from tabiya.report.style import FAINT, INK, SERIES
 from tabiya.runtime.words import listed, shortened
 from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.families.verdict import FamilyTables
@@ -27,6 +27,7 @@ from tabiya.study.pages.words import family_label, measure, under, whose
 
 CONDITIONS_IN_A_CHART = 5
 MAX_CONTENDERS = 10
+_WINS, _LOSSES = "#2a7f72", "#882255"  # Unlike the colours that stand for conditions beside them.
 
 
 def family_gallery(view: FamilyTables) -> Gallery:
@@ -136,7 +137,7 @@ def _outcome_charts(view: FamilyTables, title: str, order: Sequence[str]) -> Ite
 
 def _draw_outcomes(shares: pd.DataFrame, axes: Axes) -> None:
     left, legend = np.zeros(len(shares)), {}
-    for name, colour in (("wins", ACCENT), ("draws", FAINT), ("losses", CONTRAST)):
+    for name, colour in (("wins", _WINS), ("draws", FAINT), ("losses", _LOSSES)):
         legend[name] = bars = axes.barh(range(len(shares)), shares[name], 0.76, left, color=colour)
         labels = [f"{100 * share:.0f}" if share >= 0.06 else "" for share in shares[name]]
         ink = INK if colour == FAINT else "white"
@@ -152,11 +153,8 @@ def _interaction_charts(view: FamilyTables, title: str, order: Sequence[str]) ->
     """Lines cross by chance when starts are close, so they are drawn only for a real change."""
     tests = view.table("tests")
     if (tests.loc[tests["term"] == "interaction", "p"] < ALPHA).any():
-        caption = (
-            f"The lines are of the leading {len(SERIES)} starts."
-            if len(order) > len(SERIES)
-            else ""
-        )
+        caption = "Lines that are not parallel show how the gaps change."
+        caption += f" They are of the leading {len(SERIES)} starts." * (len(order) > len(SERIES))
         yield Chart(
             f"Interaction: {view.family.name}",
             title,

@@ -12,7 +12,7 @@ from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.families.verdict import FamilyTables, FamilyVerdict
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import MAX_FAMILIES, differ_or_not
-from tabiya.study.pages.matches import match_headline, match_sentence
+from tabiya.study.pages.matches import SEQUENTIAL_HEADLINE, match_headline, match_sentence
 from tabiya.study.pages.words import (
     capitalised,
     family_label,
@@ -22,7 +22,8 @@ from tabiya.study.pages.words import (
     whose,
 )
 
-CLEARLY_LIKELIER = 0.05
+CLEARLY_LIKELIER, PROBABLE = 0.05, 0.75
+MAX_FAMILIES_BESIDE_GROUPS = 2  # The details of more would bury the answer about the groups.
 FEWEST_GAMES_FOR_A_CHANCE = 10  # With fewer, a sweep's own variance is far too small.
 
 
@@ -30,6 +31,8 @@ def family_findings(analysis: StudyAnalysis, answered: Set[str] = frozenset()) -
     """Give a finding for each family, except those that another section has `answered` for."""
     verdicts = [each for each in analysis.verdicts if each.view.family.name not in answered]
     findings = list(map(_finding, verdicts[:MAX_FAMILIES]))
+    if "contrasts" in analysis.tables and len(findings) > MAX_FAMILIES_BESIDE_GROUPS:
+        findings = [Finding("Family by family:", [each.headline for each in findings])]
     if others := [each.view.family.name for each in verdicts[MAX_FAMILIES:]]:
         findings.append(Finding(f"The tables also hold {listed(others)}."))
     return findings
@@ -99,11 +102,12 @@ def _headline(view: FamilyTables) -> str:
 def _headline_without_ranks(view: FamilyTables) -> str:
     cells = view.estimates()
     if len(view.table("matches")):
-        return "Match by match:" if len(cells) > 1 else "The match so far:"
+        return "Match by match:" if len(cells) > 1 else SEQUENTIAL_HEADLINE
     if len(cells) == 1:
         return f"{cells['start'].iloc[0]} has {_result(view, cells.iloc[0])}."
     ends = f"{PERCENT(cells['rate'].min())}% to {PERCENT(cells['rate'].max())}%"
-    return f"Results run from {ends}{whose(view.family)}."
+    starts = listed(list(cells["start"].unique()))
+    return f"{starts}: results run from {ends}{whose(view.family)}."
 
 
 def _everywhere(view: FamilyTables) -> str:
@@ -142,11 +146,13 @@ def _ranking(view: FamilyTables, condition: str, ranks: pd.DataFrame) -> Iterato
         yield f"{lead}."
     elif (games := view.estimates(condition)["games"].iloc[0]) < FEWEST_GAMES_FOR_A_CHANCE:
         yield f"{lead}, but from only {counted(games, 'game')}."
-    elif leader["p_best_shrunk"] >= 0.5:
+    elif leader["p_best_shrunk"] >= PROBABLE:
         yield (
             f"{lead}. It is probably {is_best} (a chance of {p_best}), "
-            "though no test shows that yet."
+            "though that is not yet proven."
         )
+    elif leader["p_best_shrunk"] >= 0.5:
+        yield f"{lead}. Its chance of being {is_best} is {p_best}."
     else:
         yield f"{lead}, but its chance of being {is_best} is only {p_best}."
     likeliest = ranks.sort_values("p_best_shrunk", ascending=False, kind="stable")
@@ -159,7 +165,8 @@ def _ranking(view: FamilyTables, condition: str, ranks: pd.DataFrame) -> Iterato
 def _games_to_tell(view: FamilyTables) -> Iterator[str]:
     """Say what it would take to show the clearest of the leads that are not yet shown."""
     ranks = view.table("ranks")
-    if ranks.empty or view.data.is_sequential:
+    is_answered = len(view.family.starts) == 2 and len(view.rows("question"))
+    if ranks.empty or view.data.is_sequential or is_answered:
         return
     unsettled = ranks[~ranks.groupby("condition")["shown_best"].transform("any")]
     seconds = unsettled.groupby("condition").nth(1).query("rank == 2")
@@ -213,7 +220,14 @@ def _interaction(view: FamilyTables, verdict: FamilyVerdict, p: float) -> str:
 def _outlier(view: FamilyTables, start: Row | None) -> Iterator[str]:
     """Name the start that differs from the rest, unless it is already the best everywhere."""
     ranks = view.table("ranks")
-    if start and not ranks.loc[ranks["start"] == start["start"], "shown_best"].all():
+    if not start or ranks.loc[ranks["start"] == start["start"], "shown_best"].all():
+        return
+    if len(view.family.starts) == 2:
+        yield (
+            f"Over all the games, {start['start']} is {PERCENT(start['lead'])} points ahead "
+            f"({p_value(start['p'])})."
+        )
+    else:
         yield (
             f"{start['start']} stands out, {PERCENT(abs(start['lead']))} points "
             f"{'above' if start['lead'] > 0 else 'below'} the rest on average "

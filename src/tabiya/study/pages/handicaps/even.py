@@ -23,7 +23,6 @@ from tabiya.report.tables import (
     text_columns,
 )
 from tabiya.rules.colours import colour_named
-from tabiya.runtime.parameters import parameter
 from tabiya.runtime.words import counted, shortened
 from tabiya.study.analysis.designs.survey import WIDEST_EVEN, EvenVerdict
 from tabiya.study.analysis.study import StudyAnalysis
@@ -66,9 +65,8 @@ def even_section(analysis: StudyAnalysis) -> StudySection | None:
                 Chart(f"Score by handicap, {row.condition}", title, 4.2, partial(_draw, own, row))
             )
     caption = (
-        "The board is seen from the giver's side. In the chart, "
-        "each dot is a handicap in the survey, "
-        "and larger dots had more games. The bar is the 95% interval of the new games."
+        "The board is seen from the giver's side. In the chart, each dot is a handicap in the "
+        "survey, and larger dots had more games. The bar is the 95% interval of the new games."
     )
     method = "It is the nearest to even in the survey, with each score drawn towards the curve."
     sizes = "The survey gave its games to the handicaps that seemed fair, which flatters them."
@@ -93,50 +91,45 @@ def even_section(analysis: StudyAnalysis) -> StudySection | None:
     )
 
 
-def odds_in_words(row: Any) -> str:
-    handicap = Handicap.of(row.fen, colour_named(row.side))
-    return handicap.in_words(colour_named(row.side)) if handicap else str(row.handicap)
+def _start_in_words(row: Any) -> str:
+    """Say how to set the game up. It follows a comma, and ends its sentence."""
+    side = colour_named(row.side)
+    handicap = Handicap.of(row.fen, side)
+    odds = handicap.in_words(side) if handicap else str(row.handicap)
+    odds += ", or the like from other squares" if row.placements > 1 else ""
+    if row.both_colours:
+        return f"the colours alternate. When the giver has {row.side.title()}: {odds}."
+    if row.giver == row.side.title():
+        return f"set up this start. {odds}."
+    return f"{row.giver} plays {row.side.title()}. {odds}."
 
 
 def even_finding(row: Any, verdict: EvenVerdict) -> Finding:
-    colours = (
-        f"with {row.side.title()} or its mirror" if row.both_colours else f"as {row.side.title()}"
-    )
-    odds, start = odds_in_words(row), f"The FEN is {row.fen}"
+    start, fen = _start_in_words(row), f"The FEN is {row.fen}"
     if not row.games:
-        return Finding(
-            f"The survey chose this start, which has no new results yet: {odds}.", [start]
-        )
+        return Finding(f"In the survey's choice, which has no new results yet, {start}", [fen])
     result = (
-        f"In {counted(row.games, 'new game')} {colours}, {row.giver} scores {PERCENT(row.score)}% "
+        f"In {counted(row.games, 'new game')}, {row.giver} scores {PERCENT(row.score)}% "
         f"({PERCENT(row.score_low)} to {PERCENT(row.score_high)})."
     )
-    if verdict.size == "even":
-        closeness = f"So it is even to within {PERCENT(verdict.within)} points of score."
-        return Finding(
-            f"For an even game, {row.giver} plays {row.side.title()}. {odds}.",
-            [f"{result} {closeness}", start],
-        )
-    if verdict.size == "unclear":
-        advice = (
-            f"That is too few to tell. About {rounded_up(row.games_needed):,} would do: ask again "
-            f"with that number of {parameter('games')}, and the run is extended."
-        )
-        return Finding(
-            f"The game may be even if {row.giver} plays {row.side.title()}. {odds}.",
-            [f"{result} {advice}", start],
-        )
     cure = "larger" if verdict.size == "too small" else "smaller"
-    if verdict.within <= WIDEST_EVEN:
-        headline = f"For a nearly even game, {row.giver} plays {row.side.title()}. {odds}."
+    if verdict.size == "even":
+        opening = "For an even game"
+        advice = f"So it is even to within {PERCENT(verdict.within)} points of score."
+    elif verdict.size == "unclear":
+        opening = "For a game that may be even"
+        advice = (
+            f"That is too few to tell. About {rounded_up(row.games_needed):,} would do, "
+            "and the run can be extended."
+        )
+    elif verdict.within <= WIDEST_EVEN:
+        opening = "For a nearly even game"
         advice = f"So these odds are a little {verdict.size}, and the next {cure} may be fairer."
     else:
-        headline = (
-            f"No even start was found. In the nearest, {row.giver} plays {row.side.title()}. "
-            f"{odds}."
-        )
-        advice = f"So these odds are {verdict.size}. Try {cure} ones."
-    return Finding(headline, [f"{result} {advice}", start])
+        opening = "No even start was found. In the nearest"
+        advice = f"So even these odds are {verdict.size}. Try {cure} ones"
+        advice += ", or let the other player give them." if cure == "smaller" else "."
+    return Finding(f"{opening}, {start}", [f"{result} {advice}", fen])
 
 
 def _draw(survey: pd.DataFrame, chosen: Any, axes: Axes) -> None:

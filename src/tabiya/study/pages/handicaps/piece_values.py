@@ -37,7 +37,6 @@ _HELD_OUT = [
     Column("Predicted %", "predicted", PERCENT),
     Column("Predicted by textbook %", "predicted_by_textbook", PERCENT),
 ]
-MARGINS_FOR_POWER = 1.43  # An effect of so many 95% margins is found four times in five.
 _TENTHS = number("z.1f")
 
 
@@ -101,9 +100,7 @@ def _finding(condition: str, fit: PieceValues) -> Finding:
         headline = (
             f"{capitalised(under(condition))} there are too few games to give values in pawns."
         )
-        growth = (
-            (MARGINS_FOR_POWER * (pawn.elo_high - pawn.elo) / pawn.elo) ** 2 if pawn.elo > 0 else 0
-        )
+        growth = fit.growth_for_pawn
         advice = [f"About {rounded_up(growth):,} times the bundles would do."] if growth else []
         return Finding(headline, [worth, *advice, check])
     values = [

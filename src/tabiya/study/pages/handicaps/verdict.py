@@ -3,9 +3,9 @@
 import pandas as pd
 
 from tabiya.report.page import Finding
-from tabiya.report.tables import PERCENT, POINTS
+from tabiya.report.tables import PERCENT, POINTS, named_rows
 from tabiya.runtime.words import counted, listed, p_value
-from tabiya.study.analysis.designs.survey import WIDEST_EVEN
+from tabiya.study.analysis.designs.survey import WIDEST_EVEN, games_to_judge
 from tabiya.study.analysis.handicaps.scores import HandicapSummary
 from tabiya.study.data import StudyData
 from tabiya.study.pages import differ_or_not
@@ -59,16 +59,18 @@ def _range(rows: pd.DataFrame, side: str) -> str:
 def _fairness(rows: pd.DataFrame) -> str:
     may_be_fair = rows[(rows["score_low"] <= 0.5) & (rows["score_high"] >= 0.5)]
     if not may_be_fair.empty:
-        names, widest = (
-            list(may_be_fair["start"]),
-            (may_be_fair["score_high"] - may_be_fair["score_low"]).max(),
-        )
-        if widest <= 2 * WIDEST_EVEN:
+        names = list(may_be_fair["start"])
+        if (may_be_fair["score_high"] - may_be_fair["score_low"]).max() <= 2 * WIDEST_EVEN:
             return (
                 f"{listed(names, most=5)} {'is' if len(names) == 1 else 'are'} within luck of "
                 "50%, and may be fair."
             )
-        games = rounded_up(may_be_fair["games"].min() * (widest / WIDEST_EVEN) ** 2)
+        games = rounded_up(
+            max(
+                games_to_judge(row.games, row.score_low, row.score_high)
+                for row in named_rows(may_be_fair)
+            )
+        )
         return (
             f"There are too few games to tell whether {listed(names, 'or', most=5)} is fair. "
             f"About {games:,} of each would do."
