@@ -42,7 +42,7 @@ def play(text: str, games: int, folder: Path, cluster: Loopback | None) -> dict[
             "scheduler": scheduler,
         }
 
-    with pool_for(players, Workers(cluster=cluster and cluster.address)) as pool:
+    with pool_for(players, file.spec.rules, Workers(cluster=cluster and cluster.address)) as pool:
         before = clocks()
         play_study(file, players, folder, games, pool)
         seconds = {name: (now - before[name]) / games for name, now in clocks().items()}

@@ -31,6 +31,7 @@ from tabiya.nets.network import load_network
 from tabiya.nets.store import find_network
 from tabiya.runtime.storage.files import sha256_of
 from tabiya.study.design.spec_file import load_spec
+from tabiya.study.runs.records import Records
 from tabiya.training.layers import stack
 from tabiya.training.loop import Dataset, fit
 from tabiya.training.options import TrainingOptions
@@ -221,6 +222,17 @@ def test_a_newer_one_is_named_and_left_untouched(folder, file, read, holds):
 def test_a_damaged_one_is_named_and_left_untouched(folder, file, read, holds, damage):
     (folder / file).write_bytes(damage((folder / file).read_bytes()))
     assert_refused(folder, read, "damaged|protocol|not a text file")
+
+
+def test_an_older_run_is_upgraded_on_disk_only_when_it_is_played_on(tmp_path):
+    folder = shutil.copytree(DATA / "formats" / "run-1", tmp_path / "run")
+    before, games = (folder / "run.sqlite").read_bytes(), records(folder)
+    assert tabiya.study_moves(folder).empty
+    assert (folder / "run.sqlite").read_bytes() == before
+    with Records.open(folder, to_write=True):
+        assert (folder / "run.sqlite").read_bytes() != before
+    assert records(folder) == games
+    assert "Confirmatory" in str(tabiya.report_study(folder))
 
 
 def training(command, **options):

@@ -85,7 +85,7 @@ def test_a_network_travels_to_the_workers(cluster, tmp_path):
     spec = write_spec(tmp_path, a='{ net = "net.pb.gz" }', conditions=MATCH, rules=SHORT)
     tabiya.run_study(spec, tmp_path / "near", games_per_cell=4, workers=1)
     players = players_of(file := load_spec(spec))
-    with pool_for(players, Workers(cluster=cluster.address)) as pool:
+    with pool_for(players, tabiya.Rules(), Workers(cluster=cluster.address)) as pool:
         (tmp_path / "net.pb.gz").unlink()
         play_study(file, players, make_folder(tmp_path / "far"), 4, pool)
     assert records(tmp_path / "far") == records(tmp_path / "near")

@@ -65,7 +65,7 @@ def test_an_sprt_decides_alike_for_any_workers(run, players, verdict):
 
 def test_an_undecided_sprt_goes_on_to_the_same_verdict(run, tmp_path):
     parts = connect_four("sprt = { elo0 = 0, elo1 = 20 }", [4], MATCH)
-    assert "undecided so far" in str(run(14, **parts))
+    assert "SPRT undecided: a may lead b" in str(run(14, **parts))
     assert "After 14 games the log-likelihood ratio" in str(tabiya.study_status(tmp_path / "run"))
     assert run(5000, **parts).tables["sprt"].equals(run(5000, "whole", **parts).tables["sprt"])
 

@@ -45,7 +45,8 @@ def test_the_page_works_offline_and_fits_the_screen(report, browser, width):
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
-    assert page.locator("script, b, i").count() == 0
+    assert page.locator("b, i:not(.legend i)").count() == 0
+    assert page.locator("script").count() == 2  # The board's data, and its own script.
     assert set(NAMES) <= set(page.locator("td").all_inner_texts())
 
 

@@ -8,6 +8,7 @@ from tabiya.study.design.presets import preset_paths
 SIZES = {
     "classical-odds": 800,
     "confirmatory": 98_000,
+    "maia-confirmatory": 98_000,
     "connect4": 2_100,
     "d3-deficit": 1_800,
     "first-moves": 17_400,

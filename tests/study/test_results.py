@@ -94,9 +94,9 @@ def test_words_and_tables_need_no_drawing_and_write_nothing(tmp_path, monkeypatc
 
 def test_a_figure_shows_the_tables_numbers():
     report = tabiya.report_study(COUNTS)
-    name = next(name for name in report.figure_names if name.startswith("outcomes"))
-    wins = [bar.get_width() for bar in report.figure(name).axes[0].containers[0]]
-    assert wins == pytest.approx(sorted(report.to_frame().win_rate, reverse=True))
+    name = next(name for name in report.figure_names if name.startswith("scores"))
+    wins = report.figure(name).axes[0].lines[-1].get_xdata()
+    assert list(wins) == pytest.approx(list(report.to_frame().win_rate))
     with pytest.raises(tabiya.InputError, match=name):
         report.figure(name[:-1])
 

@@ -74,7 +74,7 @@ def test_a_match_counts_for_its_first_player(run):
     report = run(10, a=FULL_STRENGTH, conditions=MATCH, starts='[{ name = "x" }]')
     (match,) = report.tables["matches"].itertuples()
     assert (match.player, match.wins) == ("a", 10)
-    assert "a scores 100.0% against b (10–0–0)" in str(report)
+    assert "a scores 100.0% against b (won 10, drew 0, lost 0)" in str(report)
     assert "no upper end" in str(report)
 
 
@@ -93,7 +93,7 @@ def test_chance_repeats_are_counted_and_kept(run):
     (cell,) = report.to_frame().itertuples()
     assert (cell.games, cell.distinct) == (100, 20)
     assert cell.score_high - cell.score_low < 0.1
-    assert "80 games repeated an earlier one by chance" in str(report)
+    assert "80 games repeated an earlier one by chance" in report.path.read_text("utf-8")
 
 
 def test_four_planned_stopped_after_three_and_resumed(run, tmp_path):
@@ -136,7 +136,7 @@ def test_a_fault_is_recorded_and_reported_but_not_scored(run, fakes):
     report = run(a=fakes.player("exit", times=1), rules=SHORT)
     assert report.to_frame().draws.tolist() == [2, 2]
     assert report.tables["faults"].kind.tolist() == ["crash"]
-    assert "1 engine fault, by a. No such game was scored" in str(report)
+    assert "1 engine fault (crash), by a, in game 1. No such game was scored" in str(report)
 
 
 def test_repeated_faults_stop_the_run_with_the_last_words(run, fakes, tmp_path):
@@ -156,9 +156,9 @@ def test_engine_threads_are_taken_from_the_workers(run, fakes, tmp_path):
 def test_a_newer_or_damaged_run_is_named_and_left_alone(run, tmp_path):
     run()
     path = tmp_path / "run/run.sqlite"
-    edit(path.parent, "PRAGMA user_version = 2")
+    edit(path.parent, "PRAGMA user_version = 9")
     for content, cause in (
-        (path.read_bytes(), "run format 2"),
+        (path.read_bytes(), "run format 9"),
         (b"junk" * 99, "damaged"),
         (b"", "damaged"),
     ):

@@ -21,9 +21,15 @@ BUSY_TIMEOUT_S = 120  # A report reads in one transaction, during which a writer
 
 @contextmanager
 def open_database(
-    path: Path, file_format: DatabaseFormat, cure_for_damage: str, schema: str | None = None
+    path: Path,
+    file_format: DatabaseFormat,
+    cure_for_damage: str,
+    schema: str | None = None,
+    is_only_read: bool = False,
 ) -> Iterator[sqlite3.Connection]:
     """Open a file, and upgrade it if it is older. A new file gets the `schema`, if there is one.
+
+    An older file that `is_only_read` is upgraded in memory, and stays as it is.
 
     A `sqlite3.DatabaseError` inside the block becomes a message for the user.
     """
@@ -37,9 +43,9 @@ def open_database(
                 database.executescript(f"BEGIN IMMEDIATE; {schema}; {stamp}; COMMIT;")
             if not version or not file_format.steps_from(version, path):
                 yield database
-            elif os.access(path, os.W_OK) and os.access(path.parent, os.W_OK):
+            elif not is_only_read and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK):
                 yield _upgraded(database, file_format, path)
-            else:  # An archived run, say.
+            else:
                 with closing(sqlite3.connect(":memory:")) as copy:
                     database.backup(copy)
                     yield _upgraded(copy, file_format, path)

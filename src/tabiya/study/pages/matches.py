@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from tabiya.report.page import Finding
+from tabiya.report.page import Finding, Gallery
 from tabiya.report.tables import (
     GAMES,
     PERCENT,
@@ -19,7 +19,9 @@ from tabiya.report.tables import (
 from tabiya.study.analysis.families.describe import PAIR_COLUMNS
 from tabiya.study.analysis.study import StudyAnalysis
 from tabiya.study.pages import StudySection
+from tabiya.study.pages.outcomes import outcomes_chart
 from tabiya.study.pages.words import games_that_would_tell
+from tabiya.study.sources import FileOrigin
 
 MAX_SENTENCES = 12
 GAMES_FOR_A_SWEEP = 12  # Six pairs are the fewest whose exact interval leaves out 50%.
@@ -94,10 +96,18 @@ def matches_section(analysis: StudyAnalysis) -> StudySection | None:
         findings = [
             Finding(headline, [match_sentence(row, anytime) for _, row in frame.iterrows()])
         ]
+    labelled = frame.set_index(frame["player"] + " v " + frame["opponent"])
+    chart = outcomes_chart("Outcomes: matches", "How the games end for the first player", labelled)
     families = analysis.study.data.families
-    is_the_question = asked.sprt or asked.anchor or all(len(each.starts) == 1 for each in families)
+    is_match = any(
+        isinstance(each, FileOrigin) and each.is_match for each in analysis.study.origins.values()
+    )
+    is_the_question = (
+        is_match or asked.sprt or asked.anchor or all(len(each.starts) == 1 for each in families)
+    )
     return StudySection(
         "Matches",
+        galleries=[Gallery("", "", [chart] if len(frame) <= MAX_SENTENCES else [])],
         tables=[match_table(frame, anytime)],
         findings=findings,
         answers_for={family.name for family in families if is_the_question},

@@ -77,7 +77,7 @@ def games_that_would_tell(games: float, played: float = 0, unit: str = "games") 
     """Say how many games would show a gap as large as the one seen, four times in five.
 
     >>> games_that_would_tell(1234, unit="games a cell")
-    'If that gap is real, about 1,200 games a cell would show it.'
+    'If that gap is real, about 1,300 games a cell would show it.'
     """
     if not games <= MAX_GAMES_PER_CELL:  # A tie gives no gap to go by.
         return "`tabiya study plan` says how many games a gap of any size takes."

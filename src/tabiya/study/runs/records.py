@@ -136,13 +136,16 @@ class Records:
 
     @classmethod
     @contextmanager
-    def open(cls, folder: Path) -> Iterator[Self]:
+    def open(cls, folder: Path, to_write: bool = False) -> Iterator[Self]:
+        """Open a run. One of an older format is changed on disk only if it is opened `to_write`."""
         path = folder / RUN_FILE
         if not path.is_file():
             raise InputError(
                 f"{folder}: there is no run here. Give the folder that `study run` wrote."
             )
-        with open_database(path, formats.RUN, _CURE_FOR_DAMAGE) as database:
+        with open_database(
+            path, formats.RUN, _CURE_FOR_DAMAGE, is_only_read=not to_write
+        ) as database:
             if cause := database.execute(_FIND_DAMAGE).fetchone():
                 raise sqlite3.DatabaseError(*cause)
             yield cls(database, path)

@@ -105,6 +105,7 @@ def play_study(
         if not has_more_to_play(records, games_per_cell):
             note(f"All {done:,} games were already played.")
             return
+    with Records.open(folder, to_write=True) as records:
         if not is_new:
             records.add_launch(launch)
         total = planned_games(records)

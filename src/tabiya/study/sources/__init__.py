@@ -25,6 +25,7 @@ class FileOrigin:
         starts_by: How its games were sorted into starts, in words.
         position: For people's games, the FEN from which the compared moves were played.
         is_inferred: Whether its starts were found from the games' moves or tags.
+        is_match: Whether its games are in pairs, and have first moves as starts for lack of others.
     """
 
     holds: Literal["counts", "games"]
@@ -32,6 +33,7 @@ class FileOrigin:
     starts_by: str | None = None
     position: str | None = None
     is_inferred: bool = False
+    is_match: bool = False
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ MOST_ARE_PAIRED = 0.9  # Such games are a match, in which the first move is of n
 MIN_GAMES_PER_START = 10  # For starts that are found unasked.
 ALL_STARTS, ALL_GAMES = "the whole set", "all games"
 
+_FIRST_MOVE = "the first move"
 _OWN_TAGS = ["Family", "Start", "Condition", "CountsFor", "Block", "Pair"]
 # Games that are given by their results alone are all different.
 _IDENTITY = "concat(start_fen, ' ', if(plies = 0, game::VARCHAR, array_to_string(moves, ' ')))"
@@ -89,7 +90,14 @@ def read_games(
         path.name.partition(".")[0], cells, cautions=cautions, forfeits=_forfeits(games)
     )
     is_inferred = not is_our_own and "whose" not in games
-    origins = {path.name: FileOrigin("games", path.name, starts_by=how, is_inferred=is_inferred)}
+    is_match = (
+        not starts_by and how == _FIRST_MOVE and games["pair"].notna().mean() > MOST_ARE_PAIRED
+    )
+    origins = {
+        path.name: FileOrigin(
+            "games", path.name, starts_by=how, is_inferred=is_inferred, is_match=bool(is_match)
+        )
+    }
     has_matches = not is_our_own and (rates_all or _player_count(games) <= MAX_RATED_PLAYERS)
     for_white = games["result"].map(
         {each.value: each.points_for(chess.WHITE) for each in GameResult}
@@ -176,7 +184,7 @@ def _with_starts(
     arranged = games.assign(family=DEFAULT_FAMILY, start=starts, counts_for=side or "white")
     return (
         arranged,
-        "the first move" if how == "1" else f"the first {how} plies" if how.isdecimal() else how,
+        _FIRST_MOVE if how == "1" else f"the first {how} plies" if how.isdecimal() else how,
     )
 
 
@@ -189,9 +197,7 @@ def _likely_starts(games: pd.DataFrame) -> str:
 
     if games["fen"].nunique() > 1:
         return "fen" if is_usable(games["fen"]) else "none"
-    if is_usable(games["opening"]):
-        return "Opening"
-    return "none" if games["pair"].notna().mean() > MOST_ARE_PAIRED else "1"
+    return "Opening" if is_usable(games["opening"]) else "1"
 
 
 def _starts(games: pd.DataFrame, how: str) -> "pd.Series[Any]":

@@ -18,29 +18,34 @@ from tabiya.report.figures import (
     show_percent,
 )
 from tabiya.report.page import Gallery
-from tabiya.report.style import FAINT, INK, SERIES
+from tabiya.report.style import SERIES
 from tabiya.runtime.words import listed, shortened
 from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.families.verdict import FamilyTables
 from tabiya.study.pages import MAX_PANELS, MAX_ROWS
+from tabiya.study.pages.outcomes import outcomes_chart
 from tabiya.study.pages.words import family_label, measure, under, whose
 
 CONDITIONS_IN_A_CHART = 5
 MAX_CONTENDERS = 10
-_WINS, _LOSSES = "#2a7f72", "#882255"  # Unlike the colours that stand for conditions beside them.
 
 
 def family_gallery(view: FamilyTables) -> Gallery:
-    """Draw what a sentence cannot hold. So one cell gets no figure, and two starts no ranking."""
+    """Draw what a sentence cannot hold. So one cell gets no dot, and two starts no ranking."""
     cells = view.estimates()
-    if len(cells) < 2:
+    if cells.empty:
         return Gallery("", "", [])
     of = f": {family_label(view.family.name)}" if len(view.data.families) > 1 else ""
     order = list(cells.groupby("start")["rate"].mean().sort_values(ascending=False).index)
     subject = "start" if view.data.is_experiment else "move"
     title = f"How each {subject if len(order) > 1 else 'condition'} scores{of}"
+    needs_scores = len(cells) > 1 or not view.family.knows_draws  # Else the outcomes say more.
     charts = [
-        *score_charts(view, f"Scores: {view.family.name}", title, order, cells),
+        *(
+            score_charts(view, f"Scores: {view.family.name}", title, order, cells)
+            if needs_scores
+            else ()
+        ),
         *_chance_charts(view, f"Which {subject} is truly the best{of}?", order),
         *_outcome_charts(view, f"How the games end{whose(view.family)}{of}", order),
         *_interaction_charts(view, f"How the order changes{of}", order),
@@ -119,34 +124,12 @@ def _outcome_charts(view: FamilyTables, title: str, order: Sequence[str]) -> Ite
     cells = view.estimates().sort_index()
     if not view.family.knows_draws:
         return
-    by = "condition" if cells["condition"].nunique() > 1 else "start"
-    counts = cells.groupby(by, sort=False)[["wins", "draws", "losses"]].sum().astype(float)
+    by = "condition" if cells["condition"].nunique() > 1 or len(cells) == 1 else "start"
+    counts = cells.groupby(by, sort=False)[["wins", "draws", "losses"]].sum()
     counts = (counts.loc[list(order)] if by == "start" else counts)[:MAX_ROWS]
-    caption = "Wins, draws and losses are as played" + (
-        ", over all starts." if by == "condition" else "."
-    )
-    draw = partial(_draw_outcomes, counts.div(counts.sum(axis=1), axis=0))
-    yield Chart(
-        f"Outcomes: {view.family.name}",
-        title,
-        height_for_rows(len(counts) + 1),
-        draw,
-        caption=caption,
-    )
-
-
-def _draw_outcomes(shares: pd.DataFrame, axes: Axes) -> None:
-    left, legend = np.zeros(len(shares)), {}
-    for name, colour in (("wins", _WINS), ("draws", FAINT), ("losses", _LOSSES)):
-        legend[name] = bars = axes.barh(range(len(shares)), shares[name], 0.76, left, color=colour)
-        labels = [f"{100 * share:.0f}" if share >= 0.06 else "" for share in shares[name]]
-        ink = INK if colour == FAINT else "white"
-        axes.bar_label(bars, labels, label_type="center", color=ink, size=8, in_layout=False)
-        left = left + shares[name].to_numpy()
-    axes.set(xlim=(0, 1), xlabel="Share of the games")
-    show_percent(axes.xaxis)
-    label_rows(axes, list(shares.index))
-    legend_below(axes, legend)
+    pooled = ", over all starts" if by == "condition" else ""
+    caption = f"Wins, draws and losses are as played{pooled}."
+    yield outcomes_chart(f"Outcomes: {view.family.name}", title, counts, caption)
 
 
 def _interaction_charts(view: FamilyTables, title: str, order: Sequence[str]) -> Iterator[Chart]:
