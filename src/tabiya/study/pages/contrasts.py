@@ -114,8 +114,10 @@ def _forest_plots(rows: pd.DataFrame, starts: pd.DataFrame) -> Iterator[Chart]:
         from_source(main, f"{capitalised(main.group)} against {main.against}"),
         f"Difference in {main.outcome}, points",
     )
-    yield _forest_plot(title, axis, main, rows[~is_change], starts)
-    for row in named_rows(rows[is_change]):
+    has_interval = rows["p"].notna()
+    if has_interval[main.Index]:
+        yield _forest_plot(title, axis, main, rows[~is_change & has_interval], starts)
+    for row in named_rows(rows[is_change & has_interval]):
         name = f"{title}: change from {row.condition}"
         yield _forest_plot(name, f"Change in the {axis.lower()}", row, rows[is_change], starts)
 

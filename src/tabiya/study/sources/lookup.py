@@ -71,10 +71,11 @@ def look_up(spec: Spec, library: Library, path: Path, bands: Sequence[int]) -> L
 
 def _cells(starts: Sequence[Start], games: pd.DataFrame) -> Iterator[CellResults]:
     by_name = {(start.family, start.name): start for start in starts}
-    for (band, family), rows in games.groupby(["band", "family"], observed=True):
-        names = [start.name for start in starts if start.family == family]
-        for cell in band_cells(rows, str(family), str(band), names):
-            start = by_name[cell.family, cell.start]
-            cell.counts_for, cell.line = start.side.title(), start.lines[0]
-            cell.given_attributes = start.attributes
-            yield cell
+    for band, in_band in games.groupby("band", observed=True):
+        for family, rows in in_band.groupby("family", sort=False):
+            names = [start.name for start in starts if start.family == family]
+            for cell in band_cells(rows, str(family), str(band), names):
+                start = by_name[cell.family, cell.start]
+                cell.counts_for, cell.line = start.side.title(), start.lines[0]
+                cell.given_attributes = start.attributes
+                yield cell
