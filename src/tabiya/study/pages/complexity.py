@@ -22,6 +22,7 @@ from tabiya.report.tables import (
     text_columns,
 )
 from tabiya.runtime.words import counted, p_value, shortened
+from tabiya.study.analysis import ALPHA
 from tabiya.study.analysis.complexity import ComplexityAnalysis
 from tabiya.study.design.questions import Complexity
 from tabiya.study.pages import MAX_FAMILIES, MAX_ROWS, StudySection, page_of
@@ -98,6 +99,8 @@ def _slope_section(analysis: ComplexityAnalysis) -> StudySection | None:
         f"{POINTS(row.slope_high)}; {p_value(row.p)})."
         for row in named_rows(frame)
     ]
+    if not analysis.has_slope and (frame["p"] < ALPHA).any():
+        details.append(f"With {len(frame)} families tested, such a p-value may be luck.")
     charts = [
         Chart(
             f"Change by complexity: {family}",

@@ -150,6 +150,6 @@ def _agreement_sentence(row: Any) -> str:
         return f"{row.first} and {row.second} share {row.starts} starts. {gaps}"
     return (
         f"{row.first} and {row.second} order {row.starts} starts with a correlation of "
-        f"{DECIMAL(row.spearman)} ({DECIMAL(row.true_spearman_low)} to "
-        f"{DECIMAL(row.true_spearman_high)}). {gaps}"
+        f"{DECIMAL(row.spearman)}. Allowing for luck, it is between "
+        f"{DECIMAL(row.true_spearman_low)} and {DECIMAL(row.true_spearman_high)}. {gaps}"
     )
