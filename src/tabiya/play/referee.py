@@ -10,7 +10,7 @@ import chess
 from tabiya.engines.process import ATTEMPTS, EngineError
 from tabiya.engines.running import EnginePool, worker_engines
 from tabiya.play.game import loss_for
-from tabiya.play.searches import packed
+from tabiya.play.searches import MoveSearch, packed
 from tabiya.play.seated_game import Pairing, SeatedGame, play_out
 from tabiya.rules.results import GameResult
 
@@ -123,6 +123,6 @@ def _finished(seated: SeatedGame) -> FinishedGame:
         termination=seated.ending.termination,
         finished_at=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=seated.seconds,
-        searches=packed(seated.searches),
+        searches=packed([MoveSearch.of(*each) for each in seated.searches]),
         overrun_s=seated.overrun_s,
     )

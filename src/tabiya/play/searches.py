@@ -5,18 +5,17 @@
 (True, '+0.31/12 0.052s, n=3000')
 """
 
+import struct
 import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from tabiya.engines.search import SearchOutput
 from tabiya.rules.scores import MATE_CP, for_mover
 
 NO_SCORE = -(2**31)
 LONGEST_MATE = 1000  # In moves. A score this near to `MATE_CP` is a mate.
-_NUMBER = np.dtype("<i8")
+_ROW = struct.Struct("<5q")  # Not NumPy, which would slow the start of every worker.
 
 
 class MoveSearch(NamedTuple):
@@ -55,12 +54,19 @@ class MoveSearch(NamedTuple):
 
 def packed(searches: Sequence[MoveSearch]) -> bytes | None:
     """Put like bytes of like numbers together, as most are then runs of zeros that compress."""
-    return zlib.compress(np.array(searches, _NUMBER).view("u1").T.tobytes()) if searches else None
+    if not searches:
+        return None
+    rows = b"".join(_ROW.pack(*search) for search in searches)
+    return zlib.compress(_transposed(rows, _ROW.size))
 
 
 def unpacked(data: bytes | None) -> list[MoveSearch]:
     if data is None:
         return []
-    bytes_per_search = len(MoveSearch._fields) * _NUMBER.itemsize
-    by_byte = np.frombuffer(zlib.decompress(data), "u1").reshape(bytes_per_search, -1)
-    return list(map(MoveSearch._make, by_byte.T.copy().view(_NUMBER).tolist()))
+    columns = zlib.decompress(data)
+    rows = _transposed(columns, len(columns) // _ROW.size)
+    return list(map(MoveSearch._make, _ROW.iter_unpack(rows)))
+
+
+def _transposed(table: bytes, width: int) -> bytes:
+    return b"".join(table[column::width] for column in range(width))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import chess
 
 from tabiya.engines.running import EnginePool
+from tabiya.engines.search import SearchOutput
 from tabiya.play.adjudication import Adjudicator
 from tabiya.play.clock import Clock, shown_to
 from tabiya.play.connect_four import ConnectFour
@@ -17,7 +18,6 @@ from tabiya.play.movers.choice import Choice, pick
 from tabiya.play.movers.engine import EngineMover
 from tabiya.play.movers.function import FunctionMover
 from tabiya.play.players import Player
-from tabiya.play.searches import MoveSearch
 from tabiya.play.settings import Rules
 from tabiya.play.starts import Opening
 from tabiya.play.tablebases import tablebase_ending
@@ -47,7 +47,8 @@ class SeatedGame:
     """A game in progress, with its players, their random generators, and their clocks.
 
     Attributes:
-        searches: What the engines said of their moves.
+        searches: The ply, the move and the output of each engine's search. They are parsed
+            after the game, which is faster than between moves, when the processor's cache is cold.
         overrun_s: If a flag fell, how far that move overran the clock.
         uci_logs: The lines to and from each engine, if the pairing asks for them.
     """
@@ -65,7 +66,7 @@ class SeatedGame:
         self.networks: dict[chess.Color, NetMover] = {}
         self._clocks: dict[chess.Color, Clock] = {}
         self._adjudicator = Adjudicator(rules)
-        self.searches: list[MoveSearch] = []
+        self.searches: list[tuple[int, str, SearchOutput]] = []
         self.overrun_s: float | None = None
         self.uci_logs: dict[chess.Color, list[str]] = {}
 
@@ -116,7 +117,7 @@ class SeatedGame:
             return
         game.play(choice.move)
         if choice.search:
-            self.searches.append(MoveSearch.of(len(game.moves), choice.move, choice.search))
+            self.searches.append((len(game.moves), choice.move, choice.search))
         self.ending = (
             game.ending()
             or tablebase_ending(game.board, self.pairing.rules)

@@ -11,11 +11,6 @@ only for arithmetic, and only here.
 
 from typing import TYPE_CHECKING, NewType
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tabiya.rules.colours import WHITE
-
 if TYPE_CHECKING:
     from chess.engine import PovScore, Score
 
@@ -33,11 +28,6 @@ def for_white(score: "PovScore", limit: int = MATE_CP) -> WhiteCentipawns:
 def for_mover(score: "PovScore", limit: int = MATE_CP) -> MoverCentipawns:
     """Return the advantage of the side to move, cut off at `limit` either way."""
     return MoverCentipawns(_centipawns(score.relative, limit))
-
-
-def white_sign(turns: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Return 1 where White moves and −1 where Black does: the factor between the two views."""
-    return np.where(turns == WHITE, np.float32(1), np.float32(-1))
 
 
 def _centipawns(score: "Score", limit: int) -> int:

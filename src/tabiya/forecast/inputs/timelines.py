@@ -20,9 +20,9 @@ from tabiya.games.library.positions import unfolded
 from tabiya.games.pool_context import PoolContext
 from tabiya.games.pools import Venue
 from tabiya.games.ratings import USUAL_RATING
+from tabiya.rules.colours import WHITE
 from tabiya.rules.replay import Unfolded
 from tabiya.rules.results import LOSS, RESULTS
-from tabiya.rules.scores import white_sign
 
 # Lichess's curve from centipawns to winning chances.
 LICHESS_SLOPE, LICHESS_CAP_CP = 0.00368208, 1000
@@ -96,7 +96,7 @@ class Timelines:
     @cached_property
     def sign(self) -> Series:
         """1 where White is to move, and −1 where Black is."""
-        return white_sign(self.games.positions["turn"])
+        return np.where(self.games.positions["turn"] == WHITE, np.float32(1), np.float32(-1))
 
     @property
     def has_evals(self) -> NDArray[np.bool_]:
