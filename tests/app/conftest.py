@@ -6,7 +6,9 @@ from playwright.sync_api import expect
 from sites import stand_in
 
 PATIENCE_MS = 240_000  # The first use compiles, and the tests share the cores.
-NOTE_WIDTH = "setInterval(() => note([document.documentElement.scrollWidth, document.URL]), 99)"
+# Until its styles have loaded, a page is not shown, and its tables have any width.
+NOTE_WIDTH = """addEventListener("load", () =>
+    setInterval(() => note([document.documentElement.scrollWidth, document.URL]), 99))"""
 WIDTHS = {"desktop": 1200, "phone": 380}
 
 expect.set_options(timeout=PATIENCE_MS)
