@@ -3,6 +3,9 @@
 >>> search = MoveSearch(ply=3, centipawns=31, depth=12, nodes=3000, microseconds=52_000)
 >>> unpacked(packed([search])) == [search], search.as_comment()
 (True, '+0.31/12 0.052s, n=3000')
+>>> unpacked(zlib.compress(b"cut short"))
+Traceback (most recent call last):
+ValueError: 9 bytes are no whole number of searches
 """
 
 import struct
@@ -64,8 +67,10 @@ def unpacked(data: bytes | None) -> list[MoveSearch]:
     if data is None:
         return []
     columns = zlib.decompress(data)
-    rows = _transposed(columns, len(columns) // _ROW.size)
-    return list(map(MoveSearch._make, _ROW.iter_unpack(rows)))
+    count, left_over = divmod(len(columns), _ROW.size)
+    if left_over:
+        raise ValueError(f"{len(columns)} bytes are no whole number of searches")
+    return list(map(MoveSearch._make, _ROW.iter_unpack(_transposed(columns, count))))
 
 
 def _transposed(table: bytes, width: int) -> bytes:
